@@ -1,0 +1,1 @@
+//! Compiles Loom C++ kernels and generates their Rust bindings.

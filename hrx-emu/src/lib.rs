@@ -1,0 +1,1 @@
+//! Runs gfx1151 code objects on the CPU.

@@ -1,0 +1,1 @@
+//! Reads and writes AMD GPU code objects, offload bundles and kpack archives.

@@ -1,0 +1,1 @@
+//! Devices, streams, buffers and checked launches for hrx kernels.

@@ -1,0 +1,1 @@
+//! GPU kernels that cargo builds.
