@@ -1,7 +1,8 @@
 //! Reads and writes AMD GPU code objects, offload bundles and kpack archives.
 //!
 //! A compiler makes a [`CodeObject`] for one [`Target`]: an [`elf`] file with a note that describes its
-//! kernels. A program carries the objects for all of its targets in a [`bundle`].
+//! kernels. A program carries the objects for all of its targets in a [`bundle`]. Splitting the program
+//! moves them into one [`kpack`] archive for each target.
 //!
 //! Every reader takes untrusted bytes. It checks each size before use, allocates nothing by a size that
 //! the input merely claims, and answers bad input with an [`Error`].
@@ -15,11 +16,11 @@ mod bytes;
 mod code_object;
 pub mod elf;
 mod error;
+pub mod kpack;
 mod metadata;
 mod msgpack;
 mod processor;
 mod target;
-#[cfg(feature = "zstd")]
 mod zstd;
 
 pub use code_object::CodeObject;

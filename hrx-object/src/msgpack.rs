@@ -2,6 +2,8 @@
 //!
 //! The reader builds no tree and does not recurse, so neither nesting nor a claimed length costs memory.
 
+use std::ops::RangeInclusive;
+
 use crate::error::{Error, Result};
 
 enum Token<'a> {
@@ -134,5 +136,60 @@ impl<'a> Reader<'a> {
         let (taken, rest) = self.rest.split_at(length as usize);
         self.rest = rest;
         Ok(taken)
+    }
+}
+
+/// Takes the bytes of one value from `source`, and not a byte more.
+pub(crate) fn take_value(source: &mut dyn Iterator<Item = u8>, what: &'static str) -> Result<Vec<u8>> {
+    let (mut bytes, mut token_start, mut pending) = (Vec::new(), 0, 1u64);
+    while pending > 0 {
+        bytes.push(source.next().ok_or(Error::Truncated(what))?);
+        match Reader::new(&bytes[token_start..], what).token() {
+            Ok(token) => {
+                pending = (pending - 1).saturating_add(token.children());
+                token_start = bytes.len();
+            }
+            Err(Error::Truncated(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(bytes)
+}
+
+/// Writes values one after another. The caller follows a map or an array with its contents.
+#[derive(Debug, Default)]
+pub(crate) struct Writer(pub(crate) Vec<u8>);
+
+impl Writer {
+    pub(crate) fn number(&mut self, value: u64) -> &mut Self {
+        match u32::try_from(value) {
+            Ok(value) => self.head(value as usize, 0x00..=0x7f, 0xce),
+            Err(_) => self.raw(&[0xcf]).raw(&value.to_be_bytes()),
+        }
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        self.head(text.len(), 0xa0..=0xbf, 0xdb).raw(text.as_bytes())
+    }
+
+    pub(crate) fn array(&mut self, length: usize) -> &mut Self {
+        self.head(length, 0x90..=0x9f, 0xdd)
+    }
+
+    pub(crate) fn map(&mut self, length: usize) -> &mut Self {
+        self.head(length, 0x80..=0x8f, 0xdf)
+    }
+
+    pub(crate) fn raw(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    /// Puts `value` in one of the `short` tags if it fits, and otherwise in 32 bits after the tag `long`.
+    fn head(&mut self, value: usize, mut short: RangeInclusive<u8>, long: u8) -> &mut Self {
+        match short.nth(value) {
+            Some(tag) => self.raw(&[tag]),
+            None => self.raw(&[long]).raw(&(value as u32).to_be_bytes()),
+        }
     }
 }
