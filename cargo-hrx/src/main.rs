@@ -1,3 +1,42 @@
-//! The command line of hrx.
+//! `cargo hrx`: the command line of hrx.
+//!
+//! Each of the [`commands`] parses its arguments and prints. Below them, [`host`] reads and rewrites ELF
+//! and PE/COFF binaries, [`device`] finds and describes the code that they carry, and [`artifact`] makes
+//! and checks the trees that are shipped.
 
-fn main() {}
+mod artifact;
+mod commands;
+mod device;
+mod host;
+mod mapped;
+
+use std::process::ExitCode;
+use std::{env, io};
+
+use clap::Parser;
+
+/// The status of a command that could not run. Clap gives the same for bad arguments.
+const CANNOT_RUN: u8 = 2;
+
+/// Tools for programs with hrx kernels.
+#[derive(Parser)]
+#[command(bin_name = "cargo hrx", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    // Cargo passes the subcommand's own name first.
+    let arguments = env::args_os().enumerate().filter(|(index, word)| !(*index == 1 && word == "hrx"));
+    match Cli::parse_from(arguments.map(|(_, word)| word)).command.run() {
+        Ok(status) => status,
+        Err(error) => {
+            // A reader such as `head` that has seen enough needs no message.
+            if error.downcast_ref::<io::Error>().is_none_or(|io| io.kind() != io::ErrorKind::BrokenPipe) {
+                eprintln!("error: {}", commands::printable(&format!("{error:#}")));
+            }
+            ExitCode::from(CANNOT_RUN)
+        }
+    }
+}

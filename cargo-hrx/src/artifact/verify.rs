@@ -1,0 +1,156 @@
+//! Checks a tree of artifacts, ours or ROCm's.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hrx_object::kpack;
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use super::architecture::{self, ArtifactName};
+use super::{ARCHIVES, MANIFEST};
+use crate::device::code::{self, Code};
+use crate::device::expand::Limit;
+use crate::device::scan::{self, Format};
+use crate::host::{Host, Role};
+use crate::mapped::Mapped;
+
+/// How many files are checked side by side before their verdicts are reported in order.
+const BATCH: usize = 256;
+const MAX_MANIFEST_SIZE: usize = 1 << 20;
+/// rocm-kpack removes whole pages only, and leaves a section of up to one page as it is.
+const PAGE: usize = 4096;
+
+pub(crate) enum Verdict {
+    Passed(String),
+    HostOnly,
+    Failed(anyhow::Error),
+}
+
+struct Artifact<'a> {
+    root: &'a Path,
+    name: ArtifactName<'a>,
+    limit: Limit,
+}
+
+type Report<'r> = &'r mut dyn FnMut(&Path, Verdict) -> Result<()>;
+
+/// Reports on each file that there is something to say about, by its path in `tree`.
+///
+/// An error means that the check could not run.
+pub(crate) fn verify(tree: &Path, limit: Limit, report: Report<'_>) -> Result<()> {
+    let list = || fs::read_dir(tree)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>();
+    let mut roots = list().with_context(|| format!("cannot read {}", tree.display()))?;
+    roots.retain(|root| root.is_dir());
+    roots.sort();
+    if roots.is_empty() {
+        return report(tree, Verdict::Failed(anyhow!("it holds no artifacts")));
+    }
+    for root in &roots {
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let artifact = Artifact { root, name: ArtifactName::parse(&name), limit };
+        artifact.check(&mut |path, verdict| report(path.strip_prefix(tree).unwrap_or(path), verdict))?;
+    }
+    Ok(())
+}
+
+impl Artifact<'_> {
+    fn check(&self, report: Report<'_>) -> Result<()> {
+        report(&self.root.join(MANIFEST), self.check_manifest().unwrap_or_else(Verdict::Failed))?;
+        let mut entries = WalkDir::new(self.root).min_depth(1).sort_by_file_name().into_iter().peekable();
+        while entries.peek().is_some() {
+            let batch = entries.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
+            let check = |entry| self.check_entry(entry).unwrap_or_else(|error| Some(Verdict::Failed(error)));
+            let verdicts: Vec<_> = batch.par_iter().map(check).collect();
+            for (entry, verdict) in batch.iter().zip(verdicts) {
+                verdict.map_or(Ok(()), |verdict| report(entry.path(), verdict))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_manifest(&self) -> Result<Verdict> {
+        let file = Mapped::open(&self.root.join(MANIFEST)).context("the manifest is missing")?;
+        ensure!(file.len() <= MAX_MANIFEST_SIZE, "it is larger than {MAX_MANIFEST_SIZE} bytes");
+        let text = str::from_utf8(&file)?.trim_start_matches('\u{feff}');
+        let prefixes: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        for prefix in &prefixes {
+            let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+            ensure!(
+                Path::new(prefix).components().all(stays_inside),
+                "the prefix {prefix} leaves the artifact"
+            );
+        }
+        Ok(Verdict::Passed(format!("prefixes: {}", prefixes.join(", "))))
+    }
+
+    fn check_entry(&self, entry: &DirEntry) -> Result<Option<Verdict>> {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        if let Some(own) = self.name.architecture
+            && let Some(other) =
+                architecture::foreign_mention(own, name.strip_prefix(self.name.component).unwrap_or(&name))
+        {
+            bail!("it is named for {other}, in an artifact for {own}");
+        }
+        if entry.file_type().is_dir() && name == ARCHIVES && self.name.architecture.is_some() {
+            let has_archive = fs::read_dir(path)?.flatten().any(|entry| is_named_archive(&entry.path()));
+            ensure!(has_archive, "it holds no .kpack archive");
+        }
+        if !entry.file_type().is_file() {
+            return Ok(None);
+        }
+        let file = Mapped::open(path)?;
+        ensure!(file.starts_with(kpack::MAGIC) || !is_named_archive(path), "it does not start with KPAK");
+        match self.name.architecture {
+            Some(architecture) => self.check_code(&file, architecture),
+            None if is_named_archive(path) => bail!("an archive belongs in an architecture's artifact"),
+            None => {
+                Host::parse(&file)?.filter(Host::is_loadable).map(|host| check_conversion(&host)).transpose()
+            }
+        }
+    }
+
+    /// Checks every object in an archive, bundle, code object or binary.
+    fn check_code(&self, file: &Mapped, own: &str) -> Result<Option<Verdict>> {
+        let mut count = 0;
+        let summary = scan::file(file, self.limit, &mut |object| {
+            let target = object.target;
+            ensure!(architecture::holds(own, target), "it has code for {target}, in an artifact for {own}");
+            Code::parse(target, object.bytes)?.check_target(target)?;
+            let is_intact = object.sha256.is_none_or(|stated| stated == code::sha256(object.bytes));
+            ensure!(is_intact, "it does not have its stated SHA-256");
+            count += 1;
+            Ok(())
+        })?;
+        let has_code = summary.is_some_and(|summary| count > 0 || summary.format == Format::Kpack);
+        Ok(has_code.then(|| Verdict::Passed(format!("objects for {own}: {count}"))))
+    }
+}
+
+fn is_named_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "kpack")
+}
+
+fn check_conversion(host: &Host<'_>) -> Result<Verdict> {
+    let (bundles, marker, wrappers) =
+        (host.section(Role::Bundles)?, host.section(Role::Marker)?, host.wrappers()?);
+    if bundles.is_none() && marker.is_none() && wrappers.is_empty() {
+        return Ok(Verdict::HostOnly);
+    }
+    let is_emptied = bundles
+        .is_none_or(|bundles| bundles.data.len() <= PAGE && (marker.is_some() || bundles.data.is_empty()));
+    ensure!(is_emptied, "it is not split: {} still holds device code", host.name(Role::Bundles));
+    let marker = marker.with_context(|| format!("it has no {} section", host.name(Role::Marker)))?;
+    let name = host.marker()?.context("its marker is empty")?.name;
+    ensure!(!wrappers.is_empty(), "it has no wrappers in {}", host.name(Role::Wrappers));
+    for (index, wrapper) in wrappers.iter().enumerate() {
+        ensure!(wrapper.is_split, "wrapper {index} says HIPF, not HIPK");
+        ensure!(
+            wrapper.pointer == marker.address,
+            "wrapper {index} does not point to {}",
+            host.name(Role::Marker)
+        );
+    }
+    Ok(Verdict::Passed(format!("converted, listed as {name}, wrappers: {}", wrappers.len())))
+}
