@@ -52,9 +52,9 @@ pub use contents::Entry;
 pub use marker::Marker;
 pub use writer::{Payload, Writer};
 
-/// The magic number of a wrapper that points to a bundle.
+/// The magic number of a wrapper that points to a bundle. In memory its bytes are `FPIH`.
 pub const HIPF: u32 = 0x4849_5046;
-/// The magic number of a wrapper that points to a [`Marker`].
+/// The magic number of a wrapper that points to a [`Marker`]. In memory its bytes are `HIPK`.
 pub const HIPK: u32 = 0x4b50_4948;
 /// The first bytes of an archive.
 pub const MAGIC: &[u8; 4] = b"KPAK";
