@@ -12,10 +12,10 @@ use hrx_test_support::{run, tool};
 
 const TARGETS: &str = "gfx90a,gfx942,gfx1100,gfx1151,gfx1201";
 const KERNELS: usize = 24;
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const MEGABYTE: u64 = 1_000_000;
 /// The size of each tree in megabytes, and its number of libraries. The first shows how memory grows.
-const TREES: [(u64, u64); 4] = [(100, 10), (500, 50), (500, 5), (500, 250)];
+const TREES: [(u64, u64); 3] = [(100, 10), (500, 50), (500, 5)];
 
 const KERNEL_SOURCE: &str = r#"
 struct dim3 { unsigned x, y, z; };
@@ -64,13 +64,15 @@ fn main() {
     }
 }
 
-/// Makes an artifact of equal libraries, each with as many translation units as fit. Returns its size.
+/// Makes an artifact of equal libraries, each of many translation units. Returns its size.
 fn make_tree(clang: &Path, library_size: u64, libraries: u64) -> u64 {
-    let unit_size = fs::metadata("unit.o").unwrap().len();
-    let units = vec!["unit.o"; ((library_size + unit_size / 2) / unit_size).max(1) as usize];
-    run(Command::new(clang)
-        .args(["-shared", "-Wl,--allow-multiple-definition", "-o", "unit.so"])
-        .args(units));
+    let link = |units: u64| {
+        let arguments = ["-shared", "-Wl,--allow-multiple-definition", "-o", "unit.so"];
+        run(Command::new(clang).args(arguments).args((0..units).map(|_| "unit.o")));
+        fs::metadata("unit.so").unwrap().len()
+    };
+    let unit_size = link(2) - link(1);
+    link(library_size.div_ceil(unit_size));
     let _ = fs::remove_dir_all("in");
     fs::create_dir_all("in/kpack/stage/lib").unwrap();
     fs::write("in/artifact_manifest.txt", "kpack/stage\n").unwrap();

@@ -26,13 +26,7 @@ impl<'a> CodeObject<'a> {
     /// Reads the object's headers and metadata.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let elf = Elf::parse(bytes)?;
-        if elf.machine() != EM_AMDGPU || bytes[7] != ELFOSABI_AMDGPU_HSA {
-            return Err(Error::malformed("code object", "it is not for amdgcn-amd-amdhsa"));
-        }
-        let version = bytes[8].saturating_add(2);
-        if !(3..=6).contains(&version) {
-            return Err(Error::unsupported("code object version", &version));
-        }
+        let version = version_of(&elf)?;
         let mut metadata = Metadata::default();
         for note in elf.notes()? {
             if note.kind == NT_AMDGPU_METADATA && note.owner == b"AMDGPU\0" {
@@ -41,6 +35,14 @@ impl<'a> CodeObject<'a> {
         }
         let target = Target::from_elf_flags(elf.flags(), version, metadata.target)?;
         Ok(Self { elf, target, version, metadata, by_name: OnceLock::new() })
+    }
+
+    /// Checks the object's ELF structure and returns its target. This is several times quicker than
+    /// [`CodeObject::parse`], because it leaves the metadata unread where the header is enough.
+    pub fn target_of(bytes: &[u8]) -> Result<Target> {
+        let elf = Elf::parse(bytes)?;
+        Target::from_elf_flags(elf.flags(), version_of(&elf)?, None)
+            .or_else(|_| Ok(CodeObject::parse(bytes)?.target))
     }
 
     /// What the object was compiled for.
@@ -75,4 +77,15 @@ impl<'a> CodeObject<'a> {
     pub fn printf_formats(&self) -> &[String] {
         &self.metadata.printf_formats
     }
+}
+
+fn version_of(elf: &Elf<'_>) -> Result<u8> {
+    if elf.machine() != EM_AMDGPU || elf.bytes()[7] != ELFOSABI_AMDGPU_HSA {
+        return Err(Error::malformed("code object", "it is not for amdgcn-amd-amdhsa"));
+    }
+    let version = elf.bytes()[8].saturating_add(2);
+    if !(3..=6).contains(&version) {
+        return Err(Error::unsupported("code object version", &version));
+    }
+    Ok(version)
 }

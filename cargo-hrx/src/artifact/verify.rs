@@ -47,31 +47,36 @@ pub(crate) fn verify(tree: &Path, limit: Limit, report: Report<'_>) -> Result<()
     if roots.is_empty() {
         return report(tree, Verdict::Failed(anyhow!("it holds no artifacts")));
     }
-    for root in &roots {
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let artifact = Artifact { root, name: ArtifactName::parse(&name), limit };
-        artifact.check(&mut |path, verdict| report(path.strip_prefix(tree).unwrap_or(path), verdict))?;
+    let names: Vec<_> =
+        roots.iter().map(|root| root.file_name().unwrap_or_default().to_string_lossy()).collect();
+    let artifacts: Vec<_> = roots
+        .iter()
+        .zip(&names)
+        .map(|(root, name)| Artifact { root, name: ArtifactName::parse(name), limit })
+        .collect();
+    let walks = artifacts.iter().flat_map(|artifact| {
+        WalkDir::new(artifact.root)
+            .sort_by_file_name()
+            .into_iter()
+            .map(move |entry| entry.map(|entry| (artifact, entry)))
+    });
+    let mut entries = walks.peekable();
+    while entries.peek().is_some() {
+        let batch = entries.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
+        let checks =
+            batch.par_iter().with_max_len(1).map(|(artifact, entry)| artifact.check(entry).transpose());
+        for ((_, entry), verdict) in batch.iter().zip(checks.collect::<Vec<_>>()) {
+            if let Some(verdict) = verdict {
+                report(entry.path().strip_prefix(tree)?, verdict.unwrap_or_else(Verdict::Failed))?;
+            }
+        }
     }
     Ok(())
 }
 
 impl Artifact<'_> {
-    fn check(&self, report: Report<'_>) -> Result<()> {
-        report(&self.root.join(MANIFEST), self.check_manifest().unwrap_or_else(Verdict::Failed))?;
-        let mut entries = WalkDir::new(self.root).min_depth(1).sort_by_file_name().into_iter().peekable();
-        while entries.peek().is_some() {
-            let batch = entries.by_ref().take(BATCH).collect::<Result<Vec<_>, _>>()?;
-            let check = |entry| self.check_entry(entry).unwrap_or_else(|error| Some(Verdict::Failed(error)));
-            let verdicts: Vec<_> = batch.par_iter().map(check).collect();
-            for (entry, verdict) in batch.iter().zip(verdicts) {
-                verdict.map_or(Ok(()), |verdict| report(entry.path(), verdict))?;
-            }
-        }
-        Ok(())
-    }
-
     fn check_manifest(&self) -> Result<Verdict> {
-        let file = Mapped::open(&self.root.join(MANIFEST)).context("the manifest is missing")?;
+        let file = Mapped::open(&self.root.join(MANIFEST))?;
         ensure!(file.len() <= MAX_MANIFEST_SIZE, "it is larger than {MAX_MANIFEST_SIZE} bytes");
         let text = str::from_utf8(&file)?.trim_start_matches('\u{feff}');
         let prefixes: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
@@ -82,10 +87,13 @@ impl Artifact<'_> {
                 "the prefix {prefix} leaves the artifact"
             );
         }
-        Ok(Verdict::Passed(format!("prefixes: {}", prefixes.join(", "))))
+        Ok(Verdict::Passed(format!("its manifest lists {}", prefixes.join(", "))))
     }
 
-    fn check_entry(&self, entry: &DirEntry) -> Result<Option<Verdict>> {
+    fn check(&self, entry: &DirEntry) -> Result<Option<Verdict>> {
+        if entry.depth() == 0 {
+            return self.check_manifest().context(MANIFEST).map(Some);
+        }
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
         if let Some(own) = self.name.architecture
             && let Some(other) =
@@ -117,7 +125,7 @@ impl Artifact<'_> {
         let summary = scan::file(file, self.limit, &mut |object| {
             let target = object.target;
             ensure!(architecture::holds(own, target), "it has code for {target}, in an artifact for {own}");
-            Code::parse(target, object.bytes)?.check_target(target)?;
+            Code::classify(target, object.bytes).check_target(target)?;
             let is_intact = object.sha256.is_none_or(|stated| stated == code::sha256(object.bytes));
             ensure!(is_intact, "it does not have its stated SHA-256");
             count += 1;

@@ -4,17 +4,19 @@ use anyhow::{Result, bail, ensure};
 use hrx_object::{CodeObject, Target};
 use sha2::{Digest, Sha256};
 
+const UNKNOWN: &str = "bin";
+
 pub(crate) enum Code<'a> {
-    Amdgpu(Box<CodeObject<'a>>),
+    Amdgpu(&'a [u8]),
     Ptx(&'a str),
     /// Code that we carry but do not read, with the extension that its files have.
     Opaque(&'static str),
 }
 
 impl<'a> Code<'a> {
-    /// Reads `bytes`, which their container says are for `target`.
-    pub(crate) fn parse(target: &str, bytes: &'a [u8]) -> Result<Self> {
-        Ok(match bytes {
+    /// Tells the kind of `bytes`, which their container says are for `target`.
+    pub(crate) fn classify(target: &str, bytes: &'a [u8]) -> Self {
+        match bytes {
             [b'B', b'C', 0xc0, 0xde, ..] => Self::Opaque("bc"),
             [0x03, 0x02, 0x23, 0x07, ..] => Self::Opaque("spv"),
             [0x7f, b'E', b'L', b'F', ..] if target.starts_with("sm_") && !is_code_object(bytes) => {
@@ -22,10 +24,11 @@ impl<'a> Code<'a> {
             }
             _ if target.starts_with("sm_") => match str::from_utf8(bytes) {
                 Ok(text) => Self::Ptx(text.trim_end_matches('\0')),
-                Err(_) => bail!("it is not PTX"),
+                Err(_) => Self::Opaque(UNKNOWN),
             },
-            _ => Self::Amdgpu(Box::new(CodeObject::parse(bytes)?)),
-        })
+            [0x7f, b'E', b'L', b'F', ..] => Self::Amdgpu(bytes),
+            _ => Self::Opaque(UNKNOWN),
+        }
     }
 
     pub(crate) fn extension(&self) -> &'static str {
@@ -39,8 +42,8 @@ impl<'a> Code<'a> {
     /// Checks that a loader that asks for `stated` can use this code.
     pub(crate) fn check_target(&self, stated: &str) -> Result<()> {
         match self {
-            Self::Amdgpu(object) => {
-                let actual = object.target();
+            Self::Amdgpu(bytes) => {
+                let actual = CodeObject::target_of(bytes)?;
                 let suits = match stated.parse::<Target>() {
                     Ok(stated) => {
                         actual.processor() == stated.processor() && actual.compatibility(&stated).is_some()
@@ -53,6 +56,7 @@ impl<'a> Code<'a> {
                 Some(actual) => ensure!(actual == stated, "it is PTX for {actual}"),
                 None => bail!("it is not PTX: there is no .target"),
             },
+            Self::Opaque(UNKNOWN) => bail!("it is not device code"),
             Self::Opaque(kind) => {
                 ensure!(!stated.starts_with("gfx"), "it is a .{kind} file, not a code object")
             }

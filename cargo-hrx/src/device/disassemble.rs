@@ -15,7 +15,7 @@ pub(crate) fn disassemble(code: &Code<'_>) -> Result<String> {
     match code {
         Code::Ptx(text) => Ok((*text).to_owned()),
         Code::Opaque(kind) => bail!("there is no disassembler for .{kind} code: take it out with --extract"),
-        Code::Amdgpu(object) => objdump(object),
+        Code::Amdgpu(bytes) => objdump(&CodeObject::parse(bytes)?),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hrx_object::{ArgumentKind, KernelMetadata};
+use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
 use serde::Serialize;
 
 use super::code::{self, Code};
@@ -108,9 +108,9 @@ impl Inventory {
     ) -> Result<Self> {
         let mut objects = Vec::new();
         let mut describe = |found: scan::Object<'_>| {
-            let code = Code::parse(found.target, found.bytes)
-                .with_context(|| format!("the code for {}", found.target))?;
-            let object = Object::new(&found, &code);
+            let code = Code::classify(found.target, found.bytes);
+            let object =
+                Object::new(&found, &code).with_context(|| format!("the code for {}", found.target))?;
             visit(&object, &code, found.bytes)?;
             objects.push(object);
             Ok(())
@@ -150,9 +150,10 @@ fn join(objects: &mut Vec<Object>, manifests: &[Manifest], is_split: bool) {
 }
 
 impl Object {
-    fn new(found: &scan::Object<'_>, code: &Code<'_>) -> Self {
+    fn new(found: &scan::Object<'_>, code: &Code<'_>) -> Result<Self> {
         let (code_object_version, kernels) = match code {
-            Code::Amdgpu(object) => {
+            Code::Amdgpu(bytes) => {
+                let object = CodeObject::parse(bytes)?;
                 let kernel =
                     |kernel: &KernelMetadata| Kernel::new(&kernel.name, Some(Resources::new(kernel)));
                 (Some(object.version()), object.kernels().iter().map(kernel).collect())
@@ -162,7 +163,7 @@ impl Object {
             }
             Code::Opaque(_) => (None, Vec::new()),
         };
-        Self {
+        Ok(Self {
             target: found.target.to_owned(),
             sha256: code::sha256(found.bytes),
             origin: Some(found.origin.clone()),
@@ -171,7 +172,7 @@ impl Object {
             code_object_version,
             compiler: None,
             kernels,
-        }
+        })
     }
 
     fn add_contracts(&mut self, compiler: &Compiler, listed: &ManifestObject) {

@@ -28,11 +28,16 @@ fn check_elf(shop: &Workshop, name: &str) {
     let bundles = after.sections().iter().find(|section| section.name == ".hip_fatbin").unwrap();
     assert_eq!(bundles.kind, SHT_NOBITS);
     // The tables that made way for new program headers leave their room behind.
-    let moved = before.sections().iter().zip(after.sections()).filter(|(old, new)| old.name == new.name && old.address != new.address);
+    let moved = before
+        .sections()
+        .iter()
+        .zip(after.sections())
+        .filter(|(old, new)| old.name == new.name && old.address != new.address);
     let slack = 2 * 4096 + moved.map(|(old, _)| old.data.len()).sum::<usize>();
     assert!(thin.len() < fat.len() - bundles.size as usize + slack, "{} of {}", thin.len(), fat.len());
     // Only --emit-relocs mixes the two kinds to begin with.
-    let allocated_first = |elf: &Elf<'_>| elf.sections()[1..].is_sorted_by_key(|section| section.flags & SHF_ALLOC == 0);
+    let allocated_first =
+        |elf: &Elf<'_>| elf.sections()[1..].is_sorted_by_key(|section| section.flags & SHF_ALLOC == 0);
     assert_eq!(allocated_first(&after), allocated_first(&before));
     for section in before.sections().iter().filter(|s| s.name.starts_with(".debug") || s.name == ".text") {
         assert_eq!(after.section_data(section.name), Some(section.data));

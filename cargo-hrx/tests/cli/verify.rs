@@ -51,7 +51,7 @@ fn each_fault_in_a_tree_is_found() {
         (kpack, edited(kpack, b"\x91\xa6gfx90a", b"\x91\xa6gfx908"), "list of targets"),
         (kpack, shop.read(&archive_path("gfx90c")), "has code for gfx90c"),
         (kpack, archive("gfx90a", &other), "is a code object for gfx90c"),
-        (kpack, archive("gfx90a", b"text"), "invalid ELF file"),
+        (kpack, archive("gfx90a", b"text"), "it is not device code"),
         ("out/app_gfx90a/library_gfx90c.dat", Vec::new(), "named for gfx90c"),
         ("out/app_gfx90a/kernels.hsaco", other.clone(), "has code for gfx90c"),
         ("out/app_generic/app.kpack", shop.read(kpack), "belongs in an architecture's artifact"),
@@ -70,7 +70,7 @@ fn each_fault_in_a_tree_is_found() {
     fs::remove_file(shop.path(kpack)).unwrap();
     shop.fails(VERIFY, 1, "holds no .kpack archive");
     fs::remove_file(shop.path("out/app_generic/artifact_manifest.txt")).unwrap();
-    shop.fails(VERIFY, 1, "the manifest is missing");
+    shop.fails(VERIFY, 1, "app_generic: artifact_manifest.txt: No such file");
 }
 
 #[test]

@@ -80,6 +80,7 @@ fn newer_processors_are_read_but_newer_versions_are_not() {
     let Some(mut bytes) = compile(SOURCE, "gfx1151", 6) else { return };
     bytes[48] = 0xf0;
     assert_eq!(CodeObject::parse(&bytes).unwrap().target().processor(), "gfx1151");
+    assert_eq!(CodeObject::target_of(&bytes).unwrap().processor(), "gfx1151");
     bytes[8] += 1;
     assert_eq!(CodeObject::parse(&bytes).unwrap_err().to_string(), "unsupported code object version 7");
     assert!(matches!(CodeObject::parse(&bytes[..100]), Err(Error::Truncated(_))));
