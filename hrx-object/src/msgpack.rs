@@ -1,6 +1,7 @@
 //! The part of MessagePack that code object metadata and kpack use.
 //!
 //! The reader builds no tree and does not recurse, so neither nesting nor a claimed length costs memory.
+//! Its methods have many callers and end up in users' programs, so they are kept from being inlined.
 
 use std::ops::RangeInclusive;
 
@@ -42,6 +43,7 @@ impl<'a> Reader<'a> {
         Error::malformed(self.what, reason)
     }
 
+    #[inline(never)]
     pub(crate) fn bool(&mut self) -> Result<bool> {
         match self.token()? {
             Token::Bool(value) => Ok(value),
@@ -50,6 +52,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn u64(&mut self) -> Result<u64> {
         match self.token()? {
             Token::Unsigned(value) => Ok(value),
@@ -57,10 +60,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn u32(&mut self) -> Result<u32> {
         u32::try_from(self.u64()?).map_err(|_| self.malformed("a number does not fit 32 bits"))
     }
 
+    #[inline(never)]
     pub(crate) fn text(&mut self) -> Result<&'a str> {
         match self.token()? {
             Token::Text(bytes) => str::from_utf8(bytes).map_err(|_| self.malformed("a string is not UTF-8")),
@@ -69,6 +74,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Enters an array, and returns the number of items that it claims.
+    #[inline(never)]
     pub(crate) fn array(&mut self) -> Result<u64> {
         match self.token()? {
             Token::Array(length) => Ok(length),
@@ -77,6 +83,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Enters a map, and returns the number of pairs that it claims.
+    #[inline(never)]
     pub(crate) fn map(&mut self) -> Result<u64> {
         match self.token()? {
             Token::Map(length) => Ok(length),
@@ -85,6 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Passes over one value with all that it holds.
+    #[inline(never)]
     pub(crate) fn skip(&mut self) -> Result<()> {
         let mut pending = 1u64;
         while pending > 0 {

@@ -142,10 +142,11 @@ fn archive(bytes: &[u8], limit: Limit, visit: Visit<'_>) -> Result<()> {
     let mut archive = Archive::open(Cursor::new(bytes))?;
     let listed: HashSet<_> = archive.targets().iter().cloned().collect();
     let entries = archive.entries().to_vec();
-    let mut seen = HashMap::new();
+    let (mut names, mut seen) = (HashSet::new(), HashMap::new());
     for entry in &entries {
         let mut one = || {
             ensure!(listed.contains(&entry.target), "its target is not in the archive's list of targets");
+            ensure!(names.insert((&entry.key, &entry.target)), "it is listed twice");
             let claims = (&entry.target, entry.size, &entry.sha256);
             match seen.insert(entry.ordinal, claims) {
                 Some(earlier) if earlier == claims => return Ok(()),

@@ -75,7 +75,6 @@ fn disassembly_says_what_it_needs() {
         shop.command(&format!("cargo-hrx inspect --disassemble {file}")).env("PATH", "").output().unwrap()
     };
     assert!(String::from_utf8_lossy(&without_llvm("cdna.o").stderr).contains("gfx90a needs llvm-objdump"));
-    //RDNA
 }
 
 #[test]

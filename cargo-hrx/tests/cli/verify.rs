@@ -47,6 +47,11 @@ fn each_fault_in_a_tree_is_found() {
         (kpack, Vec::new(), "does not start with KPAK"),
         (kpack, edited(kpack, b"KPAK\x01", b"KPAK\x02"), "unsupported kpack version 2"),
         (kpack, shop.read(kpack)[..500].to_vec(), "cut short"),
+        (
+            kpack,
+            replaced(&edited(kpack, b"app.exe#0", b"app#0"), b"\xb5kpack/", b"\xb1kpack/"),
+            "listed twice",
+        ),
         (kpack, flipped, "compressed data is damaged"),
         (kpack, edited(kpack, b"\x91\xa6gfx90a", b"\x91\xa6gfx908"), "list of targets"),
         (kpack, shop.read(&archive_path("gfx90c")), "has code for gfx90c"),

@@ -63,10 +63,9 @@ impl<R: Read + Seek> Archive<R> {
         &self.contents.entries
     }
 
-    /// The entry with exactly this key and target id.
+    /// The entry with exactly this key and target id. To visit them all, go through [`Archive::entries`].
     pub fn find(&self, key: &str, target: &str) -> Option<&Entry> {
-        let from_key = &self.entries()[*self.contents.first_entry.get(key)?..];
-        from_key.iter().take_while(|entry| *entry.key == *key).find(|entry| entry.target == target)
+        self.entries().iter().find(|entry| *entry.key == *key && entry.target == target)
     }
 
     /// Reads an entry's object, unless it is larger than `limit` bytes.

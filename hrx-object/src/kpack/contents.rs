@@ -1,6 +1,5 @@
 //! Reading an archive's table of contents.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{MAX_ENTRIES, Scheme, VERSION};
@@ -8,6 +7,7 @@ use crate::error::{Error, Result, within};
 use crate::msgpack::Reader;
 
 pub(super) const WHAT: &str = "kpack table of contents";
+const MAX_KEY_LENGTH: usize = 8192;
 
 /// The code that one wrapper of one binary has for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,8 +37,6 @@ pub(super) struct Contents {
     pub(super) scheme: Scheme,
     pub(super) targets: Vec<String>,
     pub(super) entries: Vec<Entry>,
-    /// Where the entries of each key begin; they lie together.
-    pub(super) first_entry: HashMap<String, usize>,
     /// The objects of the plain scheme.
     pub(super) blobs: Vec<Span>,
     /// The frames of the zstd scheme, with their count and lengths.
@@ -52,7 +50,6 @@ impl Contents {
             scheme: Scheme::Plain,
             targets: Vec::new(),
             entries: Vec::new(),
-            first_entry: HashMap::new(),
             blobs: Vec::new(),
             frames: Span::default(),
         };
@@ -97,10 +94,7 @@ impl Contents {
 
     fn read_key(&mut self, reader: &mut Reader<'_>) -> Result<()> {
         let key = reader.text()?;
-        room_for_one_more(self.first_entry.len())?;
-        if self.first_entry.insert(key.to_owned(), self.entries.len()).is_some() {
-            return Err(reader.malformed("a key is listed twice"));
-        }
+        within("the length of a key in a kpack archive", key.len() as u64, MAX_KEY_LENGTH)?;
         let key = Arc::from(key);
         for _ in 0..reader.map()? {
             room_for_one_more(self.entries.len())?;
