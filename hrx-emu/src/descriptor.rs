@@ -1,0 +1,52 @@
+//! The kernel descriptor: how the hardware sets up a kernel's waves.
+
+use hrx_object::elf::Elf;
+
+use crate::LoadError;
+use crate::lower::Shape;
+use crate::machine::control::{ROUNDING, SINGLE_DENORMALS};
+
+pub(crate) struct Descriptor {
+    pub entry: u32,
+    pub shape: Shape,
+    pub shared_bytes: u32,
+    pub scratch_bytes: u32,
+    pub dynamic_stack: bool,
+    /// The MODE register.
+    pub mode: u32,
+    /// One bit for each kind of value in the first scalar registers, in the order that they come.
+    pub user_values: u32,
+    pub user_registers: u32,
+    /// One bit each for the workgroup's x, y and z and for its size, which follow those.
+    pub system_values: u32,
+}
+
+impl Descriptor {
+    /// Reads the descriptor at `address`, the value of the symbol `name`.
+    pub(crate) fn read(elf: &Elf<'_>, name: &str, address: u64) -> Result<Self, LoadError> {
+        let bytes = elf.segments().iter().find_map(|segment| {
+            segment.data.get(address.checked_sub(segment.address)? as usize..)?.first_chunk::<64>()
+        });
+        let bytes = bytes.ok_or_else(|| LoadError::new(format!("`{name}` lies outside the code object")))?;
+        let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at / 4]);
+        let (resources1, resources2, properties) = (word(48), word(52), word(56));
+        let wave64 = properties >> 10 & 1 == 0;
+        let mode = resources1 >> 12 & 0xff | (resources1 >> 21 & 1) << 8 | (resources1 >> 23 & 1) << 9;
+        let registers = (((resources1 & 63) + 1) * if wave64 { 4 } else { 8 }).min(256) as u16;
+        Ok(Self {
+            entry: (address as u32).wrapping_add(word(16)),
+            shape: Shape { wave64, registers, flushes: mode & SINGLE_DENORMALS != SINGLE_DENORMALS },
+            shared_bytes: word(0),
+            scratch_bytes: word(4),
+            dynamic_stack: properties >> 11 & 1 != 0,
+            mode,
+            user_values: properties & 0x7f,
+            user_registers: resources2 >> 1 & 31,
+            system_values: resources2 >> 7 & 15,
+        })
+    }
+
+    pub(crate) fn rounds_to_nearest(&self) -> bool {
+        self.mode & ROUNDING == 0
+    }
+}

@@ -1,0 +1,94 @@
+//! What a caller says about one run of a kernel.
+
+use std::env;
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+/// One run of a kernel.
+#[derive(Clone, Debug)]
+pub struct Dispatch<'a> {
+    /// How many workgroups run, along each axis.
+    pub groups: [u32; 3],
+    /// How many lanes each workgroup has, along each axis.
+    pub workgroup: [u32; 3],
+    /// Workgroup memory beyond what the kernel declares.
+    pub dynamic_shared_bytes: u32,
+    /// The kernel's own arguments, laid out as its metadata says. Pointers are host addresses.
+    pub arguments: &'a [u8],
+    /// All the memory that the kernel may touch.
+    pub regions: &'a [Region<'a>],
+    /// How it is run.
+    pub options: Options,
+}
+
+/// Memory that a kernel may touch.
+#[derive(Clone, Copy, Debug)]
+pub struct Region<'a> {
+    /// What faults call it.
+    pub name: &'a str,
+    /// Where it starts.
+    pub address: *mut u8,
+    /// How long it is.
+    pub bytes: usize,
+    /// The size of an element, by which faults count indices.
+    pub element_size: usize,
+    /// Whether the kernel may write to it.
+    pub writable: bool,
+    /// Where a pointer to it lies in the arguments.
+    ///
+    /// The kernel then sees the region at an address of its own, far from all others, so running off its
+    /// end faults even where another region lies next to it. With `None` it sees the host's address.
+    pub argument_offset: Option<usize>,
+}
+
+/// How the emulator runs a kernel.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Also look for data races, reads of unwritten workgroup memory, and barriers that only some lanes
+    /// reach. Such a run uses one thread.
+    pub check: bool,
+    /// How many instructions a wave may run before it is taken never to end.
+    pub budget: u64,
+    /// The most host threads to use. By default, one for each core.
+    pub threads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        Self { check: false, budget: 100_000_000, threads: *CORES }
+    }
+}
+
+impl Options {
+    /// The defaults, as changed by `HRX_CHECK`, `HRX_EMULATOR_BUDGET` and `HRX_EMULATOR_THREADS`.
+    ///
+    /// # Errors
+    /// Says which variable has a value that makes no sense, and what it may be.
+    pub fn from_env() -> Result<Self, String> {
+        let default = Self::default();
+        let switch = |text: &str| match text {
+            "1" | "true" => Some(true),
+            "0" | "false" => Some(false),
+            _ => None,
+        };
+        let count = |text: &str| text.replace('_', "").parse().ok().filter(|&count: &u64| count > 0);
+        Ok(Self {
+            check: variable("HRX_CHECK", "1 or 0", switch)?.unwrap_or(default.check),
+            budget: variable("HRX_EMULATOR_BUDGET", "a positive number of instructions", count)?
+                .unwrap_or(default.budget),
+            threads: variable("HRX_EMULATOR_THREADS", "a positive number of threads", count)?
+                .map_or(default.threads, |count| count as usize),
+        })
+    }
+}
+
+fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+    let value = env::var_os(name).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        "" => Ok(None),
+        text => parse(text).map(Some).ok_or_else(|| format!("{name} is `{text}`, but it must be {expected}")),
+    }
+}

@@ -1,0 +1,117 @@
+//! A code object laid out in memory, as a loader leaves it.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+
+use hrx_object::elf::{Elf, PT_LOAD};
+
+use crate::LoadError;
+use crate::machine::memory::{Area, IMAGE_BASE};
+
+/// The most memory that an object's code and globals may take.
+const SIZE_LIMIT: u64 = 1 << 30;
+/// Scalar loads of constants may be widened up to this alignment.
+const WIDEST_LOAD: u64 = 64;
+const EXECUTABLE: u32 = 1;
+const WRITABLE: u32 = 2;
+
+pub(crate) struct Image {
+    /// The file, for its metadata and line tables.
+    pub object: Box<[u8]>,
+    /// Atomic because running kernels write to it through a shared reference.
+    memory: Box<[AtomicU64]>,
+    segments: Vec<Segment>,
+}
+
+struct Segment {
+    addresses: Range<u64>,
+    writable: bool,
+    /// Its bytes, if it is executable. Instructions are decoded from these, which nothing can change.
+    code: Box<[u8]>,
+}
+
+impl Image {
+    pub(crate) fn load(elf: &Elf<'_>) -> Result<Self, LoadError> {
+        let loaded: Vec<_> = elf.segments().iter().filter(|segment| segment.kind == PT_LOAD).collect();
+        let mut size = 0;
+        for segment in &loaded {
+            let end = segment.address.saturating_add(segment.memory_size);
+            if end > SIZE_LIMIT {
+                return Err(LoadError::new(
+                    "the code object's code and globals take more than the limit of 1 GiB",
+                ));
+            }
+            if segment.address < size || segment.data.len() as u64 > segment.memory_size {
+                return Err(LoadError::new("the code object's segments overlap"));
+            }
+            size = end;
+        }
+        let mut bytes = vec![0; size.next_multiple_of(WIDEST_LOAD) as usize];
+        for segment in &loaded {
+            bytes[segment.address as usize..][..segment.data.len()].copy_from_slice(segment.data);
+        }
+        relocate(elf, &mut bytes)?;
+        let segments = loaded.iter().map(|segment| {
+            let start = segment.address as usize;
+            let code =
+                if segment.flags & EXECUTABLE != 0 { &bytes[start..][..segment.data.len()] } else { &[] };
+            let addresses = segment.address..segment.address + segment.memory_size;
+            Segment { addresses, writable: segment.flags & WRITABLE != 0, code: code.into() }
+        });
+        let memory =
+            bytes.as_chunks().0.iter().map(|word| AtomicU64::new(u64::from_ne_bytes(*word))).collect();
+        Ok(Self { object: elf.bytes().into(), memory, segments: segments.collect() })
+    }
+
+    /// The code from `address` to the end of its segment.
+    pub(crate) fn code_at(&self, address: u32) -> &[u8] {
+        let address = u64::from(address);
+        let after = self.segments.partition_point(|segment| segment.addresses.end <= address);
+        let code = self
+            .segments
+            .get(after)
+            .and_then(|segment| segment.code.get(address.checked_sub(segment.addresses.start)? as usize..));
+        code.unwrap_or_default()
+    }
+
+    pub(crate) fn areas(&self) -> impl Iterator<Item = Area<'static>> {
+        self.segments.iter().map(|&Segment { ref addresses, writable, .. }| {
+            let name = if writable { "the program's global variables" } else { "the program's constants" };
+            let end = if writable { addresses.end } else { addresses.end.next_multiple_of(WIDEST_LOAD) };
+            let host = self.memory.as_ptr().cast::<u8>().cast_mut().wrapping_add(addresses.start as usize);
+            let area =
+                Area::internal(name, IMAGE_BASE + addresses.start, host, (end - addresses.start) as usize);
+            Area { writable, changes: writable, ..area }
+        })
+    }
+}
+
+fn relocate(elf: &Elf<'_>, memory: &mut [u8]) -> Result<(), LoadError> {
+    let symbols = elf.dynamic_symbols()?;
+    for relocation in elf.dynamic_relocations()? {
+        let symbol = symbols.get(relocation.symbol as usize).filter(|_| relocation.symbol != 0);
+        if let Some(symbol) = symbol.filter(|symbol| symbol.section == 0) {
+            let name = symbol.name;
+            return Err(LoadError::new(format!("the code object uses `{name}`, but does not define it")));
+        }
+        let offset = symbol.map_or(0, |symbol| symbol.value).wrapping_add_signed(relocation.addend);
+        let value = IMAGE_BASE.wrapping_add(offset).to_le_bytes();
+        // R_AMDGPU_NONE, ABS32_LO, ABS32_HI, ABS64 and RELATIVE64.
+        let bytes = match relocation.kind {
+            0 => continue,
+            1 => &value[..4],
+            2 => &value[4..],
+            3 | 13 => &value[..],
+            kind => {
+                return Err(LoadError::new(format!(
+                    "the code object has a relocation of unknown kind {kind}"
+                )));
+            }
+        };
+        let place = memory.get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..bytes.len()));
+        place
+            .ok_or_else(|| LoadError::new("the code object has a relocation outside its memory"))?
+            .copy_from_slice(bytes);
+    }
+    Ok(())
+}

@@ -1,0 +1,301 @@
+//! Runs workgroups on one thread: each wave in turn, from barrier to barrier.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Launch, coordinates};
+use crate::check::Checker;
+use crate::code::Position;
+use crate::fault::Trouble;
+use crate::isa::EXEC;
+use crate::machine::{Flow, Group, LANES, Op, Row, Wave, slot};
+
+/// A wave lets the others run after this many instructions, in case it is waiting for one of them.
+const TURN: u64 = 50_000;
+/// What workgroup memory holds before it is written: a NaN in every float format.
+const UNWRITTEN: u8 = 0xff;
+
+pub(super) struct Worker<'a> {
+    launch: &'a Launch<'a>,
+    group: Group<'a>,
+    /// The first register of each 32 lanes: their packed coordinates.
+    lane_ids: Vec<Row>,
+    lanes: u32,
+    /// The scalar registers that every wave starts with, before those of its workgroup.
+    user_registers: [u32; 32],
+    /// The waves of the current workgroup that have not ended, then spare ones.
+    waves: Vec<Runner>,
+    routines: Routines,
+    instructions: u64,
+}
+
+/// This thread's view of the kernel's code, so that a call takes no lock and counts no reference.
+struct Routines {
+    all: Vec<Arc<[Op]>>,
+    jumps: BTreeMap<u64, (usize, usize)>,
+}
+
+/// A wave, and how far it has come.
+struct Runner {
+    wave: Box<Wave>,
+    routine: usize,
+    index: usize,
+    spent: u64,
+    /// The last instruction of its last turn.
+    address: u32,
+    at_barrier: bool,
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(launch: &'a Launch<'a>) -> Self {
+        let (shape, shared_bytes) = (launch.code.shape, launch.shared_bytes as usize);
+        let lanes: u32 = launch.workgroup.iter().product();
+        let mut lane_ids = vec![Row::ZERO; lanes.next_multiple_of(shape.lanes()) as usize / LANES];
+        for lane in 0..lanes as usize {
+            let [x, y, z] = coordinates(lane as u64, launch.workgroup);
+            lane_ids[lane / LANES].0[lane % LANES] = x | y << 10 | z << 20;
+        }
+        let checker = launch.options.check.then(|| Box::new(Checker::new(shape.lanes(), shared_bytes)));
+        Self {
+            launch,
+            group: Group {
+                code: launch.code,
+                global: &launch.space,
+                shared: vec![0; shared_bytes],
+                checker,
+                trouble: None,
+            },
+            lane_ids,
+            lanes,
+            user_registers: user_registers(launch),
+            waves: Vec::new(),
+            routines: Routines { all: vec![launch.code.entry.ops.clone()], jumps: BTreeMap::new() },
+            instructions: 0,
+        }
+    }
+
+    pub(super) fn run(&mut self, group: u64, progress: &mut dyn FnMut(u64)) -> Result<(), Trouble> {
+        let (position, wave_size) = (coordinates(group, self.launch.groups), self.launch.code.shape.lanes());
+        self.group.shared.fill(UNWRITTEN);
+        if let Some(checker) = &mut self.group.checker {
+            checker.begin_workgroup();
+        }
+        // A wave that ends in its first turn leaves its registers, warm in the cache, to the next.
+        let (mut live, mut first_thread) = (0, 0);
+        while first_thread < self.lanes {
+            self.start(live, position, first_thread);
+            live += usize::from(self.turn(live)?);
+            first_thread += wave_size;
+        }
+        progress(self.instructions);
+        while live > 0 && group < self.launch.end_group.load(Relaxed) {
+            if self.waves[..live].iter().all(|runner| runner.at_barrier) {
+                self.pass_barrier(group, live)?;
+            }
+            let mut kept = 0;
+            for index in 0..live {
+                if self.waves[index].at_barrier || self.turn(index)? {
+                    self.waves.swap(kept, index);
+                    kept += 1;
+                }
+            }
+            live = kept;
+            progress(self.instructions);
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, index: usize, position: [u32; 3], first_thread: u32) {
+        let Launch { code, descriptor, .. } = *self.launch;
+        if index == self.waves.len() {
+            self.waves.push(Runner::new(self.launch));
+        }
+        let exec = self.all_lanes(first_thread);
+        let runner = &mut self.waves[index];
+        (runner.routine, runner.index, runner.spent, runner.at_barrier) = (0, code.entry.index, 0, false);
+        let wave = &mut *runner.wave;
+        wave.first_thread = first_thread;
+        wave.scalars[..32].copy_from_slice(&self.user_registers);
+        // The last has a bit for the first wave, the wave's number, and how many there are.
+        let shift = code.shape.lanes().trailing_zeros();
+        let waves = (self.lane_ids.len() * LANES) as u32 >> shift;
+        let about = u32::from(first_thread == 0) << 31 | first_thread >> shift << 20 | waves;
+        let (system, mut register, mut kind) =
+            ([position[0], position[1], position[2], about], descriptor.user_registers, 0);
+        while descriptor.system_values >> kind != 0 {
+            if descriptor.system_values >> kind & 1 != 0 {
+                wave.scalars[register as usize] = system[kind];
+                register += 1;
+            }
+            kind += 1;
+        }
+        (wave.scalars[EXEC as usize], wave.scalars[EXEC as usize + 1]) = (exec as u32, (exec >> 32) as u32);
+        wave.scalars[slot::MODE as usize] = descriptor.mode;
+        let first = first_thread as usize / LANES;
+        wave.rows[code.shape.row(0, 0) as usize] = self.lane_ids[first];
+        if code.shape.wave64 {
+            wave.rows[code.shape.row(1, 0) as usize] = self.lane_ids[first + 1];
+        }
+    }
+
+    /// The lanes that the wave starting at `first_thread` has.
+    fn all_lanes(&self, first_thread: u32) -> u64 {
+        u64::MAX >> (64 - (self.lanes - first_thread).min(self.launch.code.shape.lanes()))
+    }
+
+    /// Gives a wave a turn, and says whether it has more to do.
+    fn turn(&mut self, index: usize) -> Result<bool, Trouble> {
+        let (runner, budget) = (&mut self.waves[index], self.launch.options.budget);
+        let before = runner.spent;
+        let flow = runner.run(&mut self.routines, &mut self.group, budget.min(before.saturating_add(TURN)));
+        self.instructions += runner.spent - before;
+        runner.at_barrier = flow == Flow::Barrier;
+        let trouble = match flow {
+            Flow::Fault => self.group.trouble.take(),
+            Flow::Refuse => {
+                let instruction = self.launch.code.describe(runner.address);
+                Some(Trouble::new(format!("the emulator cannot run this instruction: {instruction}")))
+            }
+            _ if runner.spent > budget => Some(Trouble::new(format!(
+                "a wave has run more than {budget} instructions; if it does end, raise HRX_EMULATOR_BUDGET"
+            ))),
+            _ => self
+                .group
+                .checker
+                .as_mut()
+                .and_then(|it| it.end_turn(runner.wave.first_thread, flow == Flow::Yield)),
+        };
+        let Some(trouble) = trouble else { return Ok(flow != Flow::End) };
+        let first_active = runner.wave.first_thread + runner.wave.pair(EXEC).trailing_zeros() % 64;
+        Err(Trouble { thread: trouble.thread.or(Some(first_active)), ..trouble.at(runner.address) })
+    }
+
+    fn pass_barrier(&mut self, group: u64, live: usize) -> Result<(), Trouble> {
+        if let Some(checker) = &mut self.group.checker {
+            checker.pass_barrier();
+            self.check_barrier(group, live)?;
+        }
+        for runner in &mut self.waves[..live] {
+            runner.at_barrier = false;
+        }
+        Ok(())
+    }
+
+    /// Checks that every lane of the workgroup is at the same barrier.
+    fn check_barrier(&self, group: u64, live: usize) -> Result<(), Trouble> {
+        let (mut waiting, leader) = (self.waves[..live].iter(), &self.waves[0]);
+        let absent = |thread| {
+            Trouble::new("other lanes wait at this barrier, but this lane does not reach it")
+                .on_thread(thread)
+        };
+        for first_thread in (0..self.lanes).step_by(self.launch.code.shape.lanes() as usize) {
+            let Some(runner) = waiting.next().filter(|runner| runner.wave.first_thread == first_thread)
+            else {
+                return Err(absent(first_thread).at(leader.address));
+            };
+            let missing = self.all_lanes(first_thread) & !runner.wave.pair(EXEC);
+            if missing != 0 {
+                return Err(absent(first_thread + missing.trailing_zeros()).at(runner.address));
+            }
+            if runner.address != leader.address {
+                let trouble = Trouble::new("the lanes of a workgroup wait at different barriers");
+                return Err(trouble.on_thread(first_thread).at(runner.address).with_other(
+                    group,
+                    0,
+                    leader.address,
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn user_registers(launch: &Launch<'_>) -> [u32; 32] {
+    let pointers = &launch.pointers;
+    // The private segment's buffer, the packet, the queue, the arguments, the dispatch's number, flat
+    // scratch, and the private segment's size.
+    let values = [
+        (0, 4),
+        (pointers.packet, 2),
+        (0, 2),
+        (pointers.arguments, 2),
+        (0, 2),
+        (0, 2),
+        (launch.scratch_bytes.into(), 1),
+    ];
+    let (mut registers, mut next) = ([0; 32], 0);
+    for (kind, (value, words)) in values.into_iter().enumerate() {
+        if launch.descriptor.user_values >> kind & 1 != 0 {
+            (registers[next], registers[next + 1]) = (value as u32, (value >> 32) as u32);
+            next += words;
+        }
+    }
+    registers
+}
+
+impl Runner {
+    fn new(launch: &Launch<'_>) -> Self {
+        let (shape, constants) = (launch.code.shape, &launch.code.constants);
+        let mut rows = Vec::with_capacity(usize::from(shape.first_constant()) + constants.len());
+        rows.resize(shape.first_constant().into(), Row::ZERO);
+        rows.extend_from_slice(constants);
+        let mut wave = Box::new(Wave {
+            scalars: [0; 256],
+            rows: rows.into(),
+            scratch: vec![0; (launch.scratch_bytes * shape.lanes()) as usize].into(),
+            scratch_per_lane: launch.scratch_bytes,
+            first_thread: 0,
+        });
+        wave.scalars[usize::from(slot::ALL)] = u32::MAX;
+        Self { wave, routine: 0, index: 0, spent: 0, address: 0, at_barrier: false }
+    }
+
+    /// Runs until the wave stops, or takes a branch having spent more than `limit`.
+    fn run(&mut self, routines: &mut Routines, group: &mut Group<'_>, limit: u64) -> Flow {
+        let (wave, mut ops, mut index) = (&mut *self.wave, &*routines.all[self.routine], self.index);
+        loop {
+            let first = ops[index].ordinal;
+            let (op, mut flow) = loop {
+                let op = &ops[index];
+                index += 1;
+                // SAFETY: lowering chose the handler with a `Level` that this host has.
+                let flow = unsafe { (op.run)(wave, op, group) };
+                if !matches!(flow, Flow::Next) {
+                    break (op, flow);
+                }
+            };
+            self.spent += (op.ordinal - first) as u64 + 1;
+            self.address = op.address;
+            match flow {
+                Flow::Branch => index = op.constants[0] as usize,
+                Flow::Jump => {
+                    match routines.jump(wave.pair(slot::TARGET), group) {
+                        Ok(target) => (self.routine, index) = target,
+                        Err(message) => flow = group.fail(Trouble::new(message)),
+                    }
+                    ops = &routines.all[self.routine];
+                }
+                _ => {}
+            }
+            let goes_on = matches!(flow, Flow::Branch | Flow::Jump);
+            if !goes_on || self.spent > limit {
+                self.index = index;
+                return if goes_on { Flow::Yield } else { flow };
+            }
+        }
+    }
+}
+
+impl Routines {
+    /// The routine and the index that `target` leads to.
+    fn jump(&mut self, target: u64, group: &Group<'_>) -> Result<(usize, usize), String> {
+        if let Some(&known) = self.jumps.get(&target) {
+            return Ok(known);
+        }
+        let Position { ops, index } = group.code.jump(target)?;
+        self.all.push(ops);
+        self.jumps.insert(target, (self.all.len() - 1, index));
+        Ok((self.all.len() - 1, index))
+    }
+}

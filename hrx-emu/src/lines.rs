@@ -1,0 +1,202 @@
+//! From an instruction's address to the line of the source, through DWARF 4 or 5 `.debug_line`.
+
+use hrx_object::elf::Elf;
+
+/// The file and line of the instruction at `address`, if the object has sound line tables.
+pub(crate) fn find(object: &[u8], address: u32) -> Option<(String, u32)> {
+    let elf = Elf::parse(object).ok()?;
+    let mut units = Reader(elf.section_data(".debug_line")?);
+    loop {
+        let length = units.integer(4)?;
+        let mut unit = Reader(units.take(length)?);
+        let Some(header) = Header::read(&mut unit, &elf) else { continue };
+        if let Some((file, line)) = header.run(unit, address.into()) {
+            return Some((header.files.get(file as usize)?.clone(), line));
+        }
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, count: u64) -> Option<&'a [u8]> {
+        let (taken, rest) = self.0.split_at_checked(count.try_into().ok()?)?;
+        self.0 = rest;
+        Some(taken)
+    }
+
+    fn integer(&mut self, bytes: u64) -> Option<u64> {
+        Some(self.take(bytes)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+    }
+
+    /// A LEB128 number, and how many bits it has.
+    fn variable(&mut self) -> Option<(u64, u32)> {
+        let mut value = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.integer(1)?;
+            value |= (byte & 127) << shift;
+            if byte < 128 {
+                return Some((value, (shift + 7).min(64)));
+            }
+        }
+        None
+    }
+
+    fn unsigned(&mut self) -> Option<u64> {
+        Some(self.variable()?.0)
+    }
+
+    fn signed(&mut self) -> Option<i64> {
+        let (value, bits) = self.variable()?;
+        Some((value << (64 - bits)) as i64 >> (64 - bits))
+    }
+
+    fn text(&mut self) -> Option<String> {
+        const LONGEST_PATH: usize = 4096;
+        let length = self.0.iter().take(LONGEST_PATH).position(|&byte| byte == 0)?;
+        Some(String::from_utf8_lossy(&self.take(length as u64 + 1)?[..length]).into_owned())
+    }
+}
+
+struct Header<'a> {
+    instruction_length: u64,
+    line_base: i64,
+    line_range: u64,
+    /// How many operands each standard opcode has.
+    operand_counts: &'a [u8],
+    files: Vec<String>,
+}
+
+/// A path, and the index of the folder that it is in.
+type Entry = (String, u64);
+
+impl<'a> Header<'a> {
+    fn read(unit: &mut Reader<'a>, elf: &Elf<'_>) -> Option<Self> {
+        let version = unit.integer(2).filter(|version| (4..=5).contains(version))?;
+        unit.take(if version == 5 { 2 } else { 0 })?;
+        let length = unit.integer(4)?;
+        let mut header = Reader(unit.take(length)?);
+        let &[instruction_length, _, _, line_base, line_range @ (1..), opcodes @ (1..)] = header.take(6)?
+        else {
+            return None;
+        };
+        let operand_counts = header.take(u64::from(opcodes) - 1)?;
+        let (folders, files) = match version {
+            5 => (described_entries(&mut header, elf)?, described_entries(&mut header, elf)?),
+            _ => (plain_entries(&mut header, 0)?, plain_entries(&mut header, 3)?),
+        };
+        // Folder 0 is where the compiler ran, so paths in it stay as they were written.
+        let path = |(name, folder): Entry| match folders.get(folder as usize) {
+            Some((prefix, _)) if folder != 0 => {
+                std::path::Path::new(prefix).join(name).to_string_lossy().into_owned()
+            }
+            _ => name,
+        };
+        Some(Self {
+            instruction_length: instruction_length.into(),
+            line_base: (line_base as i8).into(),
+            line_range: line_range.into(),
+            operand_counts,
+            files: files.into_iter().map(path).collect(),
+        })
+    }
+
+    /// Runs the line program up to `target`. An instruction of no line takes that of the one before it.
+    fn run(&self, mut program: Reader<'_>, target: u64) -> Option<(u64, u32)> {
+        let first_special = self.operand_counts.len() as u64 + 1;
+        let (mut address, mut file, mut line) = (0u64, 1, 1i64);
+        let mut found = None;
+        loop {
+            let (mut advance, mut is_row, mut ends) = (0, false, false);
+            match program.integer(1)? {
+                opcode if opcode >= first_special => {
+                    line = line
+                        .wrapping_add(self.line_base + ((opcode - first_special) % self.line_range) as i64);
+                    (advance, is_row) = ((opcode - first_special) / self.line_range, true);
+                }
+                0 => {
+                    let length = program.unsigned()?;
+                    let mut extended = Reader(program.take(length)?);
+                    match extended.integer(1)? {
+                        1 => (is_row, ends) = (true, true),
+                        2 => address = extended.integer(length - 1)?,
+                        _ => {}
+                    }
+                }
+                1 => is_row = true,
+                2 => advance = program.unsigned()?,
+                3 => line = line.wrapping_add(program.signed()?),
+                4 => file = program.unsigned()?,
+                8 => advance = (255 - first_special) / self.line_range,
+                9 => address = address.wrapping_add(program.integer(2)?),
+                opcode => {
+                    for _ in 0..self.operand_counts[opcode as usize - 1] {
+                        program.unsigned()?;
+                    }
+                }
+            }
+            address = address.wrapping_add(advance.wrapping_mul(self.instruction_length));
+            if is_row && address > target && found.is_some() {
+                return found;
+            }
+            if ends {
+                (address, file, line, found) = (0, 1, 1, None);
+            } else if is_row && address <= target && line != 0 {
+                found = Some((file, line as u32));
+            }
+        }
+    }
+}
+
+/// A list of DWARF 4, which counts from one. Each entry has `numbers` after its path.
+fn plain_entries(header: &mut Reader<'_>, numbers: usize) -> Option<Vec<Entry>> {
+    let mut entries = vec![Entry::default()];
+    loop {
+        let path = header.text()?;
+        if path.is_empty() {
+            return Some(entries);
+        }
+        let numbers: Vec<_> = (0..numbers).map(|_| header.unsigned()).collect::<Option<_>>()?;
+        entries.push((path, numbers.first().copied().unwrap_or(0)));
+    }
+}
+
+/// A list of DWARF 5, which starts by describing its fields.
+fn described_entries(header: &mut Reader<'_>, elf: &Elf<'_>) -> Option<Vec<Entry>> {
+    const PATH: u64 = 1;
+    const FOLDER: u64 = 2;
+    let fields: Vec<_> = (0..header.integer(1)?)
+        .map(|_| Some((header.unsigned()?, header.unsigned()?)))
+        .collect::<Option<_>>()?;
+    let count = header.unsigned().filter(|&count| count <= header.0.len() as u64)?;
+    let mut entries = Vec::new();
+    for _ in 0..count {
+        let mut entry = Entry::default();
+        for &(content, form) in &fields {
+            // DW_FORM_string, strp, line_strp, udata, data1, data2, data4, data8 and data16.
+            match (content, form) {
+                (PATH, 0x08) => entry.0 = header.text()?,
+                (PATH, 0x0e | 0x1f) => {
+                    let strings =
+                        elf.section_data(if form == 0x0e { ".debug_str" } else { ".debug_line_str" })?;
+                    entry.0 = Reader(strings.get(header.integer(4)? as usize..)?).text()?;
+                }
+                (_, 0x08) => _ = header.text()?,
+                _ => {
+                    let value = match form {
+                        0x0f => header.unsigned()?,
+                        0x0b => header.integer(1)?,
+                        0x05 => header.integer(2)?,
+                        0x06 | 0x0e | 0x1f => header.integer(4)?,
+                        0x07 => header.integer(8)?,
+                        0x1e => header.integer(16)?,
+                        _ => return None,
+                    };
+                    entry.1 = if content == FOLDER { value } else { entry.1 };
+                }
+            }
+        }
+        entries.push(entry);
+    }
+    Some(entries)
+}

@@ -1,0 +1,53 @@
+//! Dot products within a lane.
+
+use super::lane::each_lane;
+use super::{Row, Versions, lanes, simd, versions};
+
+pub(crate) const HALVES: Versions = versions!(|wave, op, _| {
+    let (a, b) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+    let sum = &wave.rows[op.sources[2] as usize];
+    let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(a), &simd::widen::<LEVEL>(b), sum);
+    let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(&upper(a)), &simd::widen::<LEVEL>(&upper(b)), &sum);
+    wave.write(op.result as usize, wave.exec(op), &sum);
+    Flow::Next
+});
+
+pub(crate) const BRAIN_FLOATS: Versions = lanes!(fast |a: u32, b: u32, sum: f32| -> f32 {
+    let sum = sum + f32::from_bits(a << 16) * f32::from_bits(b << 16);
+    sum + f32::from_bits(a & 0xffff_0000) * f32::from_bits(b & 0xffff_0000)
+});
+
+/// The upper half of each lane.
+#[inline(always)]
+pub(super) fn upper(row: &Row) -> Row {
+    let mut result = Row::ZERO;
+    each_lane!(lane => { result.0[lane] = row.0[lane] >> 16 });
+    result
+}
+
+/// Field `at` of a word of `width`-bit integers.
+#[inline(always)]
+pub(super) fn element(word: u32, at: u32, width: u32, signed: bool) -> i32 {
+    let sign = (signed as u32) << (width - 1);
+    ((word >> (at * width) & !(u32::MAX << width)) ^ sign).wrapping_sub(sign) as i32
+}
+
+/// Bits 0 and 1 of the first constant say which sources are signed, and the second constant is `clamp`.
+macro_rules! integers {
+    ($width:literal [$($at:literal)*] |$sum:ident: $t:ident, $products:ident| $clamped:expr) => {
+        lanes!(fast [op] |a: u32, b: u32, $sum: $t| -> $t {
+            let (first, second) = (op.constants[0] & 1 != 0, op.constants[0] & 2 != 0);
+            let $products = 0i32
+                $(.wrapping_add(element(a, $at, $width, first).wrapping_mul(element(b, $at, $width, second))))*;
+            if op.constants[1] != 0 { $clamped } else { $sum.wrapping_add($products as $t) }
+        })
+    };
+}
+
+pub(crate) const BYTES: Versions = integers!(8 [0 1 2 3] |sum: i32, products| sum.saturating_add(products));
+pub(crate) const UNSIGNED_BYTES: Versions =
+    integers!(8 [0 1 2 3] |sum: u32, products| sum.saturating_add(products as u32));
+pub(crate) const NIBBLES: Versions =
+    integers!(4 [0 1 2 3 4 5 6 7] |sum: i32, products| sum.saturating_add(products));
+pub(crate) const UNSIGNED_NIBBLES: Versions =
+    integers!(4 [0 1 2 3 4 5 6 7] |sum: u32, products| sum.saturating_add(products as u32));

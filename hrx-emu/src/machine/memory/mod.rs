@@ -1,0 +1,52 @@
+//! Memory: where an address leads, and loads, stores and atomic operations on it.
+//!
+//! Every access is checked against its bounds before the host touches it. Kernels on several threads may
+//! race on the bytes of a region, as they would on a GPU. Those bytes are only ever copied to and from
+//! registers, so a race gives the kernel a wrong value but cannot lead the host to a wrong address.
+
+mod atomic;
+mod buffer;
+mod by_lane;
+mod scalar;
+mod space;
+mod whole_wave;
+
+pub(crate) use atomic::Atomic;
+pub(crate) use buffer::buffer_addresses;
+pub(crate) use by_lane::atomic;
+pub(crate) use scalar::{scalar_buffer_load, scalar_load};
+pub(crate) use space::{AddressSpace, Area, IMAGE_BASE, Location, PRIVATE_BASE, SHARED_BASE};
+pub(crate) use whole_wave::{LOAD, STORE};
+
+/// The details of a memory op.
+///
+/// Its sources are the address row, the data row, more data, and a scalar pair that is added to the
+/// address, as the first constant is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access {
+    pub space: Space,
+    pub bytes: u8,
+    pub operation: Atomic,
+    /// GLC: an atomic operation returns the old value, and a load is atomic or volatile.
+    pub coherent: bool,
+    /// DLC, which marks a volatile store.
+    pub volatile: bool,
+}
+
+impl Access {
+    pub(crate) const NONE: Self =
+        Self { space: Space::Global, bytes: 0, operation: Atomic::Swap, coherent: false, volatile: false };
+}
+
+/// How a lane's address is formed, and what it refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Space {
+    /// A 32-bit offset from the scalar pair.
+    Offset,
+    /// 64 bits in two rows.
+    Global,
+    /// The same, but it may point into workgroup or private memory.
+    Flat,
+    Shared,
+    Private,
+}

@@ -1,0 +1,222 @@
+//! The host's vector instructions: which it has, and the few steps that compilers do not find alone.
+//!
+//! A function with a `LEVEL` parameter must be inlined into a handler of that level, as [`versions`] does.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
+use std::sync::LazyLock;
+
+use super::lane::each_lane;
+use super::{Handler, LANE_BITS, Row, half};
+
+/// A handler compiled for each [`Level`].
+pub(crate) type Versions = [Handler; 3];
+
+pub(crate) const PORTABLE: u8 = 0;
+#[cfg(target_arch = "x86_64")]
+pub(crate) const AVX2: u8 = 1;
+#[cfg(target_arch = "x86_64")]
+pub(crate) const AVX512: u8 = 2;
+
+/// A set of vector instructions that this host has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level(u8);
+
+impl Level {
+    /// The widest, unless `HRX_EMULATOR_SIMD` asks for less.
+    pub(crate) fn best() -> Self {
+        static BEST: LazyLock<u8> = LazyLock::new(|| {
+            let limit = match std::env::var("HRX_EMULATOR_SIMD").as_deref() {
+                Ok("portable") => 0,
+                Ok("avx2") => 1,
+                _ => 2,
+            };
+            detect().min(limit)
+        });
+        Self(*BEST)
+    }
+
+    pub(crate) fn choose(self, versions: Versions) -> Handler {
+        versions[usize::from(self.0)]
+    }
+}
+
+fn detect() -> u8 {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        if has!("avx2") && has!("fma") && has!("f16c") && has!("bmi1") && has!("bmi2") {
+            let wide = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+            return if wide { AVX512 } else { AVX2 };
+        }
+    }
+    PORTABLE
+}
+
+/// Compiles a handler's body for each level, which it sees as `LEVEL`.
+macro_rules! versions {
+    (|$wave:pat_param, $op:pat_param, $group:pat_param| $body:expr) => {{
+        use $crate::machine::{Flow, Group, Op, Wave};
+
+        #[inline(always)]
+        fn body<const LEVEL: u8>($wave: &mut Wave, $op: &Op, $group: &mut Group<'_>) -> Flow {
+            $body
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2")]
+        fn avx2(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
+            body::<{ $crate::machine::simd::AVX2 }>(wave, op, group)
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]
+        fn avx512(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
+            body::<{ $crate::machine::simd::AVX512 }>(wave, op, group)
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        let versions: $crate::machine::Versions = [body::<{ $crate::machine::simd::PORTABLE }>, avx2, avx512];
+        #[cfg(not(target_arch = "x86_64"))]
+        let versions: $crate::machine::Versions = [body::<{ $crate::machine::simd::PORTABLE }>; 3];
+        versions
+    }};
+}
+pub(crate) use versions;
+
+/// Runs the first block on AVX-512 and the second on AVX2, and returns its value from the function.
+macro_rules! on_x86 {
+    ($avx512:block else $avx2:block) => {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: only a `Level` that the host has picks handlers, and rows are 128 bytes aligned to 64.
+        unsafe {
+            if LEVEL == AVX512 {
+                return $avx512;
+            }
+            if LEVEL == AVX2 {
+                return $avx2;
+            }
+        }
+    };
+}
+
+/// The `index`th host vector of a row.
+///
+/// # Safety
+/// `Vector` is one of the host's vector types, and the row holds more than `index` of them.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+unsafe fn part<Vector: Copy>(row: &Row, index: usize) -> Vector {
+    // SAFETY: the caller's promise; any bits make a vector, and a row is aligned for the widest.
+    unsafe { *(row as *const Row as *const Vector).add(index) }
+}
+
+/// Joins the host vectors that the body makes for each of the listed parts.
+#[cfg(target_arch = "x86_64")]
+macro_rules! join {
+    ($vector:ty, $part:ident in [$($number:literal)*] => $body:expr) => {
+        std::mem::transmute::<[$vector; _], Row>([$({
+            let $part: usize = $number;
+            $body
+        }),*])
+    };
+}
+
+/// The top bit of each lane.
+#[inline(always)]
+pub(crate) fn signs<const LEVEL: u8>(row: &Row) -> u32 {
+    on_x86!({
+        _mm512_movepi32_mask(part(row, 0)) as u32 | (_mm512_movepi32_mask(part(row, 1)) as u32) << 16
+    } else {
+        let low = _mm256_movemask_ps(part(row, 0)) | _mm256_movemask_ps(part(row, 1)) << 8;
+        (low | _mm256_movemask_ps(part(row, 2)) << 16 | _mm256_movemask_ps(part(row, 3)) << 24) as u32
+    });
+    let mut mask = 0;
+    each_lane!(lane => { mask |= (row.0[lane] as i32 >> 31) as u32 & LANE_BITS[lane] });
+    mask
+}
+
+/// The half in the low bits of each lane, as an `f32`.
+#[inline(always)]
+pub(crate) fn widen<const LEVEL: u8>(row: &Row) -> Row {
+    on_x86!({
+        join!(__m512, at in [0 1] => _mm512_cvtph_ps(_mm512_cvtepi32_epi16(part(row, at))))
+    } else {
+        join!(__m256, at in [0 1 2 3] => {
+            let low = _mm256_and_si256(part(row, at), _mm256_set1_epi32(0xffff));
+            _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256::<1>(low)))
+        })
+    });
+    let mut result = Row::ZERO;
+    each_lane!(lane => { result.0[lane] = half::widen(row.0[lane]).to_bits() });
+    result
+}
+
+/// Each lane's `f32`, rounded to a half.
+#[inline(always)]
+pub(crate) fn narrow<const LEVEL: u8>(row: &Row) -> Row {
+    on_x86!({
+        join!(__m512i, at in [0 1] => _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<0>(part(row, at))))
+    } else {
+        join!(__m256i, at in [0 1 2 3] => _mm256_cvtepu16_epi32(_mm256_cvtps_ph::<0>(part(row, at))))
+    });
+    let mut result = Row::ZERO;
+    each_lane!(lane => { result.0[lane] = half::narrow(f32::from_bits(row.0[lane])) });
+    result
+}
+
+/// `a * b + c` on `f32` lanes, rounded once.
+#[inline(always)]
+pub(crate) fn fma<const LEVEL: u8>(a: &Row, b: &Row, c: &Row) -> Row {
+    on_x86!({
+        join!(__m512, at in [0 1] => _mm512_fmadd_ps(part(a, at), part(b, at), part(c, at)))
+    } else {
+        join!(__m256, at in [0 1 2 3] => _mm256_fmadd_ps(part(a, at), part(b, at), part(c, at)))
+    });
+    let mut result = Row::ZERO;
+    each_lane!(lane => {
+        let (a, b) = (f32::from_bits(a.0[lane]), f32::from_bits(b.0[lane]));
+        result.0[lane] = a.mul_add(b, f32::from_bits(c.0[lane])).to_bits();
+    });
+    result
+}
+
+/// For each lane, the lane of `row` that the low five bits of `from` name.
+#[inline(always)]
+pub(crate) fn shuffle<const LEVEL: u8>(row: &Row, from: &Row) -> Row {
+    on_x86!({
+        join!(__m512i, at in [0 1] => _mm512_permutex2var_epi32(part(row, 0), part(from, at), part(row, 1)))
+    } else {
+        join!(__m256, at in [0 1 2 3] => {
+            let from: __m256i = part(from, at);
+            let odd = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(from));
+            let low = _mm256_permutevar8x32_ps(part(row, 0), from);
+            let low = _mm256_blendv_ps(low, _mm256_permutevar8x32_ps(part(row, 1), from), odd);
+            let high = _mm256_permutevar8x32_ps(part(row, 2), from);
+            let high = _mm256_blendv_ps(high, _mm256_permutevar8x32_ps(part(row, 3), from), odd);
+            _mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32::<27>(from)))
+        })
+    });
+    let mut result = Row::ZERO;
+    each_lane!(lane => { result.0[lane] = row.0[(from.0[lane] & 31) as usize] });
+    result
+}
+
+/// The word at each offset from `base`.
+///
+/// # Safety
+/// Each offset is below 2 GiB, and four bytes are readable there.
+#[inline(always)]
+pub(crate) unsafe fn gather<const LEVEL: u8>(base: *const u8, offsets: &Row) -> Row {
+    on_x86!({
+        join!(__m512i, at in [0 1] => _mm512_i32gather_epi32::<1>(part(offsets, at), base.cast()))
+    } else {
+        join!(__m256i, at in [0 1 2 3] => _mm256_i32gather_epi32::<1>(base.cast(), part(offsets, at)))
+    });
+    let mut result = Row::ZERO;
+    each_lane!(lane => {
+        // SAFETY: the caller's promise.
+        result.0[lane] = unsafe { base.add(offsets.0[lane] as usize).cast::<u32>().read_unaligned() };
+    });
+    result
+}

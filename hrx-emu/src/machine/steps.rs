@@ -1,0 +1,116 @@
+//! The ops that lowering puts around an instruction: fetching sources, modifiers and 16-bit halves.
+
+use super::control::SINGLE_DENORMALS;
+use super::lane::each_lane;
+use super::{
+    Flow, Handler, LANE_BITS, LANES, Row, Versions, float, half, integer, lanes, simd, slot, versions,
+};
+
+/// Copies a scalar source to every lane.
+pub(crate) const SPLAT: Versions = versions!(|wave, op, _| {
+    let value = wave.scalar_source(op, 0);
+    wave.rows[op.result as usize] = Row([value; LANES]);
+    Flow::Next
+});
+
+/// Moves a scalar source to the active lanes.
+pub(crate) const MOVE_SCALAR: Versions = versions!(|wave, op, _| {
+    wave.write(op.result as usize, wave.exec(op), &Row([wave.scalar_source(op, 0); LANES]));
+    Flow::Next
+});
+
+/// A handler that computes its result a row at a time.
+macro_rules! rows {
+    (|$($name:ident),*| $body:expr) => {
+        versions!(|wave, op, _| {
+            let [$($name,)* ..] = op.sources;
+            $(let $name = &wave.rows[$name as usize];)*
+            let result = $body;
+            wave.write(op.result as usize, wave.exec(op), &result);
+            Flow::Next
+        })
+    };
+}
+
+pub(crate) const MOVE: Versions = rows!(|a| *a);
+pub(crate) const FMA: Versions = rows!(|a, b, c| simd::fma::<LEVEL>(a, b, c));
+pub(crate) const WIDEN: Versions = rows!(|a| simd::widen::<LEVEL>(a));
+pub(crate) const NARROW: Versions = rows!(|a| simd::narrow::<LEVEL>(a));
+pub(crate) const NARROW_BRAIN_FLOAT: Versions = lanes!(|a: f32| -> u32 { half::narrow_brain_float(a) });
+
+pub(crate) const AND: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a & b });
+pub(crate) const OR: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a | b });
+pub(crate) const XOR: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a ^ b });
+pub(crate) const MIN_SIGNED: Versions = lanes!(fast |a: i32, b: i32| -> i32 { if a < b { a } else { b } });
+pub(crate) const MAX_SIGNED: Versions = lanes!(fast |a: i32, b: i32| -> i32 { if a > b { a } else { b } });
+pub(crate) const MIN_UNSIGNED: Versions = lanes!(fast |a: u32, b: u32| -> u32 { if a < b { a } else { b } });
+pub(crate) const MULTIPLY: Versions = lanes!(fast |a: f32, b: f32| -> f32 { a * b });
+pub(crate) const MULTIPLY_DOUBLE: Versions = lanes!(fast |a: f64, b: f64| -> f64 { a * b });
+pub(crate) const PACK: Versions = lanes!(fast |low: u32, high: u32| -> u32 { integer::pack(low, high) });
+
+pub(crate) const SIGNED_FIELD: Versions = lanes!(fast |a: i32, at: u32, width: u32| -> i32 {
+    let unused = width.wrapping_neg() & 31;
+    if unused == 0 { 0 } else { a >> (at & 31) << unused >> unused }
+});
+
+/// Shifts right, keeps some bits and flips some, all as the constants say.
+pub(crate) const EXTRACT: Versions = lanes!(fast [op] |a: u32| -> u32 {
+    a >> (op.constants[0] as u32 & 31) & op.constants[1] as u32 ^ op.constants[2] as u32
+});
+
+/// Shifts left by the first constant, then right by the second, keeping the sign.
+pub(crate) const EXTEND: Versions = lanes!(fast [op] |a: i32| -> i32 {
+    a << (op.constants[0] as u32 & 31) >> (op.constants[1] as u32 & 31)
+});
+
+/// Puts the low half of the first source into the second, at the bit that the constant names.
+pub(crate) const MERGE: Versions = lanes!(fast [op] |half: u32, whole: u32| -> u32 {
+    let at = op.constants[0] as u32 & 31;
+    whole & !(0xffff << at) | (half & 0xffff) << at
+});
+
+pub(crate) const CLAMP: Versions =
+    lanes!(fast |a: f32| -> f32 { if a >= 1.0 { 1.0 } else if a > 0.0 { a } else { 0.0 } });
+pub(crate) const CLAMP_DOUBLE: Versions = lanes!(|a: f64| -> f64 {
+    if a >= 1.0 {
+        1.0
+    } else if a > 0.0 {
+        a
+    } else {
+        0.0
+    }
+});
+
+/// Copies a row of `f32`, flushing denormals if MODE says so.
+pub(crate) const FLUSH: Versions = versions!(|wave, op, _| {
+    let mut row = wave.rows[op.sources[0] as usize];
+    if wave.scalars[slot::MODE as usize] & SINGLE_DENORMALS & op.constants[0] as u32 == 0 {
+        each_lane!(lane => { row.0[lane] = float::flush(f32::from_bits(row.0[lane])).to_bits() });
+    }
+    wave.write(op.result as usize, wave.exec(op), &row);
+    Flow::Next
+});
+
+/// The same for a scalar.
+pub(crate) const FLUSH_SCALAR: Handler = |wave, op, _| {
+    let value = f32::from_bits(wave.scalar_source(op, 0));
+    let keep = wave.scalars[usize::from(slot::MODE)] & SINGLE_DENORMALS & op.constants[1] as u32 != 0;
+    wave.scalars[usize::from(op.result as u8)] = if keep { value } else { float::flush(value) }.to_bits();
+    Flow::Next
+};
+
+/// Counts the bits of a mask's low (`0`) or high (`1`) word that belong to lanes below each lane.
+pub(crate) const fn count_lower_lanes<const WORD: u8>() -> Versions {
+    let handler: Handler = |wave, op, _| {
+        let (mask, start) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+        let other_half = if op.half > WORD { u32::MAX } else { 0 };
+        let mut result = Row::ZERO;
+        each_lane!(lane => {
+            let lower = if op.half == WORD { LANE_BITS[lane] - 1 } else { other_half };
+            result.0[lane] = (mask.0[lane] & lower).count_ones().wrapping_add(start.0[lane]);
+        });
+        wave.write(op.result as usize, wave.exec(op), &result);
+        Flow::Next
+    };
+    [handler; 3]
+}

@@ -1,0 +1,96 @@
+//! The registers of one wave.
+
+use super::Op;
+use crate::isa::SCC;
+
+pub(crate) const LANES: usize = 32;
+
+/// Each lane's bit in a mask. A table, because a shift by the lane does not vectorise everywhere.
+pub(crate) static LANE_BITS: [u32; LANES] = {
+    let mut bits = [0; LANES];
+    let mut lane = 0;
+    while lane < LANES {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+/// One vector register, or half of one in a wave of 64.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Row(pub [u32; LANES]);
+
+impl Row {
+    pub(crate) const ZERO: Self = Self([0; LANES]);
+}
+
+/// The scalar slots beyond the machine's own registers.
+pub(crate) mod slot {
+    /// Four slots that stay zero.
+    pub(crate) const ZERO: u8 = 128;
+    /// The mask of an op that ignores EXEC.
+    pub(crate) const ALL: u8 = 132;
+    /// Sixteen slots for results that nobody wants.
+    pub(crate) const SINK: u8 = 136;
+    /// The lanes that DPP or a buffer's range leaves active.
+    pub(crate) const NARROWED: u8 = 152;
+    /// The first half's mask result, until the second half has read its sources.
+    pub(crate) const PENDING: u8 = 153;
+    /// A pair: the address of an indirect jump.
+    pub(crate) const TARGET: u8 = 154;
+    /// The MODE register.
+    pub(crate) const MODE: u8 = 156;
+}
+
+pub(crate) struct Wave {
+    pub scalars: [u32; 256],
+    /// Temporaries, then the registers of each half, then constants.
+    pub rows: Box<[Row]>,
+    /// The private memory of every lane, one after another.
+    pub scratch: Box<[u8]>,
+    pub scratch_per_lane: u32,
+    /// The workgroup-wide number of its first lane.
+    pub first_thread: u32,
+}
+
+impl Wave {
+    #[inline(always)]
+    pub(crate) fn exec(&self, op: &Op) -> u32 {
+        self.scalars[op.exec as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn scalar_source(&self, op: &Op, position: usize) -> u32 {
+        self.scalars[op.sources[position] as u8 as usize] | op.constants[position] as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn pair(&self, first: u8) -> u64 {
+        self.scalars[first as usize] as u64 | (self.scalars[first.wrapping_add(1) as usize] as u64) << 32
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_scc(&mut self, value: bool) {
+        self.scalars[SCC as usize] = value as u32;
+    }
+
+    /// The workgroup-wide number of one of `op`'s lanes.
+    pub(crate) fn thread(&self, op: &Op, lane: usize) -> u32 {
+        self.first_thread + u32::from(op.half) * LANES as u32 + lane as u32
+    }
+
+    /// Writes the lanes of `values` that are set in `mask`.
+    #[inline(always)]
+    pub(crate) fn write(&mut self, row: usize, mask: u32, values: &Row) {
+        let row = &mut self.rows[row];
+        if mask == u32::MAX {
+            *row = *values;
+        } else {
+            super::lane::each_lane!(lane => {
+                let chosen = if mask & LANE_BITS[lane] != 0 { u32::MAX } else { 0 };
+                row.0[lane] ^= (row.0[lane] ^ values.0[lane]) & chosen;
+            });
+        }
+    }
+}

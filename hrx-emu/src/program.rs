@@ -1,0 +1,150 @@
+//! Loading a code object, and finding its kernels.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+use std::sync::{Arc, OnceLock};
+
+use hrx_object::{CodeObject, KernelMetadata};
+
+use crate::code::Code;
+use crate::descriptor::Descriptor;
+use crate::image::Image;
+use crate::{Dispatch, Fault, LoadError, isa, launch};
+
+const PROCESSORS: [&str; 9] =
+    ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx11-generic"];
+
+/// A loaded code object. It owns the `__device__` and `__constant__` variables that its kernels share.
+pub struct Program {
+    image: Arc<Image>,
+    kernels: BTreeMap<String, Arc<Entry>>,
+}
+
+struct Entry {
+    metadata: KernelMetadata,
+    descriptor: Descriptor,
+    code: OnceLock<Code>,
+}
+
+/// A kernel that is ready to run. It keeps its program's memory alive, and is cheap to clone.
+#[derive(Clone)]
+pub struct Kernel {
+    image: Arc<Image>,
+    entry: Arc<Entry>,
+}
+
+/// The object's kernels, if it is for a processor that can be emulated.
+fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> {
+    let processor = object.target().processor();
+    if !PROCESSORS.contains(&processor) {
+        return Err(LoadError::new(format!(
+            "the emulator cannot run code for {processor}: build for gfx1151, or another of {}",
+            PROCESSORS.join(", ")
+        )));
+    }
+    let symbols = object.elf().dynamic_symbols()?;
+    let addresses: BTreeMap<_, _> = symbols.iter().map(|symbol| (symbol.name, symbol.value)).collect();
+    let entry = |metadata: &KernelMetadata| {
+        let name = metadata.symbol.as_str();
+        let address = addresses.get(name).ok_or_else(|| {
+            LoadError::new(format!("the code object does not export `{name}`: link it with `ld.lld -shared`"))
+        })?;
+        let descriptor = Descriptor::read(object.elf(), name, *address)?;
+        Ok(Entry { metadata: metadata.clone(), descriptor, code: OnceLock::new() })
+    };
+    object.kernels().iter().map(entry).collect()
+}
+
+impl Program {
+    /// Loads a linked code object for gfx1151 or another RDNA 3 processor.
+    ///
+    /// # Errors
+    /// If it is malformed, for another processor, or uses a symbol that it does not define.
+    pub fn load(object: &[u8]) -> Result<Self, LoadError> {
+        let object = CodeObject::parse(object)?;
+        let named = |entry: Entry| (entry.metadata.name.clone(), Arc::new(entry));
+        let kernels = entries(&object)?.into_iter().map(named).collect();
+        Ok(Self { image: Arc::new(Image::load(object.elf())?), kernels })
+    }
+
+    /// Finds a kernel by the name in its metadata, which for C++ linkage is the mangled one.
+    ///
+    /// # Errors
+    /// If there is none of that name, or it asks for a rounding mode other than to nearest.
+    pub fn kernel(&self, name: &str) -> Result<Kernel, LoadError> {
+        let entry = self.kernels.get(name).ok_or_else(|| {
+            let names: Vec<_> = self.kernels.keys().map(String::as_str).collect();
+            LoadError::new(format!("the code object has no kernel `{name}`; it has: {}", names.join(", ")))
+        })?;
+        if !entry.descriptor.rounds_to_nearest() {
+            return Err(LoadError::new(format!("`{name}` does not round to nearest, as the emulator needs")));
+        }
+        Ok(Kernel { image: self.image.clone(), entry: entry.clone() })
+    }
+}
+
+impl Kernel {
+    /// Runs the kernel to its end. Its code is decoded the first time.
+    ///
+    /// # Errors
+    /// If the dispatch does not suit the kernel, or the kernel faults. What it wrote before then stays.
+    ///
+    /// # Safety
+    /// For the whole call, each region must be initialised memory that is valid for reads and, if it is
+    /// `writable`, for writes, and nothing else may use it in a way that conflicts with those.
+    pub unsafe fn run(&self, dispatch: &Dispatch<'_>) -> Result<(), Fault> {
+        let Entry { metadata, descriptor, code } = &*self.entry;
+        let code = code.get_or_init(|| Code::new(self.image.clone(), descriptor.shape, descriptor.entry));
+        // SAFETY: the caller's promise.
+        unsafe { launch::run(metadata, descriptor, code, dispatch) }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("kernels", &self.kernels.keys()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel").field("name", &self.entry.metadata.name).finish_non_exhaustive()
+    }
+}
+
+/// Lists each function of a code object in LLVM's syntax, with the address of each instruction.
+///
+/// # Errors
+/// If the object is malformed or for another processor.
+pub fn disassemble(object: &[u8]) -> Result<String, LoadError> {
+    const FUNCTION: u8 = 2;
+    let object = CodeObject::parse(object)?;
+    let (kernels, elf) = (entries(&object)?, object.elf());
+    let image = Image::load(elf)?;
+    let wave64: BTreeMap<_, _> =
+        kernels.iter().map(|it| (it.descriptor.entry, it.descriptor.shape.wave64)).collect();
+    let symbols = elf.symbols()?.into_iter().chain(elf.dynamic_symbols()?);
+    let functions: BTreeMap<_, _> = symbols
+        .filter(|symbol| symbol.kind == FUNCTION)
+        .map(|symbol| (symbol.value as u32, symbol))
+        .collect();
+    let mut text = String::new();
+    for (&start, function) in &functions {
+        let wave64 = wave64.get(&start).or(wave64.values().next()).is_some_and(|&wave64| wave64);
+        let next = functions.range(start..).nth(1).map_or(u32::MAX, |(&next, _)| next);
+        let size = if function.size == 0 { u64::MAX } else { function.size }.min((next - start).into());
+        let code = image.code_at(start);
+        let code = &code[..code.len().min(size as usize)];
+        let _ = writeln!(text, "{}:", function.name);
+        let mut offset = 0;
+        while offset + 4 <= code.len() {
+            let (line, size) = match isa::decode(&code[offset..], wave64) {
+                Ok(instruction) => (instruction.to_string(), instruction.size as usize),
+                Err(unknown) => (unknown.to_string(), unknown.size()),
+            };
+            let _ = writeln!(text, "    {line:<72} // {:#x}", start as usize + offset);
+            offset += size;
+        }
+    }
+    Ok(text)
+}
