@@ -1,0 +1,39 @@
+//! Embeds the dialect's headers, and fingerprints this crate so that a cached result of one version of
+//! it is never taken by another.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// The files below `folder`, sorted, by their path from it.
+fn files(folder: &Path) -> io::Result<Vec<String>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.path().is_dir() {
+            found.extend(files(&entry.path())?.iter().map(|inner| format!("{name}/{inner}")));
+        } else {
+            found.push(name);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+fn fingerprint(folder: &str) -> io::Result<u64> {
+    println!("cargo::rerun-if-changed={folder}");
+    let mut hasher = DefaultHasher::new();
+    for name in files(Path::new(folder))? {
+        (fs::read(Path::new(folder).join(&name))?, name).hash(&mut hasher);
+    }
+    Ok(hasher.finish())
+}
+
+fn main() -> io::Result<()> {
+    println!("cargo::rustc-env=HRX_HEADERS={:016x}", fingerprint("include")?);
+    println!("cargo::rustc-env=HRX_SOURCES={:016x}", fingerprint("src")?);
+    let entry = |name| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),");
+    let table = String::from_iter(files(Path::new("include"))?.into_iter().map(entry));
+    fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("headers.rs"), format!("&[{table}]"))
+}

@@ -1,0 +1,88 @@
+//! Loom C++ through clang and lld. `dialect` rewrites Loom's attributes, `entries` adds each kernel's
+//! entry point and the checks of its signature, and `arguments` makes the command line.
+
+mod arguments;
+mod dialect;
+mod entries;
+
+use std::fs;
+
+use hrx_object::KernelMetadata;
+
+use super::staging::Staged;
+use super::{Compiled, Compiler, Job, Message, headers, process};
+use crate::cache::Cache;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::options::Options;
+use crate::signature::Kernel;
+use crate::target::Target;
+use crate::toolchain::Bundle;
+
+pub(super) struct Clang;
+
+impl Compiler for Clang {
+    fn macros(&self, target: &Target, options: &Options) -> Vec<(String, String)> {
+        arguments::predefined(target, options)
+    }
+
+    fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>> {
+        let mut staged = Staged::new(job.sources, &dialect::rewrite);
+        staged.files.push(entries::write(job));
+        Ok(staged)
+    }
+
+    fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache) -> Result<Compiled> {
+        let (headers, scratch) = (headers::install(cache)?, cache.scratch()?);
+        staged.write_to(scratch.path())?;
+        let mut clang = bundle.command("clang");
+        arguments::add(clang.current_dir(scratch.path()), job, &headers);
+        let (mut succeeded, mut log) = process::run(clang.args([entries::NAME, "-o", "hrx-output"]))?;
+        let mut output = scratch.path().join("hrx-output");
+        if succeeded && matches!(job.target, Target::Amd(_)) {
+            let mut linker = bundle.command("ld.lld");
+            linker.current_dir(scratch.path()).args(["-shared", "--no-undefined", "--threads=1", "hrx-output", "-o", "hrx-linked"]);
+            let (linked, complaints) = process::run(&mut linker)?;
+            (succeeded, output) = (linked, output.with_file_name("hrx-linked"));
+            log += &complaints;
+        }
+
+        let mut messages = Vec::from_iter(log.lines().filter_map(message).map(dialect::explain));
+        if messages.iter().any(|message| message.severity == Severity::Error) {
+            return Ok(Compiled { object: None, messages });
+        } else if !succeeded {
+            return Err(Diagnostic::error(format!("{} failed without an error in the source\n{log}", bundle.name).trim_end()));
+        }
+        let mut object = fs::read(&output).map_err(|error| Diagnostic::io("read the compiler's output", &output, &error))?;
+        if matches!(job.target, Target::Nvidia(_)) {
+            // The driver takes PTX as a C string.
+            object.push(0);
+        }
+        messages.retain(|message| !message.file.is_empty());
+        Ok(Compiled { object: Some(object), messages })
+    }
+
+    fn argument_order(&self, kernel: &Kernel, _: &KernelMetadata) -> Vec<Option<usize>> {
+        (0..kernel.parameters.len()).map(Some).collect()
+    }
+}
+
+/// Reads `file:line:column: severity: text`, where all before the severity may be missing.
+fn message(line: &str) -> Option<Message> {
+    let labels = [("fatal error: ", Severity::Error), ("error: ", Severity::Error), ("warning: ", Severity::Warning), ("note: ", Severity::Note)];
+    let found = labels.into_iter().filter_map(|(label, severity)| Some((line.find(label)?, label, severity)));
+    let (start, label, severity) = found.min_by_key(|found| found.0)?;
+    let text = &line[start + label.len()..];
+    // The back end puts the place after the severity.
+    let (place, text) = match text.split_once(": ") {
+        Some((place, rest)) if start == 0 && position(place).is_some() => (place, rest),
+        _ => (line[..start].trim_end_matches([':', ' ']), text),
+    };
+    let (file, line, column) = position(place).unwrap_or_default();
+    Some(Message { severity, text: text.into(), file: file.into(), line, column })
+}
+
+fn position(place: &str) -> Option<(&str, usize, usize)> {
+    let (rest, column) = place.rsplit_once(':')?;
+    let (file, line) = rest.rsplit_once(':')?;
+    Some((file, line.parse().ok()?, column.parse().ok()?))
+}

@@ -1,0 +1,27 @@
+//! The headers that give clang Loom's dialect, from `native/include`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::cache::Cache;
+use crate::diagnostic::Result;
+use crate::files::write_atomically;
+
+/// Each header's name and text.
+static HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+
+pub(crate) fn exists(name: &str) -> bool {
+    HEADERS.iter().any(|header| header.0 == name)
+}
+
+/// The folder that holds the headers. One that is missing or changed is written again.
+pub(super) fn install(cache: &Cache) -> Result<PathBuf> {
+    let folder = cache.root().join("headers").join(env!("HRX_HEADERS"));
+    for (name, text) in HEADERS {
+        let path = folder.join(name);
+        if !fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            write_atomically(&path, text.as_bytes())?;
+        }
+    }
+    Ok(folder)
+}

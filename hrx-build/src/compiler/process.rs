@@ -1,0 +1,50 @@
+//! Runs a compiler's process, which may crash or never end.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, io, thread};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+const MAX_OUTPUT_BYTES: u64 = 16 << 20;
+
+/// How long a compiler may take: `HRX_COMPILE_TIMEOUT` seconds.
+pub(super) fn time_limit() -> Result<Duration> {
+    let Some(seconds) = env::var_os("HRX_COMPILE_TIMEOUT").filter(|value| !value.is_empty()) else {
+        return Ok(Duration::from_secs(300));
+    };
+    let parsed = seconds.to_str().and_then(|seconds| seconds.parse::<u32>().ok()).map(|seconds| Duration::from_secs(seconds.into()));
+    parsed.ok_or_else(|| Diagnostic::error(format!("HRX_COMPILE_TIMEOUT is {seconds:?}; it takes a number of seconds")))
+}
+
+/// Whether the command succeeded, and its standard error. Exit status 1 is its way to report errors.
+pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
+    let (limit, program) = (time_limit()?, Path::new(command.get_program()).to_owned());
+    let failed = |error| Diagnostic::io("run", &program, &error);
+    command.env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(failed)?;
+    let (pipe, (sender, output)) = (child.stderr.take(), mpsc::channel());
+    let reader = thread::Builder::new().spawn(move || {
+        let (mut pipe, mut bytes) = (pipe?, Vec::new());
+        let _ = (&mut pipe).take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).and_then(|_| io::copy(&mut pipe, &mut io::sink()));
+        sender.send(bytes).ok()
+    });
+    let Ok(bytes) = output.recv_timeout(limit) else {
+        let _ = child.kill().and_then(|()| child.wait());
+        reader.map_err(failed)?;
+        return Err(Diagnostic::error(format!(
+            "the compiler {} did not finish in {} s and was stopped; HRX_COMPILE_TIMEOUT sets the limit",
+            program.display(),
+            limit.as_secs()
+        )));
+    };
+    let (status, text) = (child.wait().map_err(failed)?, String::from_utf8_lossy(&bytes).into_owned());
+    if matches!(status.code(), Some(0 | 1)) {
+        return Ok((status.success(), text));
+    }
+    let start = Vec::from_iter(text.lines().take(12)).join("\n");
+    Err(Diagnostic::error(format!("the compiler {} crashed ({status})\n{start}", program.display()).trim_end()))
+}

@@ -1,0 +1,67 @@
+//! Attributes in every spelling: `[[a::b(x)]]`, `__attribute__((b(x)))`, `alignas(x)` and HIP's macros.
+
+use super::cursor::{Cursor, Tokens, split};
+use crate::source::Place;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Attribute<'a> {
+    /// `loom`, `hrx`, or empty.
+    pub(crate) namespace: &'a str,
+    /// Without the underscores around GNU's names.
+    pub(crate) name: &'a str,
+    pub(crate) arguments: Tokens<'a>,
+    pub(crate) at: Place,
+    /// All of it, without the brackets.
+    pub(crate) tokens: Tokens<'a>,
+}
+
+fn attribute<'a>(tokens: Tokens<'a>, mut namespace: &'a str) -> Option<Attribute<'a>> {
+    let mut cursor = Cursor::new(tokens, Place::default());
+    if cursor.look(1) == "::" {
+        namespace = cursor.skip(2)[0].text;
+    }
+    let name = cursor.name()?;
+    let arguments = cursor.group("(").unwrap_or_default();
+    Some(Attribute { namespace, name: name.text.trim_matches('_'), arguments, at: name.at, tokens })
+}
+
+/// Reads one `[[...]]`, if it is next.
+pub(crate) fn standard<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Attribute<'a>>> {
+    if cursor.peek() != "[" || cursor.look(1) != "[" {
+        return None;
+    }
+    let outer = cursor.group("[")?;
+    let mut inner = cursor.within(cursor.within(outer).group("[")?);
+    let namespace = if inner.peek() == "using" && inner.look(2) == ":" { inner.skip(3)[1].text } else { "" };
+    Some(split(inner.rest, false).into_iter().filter_map(|tokens| attribute(tokens, namespace)).collect())
+}
+
+/// Reads all the attributes that are next, and says whether there was one.
+pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, into: &mut Vec<Attribute<'a>>) -> bool {
+    let before = cursor.rest.len();
+    loop {
+        let start = cursor.rest;
+        match cursor.peek() {
+            "[" if cursor.look(1) == "[" => into.extend(standard(cursor).unwrap_or_default()),
+            "__attribute__" | "__attribute" => {
+                cursor.skip(1);
+                let outer = cursor.group("(").unwrap_or_default();
+                let list = cursor.within(outer).group("(").unwrap_or_default();
+                into.extend(split(list, false).into_iter().filter_map(|tokens| attribute(tokens, "")));
+            }
+            "alignas" | "_Alignas" | "__align__" | "__launch_bounds__" | "__global__" => {
+                if cursor.skip(1)[0].text != "__global__" {
+                    cursor.group("(");
+                }
+                into.extend(attribute(&start[..start.len() - cursor.rest.len()], ""));
+            }
+            _ => return cursor.rest.len() < before,
+        }
+    }
+}
+
+impl Attribute<'_> {
+    pub(crate) fn marks_kernel(&self) -> bool {
+        matches!((self.namespace, self.name), ("loom", "kernel") | ("", "global"))
+    }
+}

@@ -1,0 +1,151 @@
+//! The names in integer expressions: constants, parameters, casts, `sizeof` and simple functions.
+
+use std::rc::Rc;
+
+use super::Parser;
+use super::scope::Entity;
+use super::types::is_type_keyword;
+use crate::cpp::cursor::{Cursor, Tokens, split};
+use crate::cpp::expression::{self, Expression, Names};
+use crate::cpp::lexer::{Kind, Token, spell};
+use crate::signature::{Constant, Scalar, Type};
+use crate::source::Problem;
+
+/// A `constexpr` function whose body is one `return`.
+pub(super) struct Function<'a> {
+    parameters: Vec<&'a str>,
+    result: Cursor<'a>,
+    scope: usize,
+}
+
+/// `value` as C++ converts it to `ty`.
+pub(super) fn convert(value: i128, ty: &Type) -> i128 {
+    match *ty {
+        Type::Scalar(Scalar::Bool) => (value != 0).into(),
+        Type::Scalar(Scalar::Integer { bytes: bytes @ ..16, signed }) => {
+            let unused = 128 - 8 * u32::from(bytes);
+            if signed { value << unused >> unused } else { ((value as u128) << unused >> unused) as i128 }
+        }
+        _ => value,
+    }
+}
+
+struct InScope<'p, 'a>(&'p mut Parser<'a>, usize);
+
+impl<'a> Names<'a> for InScope<'_, 'a> {
+    fn operand(&mut self, cursor: &mut Cursor<'a>, depth: usize) -> Result<Option<Expression>, Problem> {
+        let (at, scope, mut ahead) = (cursor.at(), self.1, *cursor);
+        let (ty, operand) = match cursor.peek() {
+            "(" => match ahead.group("(").map(|inside| cursor.within(inside)) {
+                Some(inside) if self.0.starts_type(inside, scope) => {
+                    *cursor = ahead;
+                    (self.0.type_id(inside, scope)?.ty, expression::unary(cursor, self, depth)?)
+                }
+                _ => return Ok(None),
+            },
+            word @ ("sizeof" | "alignof") => {
+                cursor.skip(1);
+                let inside = cursor.group("(").ok_or_else(|| cursor.unexpected("a type in parentheses"))?;
+                return match self.0.type_id(cursor.within(inside), scope)?.ty {
+                    Type::Invalid(problem) => Err(problem),
+                    ty => Ok(Some(Expression::Constant(if word == "sizeof" { ty.size() } else { ty.align() }.into()))),
+                };
+            }
+            "static_cast" => {
+                cursor.skip(1);
+                let inside = cursor.group("<").unwrap_or_default();
+                (self.0.type_id(cursor.within(inside), scope)?.ty, expression::unary(cursor, self, depth)?)
+            }
+            word if is_type_keyword(word) => (self.0.specifiers(cursor, scope)?.base.ty, expression::unary(cursor, self, depth)?),
+            _ => match self.0.name(cursor, scope) {
+                Ok(Entity::Type(to)) => (to.ty, expression::unary(cursor, self, depth)?),
+                Ok(Entity::Value(value, path)) => {
+                    if let (Expression::Constant(value), Some(path), true) = (&value, path, self.0.in_kernel) {
+                        self.0.constants.insert(path.clone(), Constant { path, value: *value, at });
+                    }
+                    return Ok(Some(value));
+                }
+                found => {
+                    let name = ahead.rest[..ahead.rest.len() - cursor.rest.len()].last().map_or("", |name| name.text);
+                    return self.0.call(found, name, cursor, scope).map(Some);
+                }
+            },
+        };
+        // A parameter is left exact, since the point of a contract is that nothing wraps.
+        match (ty, operand) {
+            (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => Err(at.problem("expected an integer")),
+            (ty, Expression::Constant(value)) => Ok(Some(Expression::Constant(convert(value, &ty)))),
+            (_, operand) => Ok(Some(operand)),
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Reads all of `cursor`.
+    pub(super) fn expression(&mut self, mut cursor: Cursor<'a>, scope: usize) -> Result<Expression, Problem> {
+        self.nested(cursor.at(), |parser| {
+            let depth = parser.depth;
+            let value = expression::parse(&mut cursor, &mut InScope(parser, scope), depth)?;
+            cursor.finish().map(|()| value)
+        })
+    }
+
+    pub(super) fn constant(&mut self, cursor: Cursor<'a>, scope: usize) -> Result<i128, Problem> {
+        match self.expression(cursor, scope)? {
+            Expression::Constant(value) => Ok(value),
+            _ => Err(cursor.at().problem(format!("`{}` is not a constant", spell(cursor.rest)))),
+        }
+    }
+
+    pub(super) fn bounded(&mut self, cursor: Cursor<'a>, scope: usize, least: u64, greatest: u64) -> Result<u64, Problem> {
+        let value = self.constant(cursor, scope)?;
+        let fitting = u64::try_from(value).ok().filter(|value| (least..=greatest).contains(value));
+        fitting.ok_or_else(|| cursor.at().problem(format!("this is {value}, but must be from {least} to {greatest}")))
+    }
+
+    pub(super) fn declare_constant(&mut self, name: &Token<'a>, ty: &Type, mut value: Cursor<'a>, scope: usize) {
+        // An invalid type may be `auto`.
+        let entity = if matches!(ty, Type::Scalar(Scalar::Bool | Scalar::Integer { .. }) | Type::Enum(_) | Type::Invalid(_)) {
+            let value = value.group("{").map_or(value, |inside| value.within(inside));
+            let known = self.constant(value, scope).map(|value| Expression::Constant(convert(value, ty)));
+            known.map_or_else(Entity::Unusable, |value| Entity::Value(value, self.scopes.path(scope, name.text)))
+        } else {
+            Entity::Unusable(name.at.problem(format!("`{}` is not an integer", name.text)))
+        };
+        self.scopes.declare(scope, name.text, entity);
+    }
+
+    /// Declares the function if it is `constexpr` and only returns an expression.
+    pub(super) fn constexpr_function(&mut self, head: Cursor<'a>, body: Tokens<'a>, scope: usize) {
+        let [keyword, result @ .., _] = body else { return };
+        let Some(open) = head.rest.iter().rposition(|token| token.text == "(") else { return };
+        if keyword.text != "return" || open == 0 || !head.rest.iter().any(|token| token.text == "constexpr") {
+            return;
+        }
+        let list = head.within(&head.rest[open..]).group("(").unwrap_or_default();
+        let last = |parameter: Tokens<'a>| parameter.last().filter(|last| last.kind == Kind::Name).map_or("", |last| last.text);
+        let function = Function { parameters: split(list, true).into_iter().map(last).collect(), result: head.within(result), scope };
+        self.scopes.declare(scope, head.rest[open - 1].text, Entity::Function(Rc::new(function)));
+    }
+
+    fn call(&mut self, callee: Result<Entity<'a>, Problem>, name: &str, cursor: &mut Cursor<'a>, scope: usize) -> Result<Expression, Problem> {
+        let at = cursor.at();
+        let Some(list) = cursor.group("(") else { return Err(callee.err().unwrap_or(at.problem("expected an integer before this"))) };
+        let arguments = split(list, false).into_iter().map(|argument| self.expression(cursor.within(argument), scope));
+        match (callee, name, &arguments.collect::<Result<Vec<_>, _>>()?[..]) {
+            (Ok(Entity::Function(function)), _, arguments) if arguments.len() == function.parameters.len() => {
+                self.count_instantiation(at)?;
+                let inner = self.scopes.child(function.scope);
+                for (name, value) in function.parameters.iter().zip(arguments) {
+                    self.scopes.declare(inner, name, Entity::Value(value.clone(), None));
+                }
+                self.expression(function.result, inner)
+            }
+            (_, "min" | "max", [a, b]) => {
+                let first = Expression::binary(if name == "min" { "<" } else { ">" }, a.clone(), b.clone());
+                expression::bounded(Expression::choice(first, a.clone(), b.clone()), cursor)
+            }
+            _ => Err(at.problem(format!("hrx can call `min`, `max` and constexpr functions of one `return`, but not `{name}`"))),
+        }
+    }
+}

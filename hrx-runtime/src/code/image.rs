@@ -1,0 +1,130 @@
+//! The code objects of one kernel block, as generated code embeds them.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use hrx_object::bundle::{self, Bundle};
+
+use super::archive;
+use super::library::Key;
+use crate::{Error, Result};
+
+const EMBEDDED: u32 = 0x4849_5046; // "HIPF"
+
+/// An offload bundle, aligned as ROCm's tools expect.
+#[repr(C, align(4096))]
+pub struct Pages<const N: usize>(pub [u8; N]);
+
+/// HIP's record for one bundle. Splitting a program rewrites it in the file.
+#[repr(C)]
+pub struct Wrapper {
+    magic: u32,
+    version: u32,
+    pub(super) data: *const u8,
+    pub(super) index: usize,
+}
+
+// SAFETY: it is never written while the program runs, and points to constant data.
+unsafe impl Sync for Wrapper {}
+
+impl Wrapper {
+    /// Points to `bundle`.
+    pub const fn new<const N: usize>(bundle: &'static Pages<N>) -> Self {
+        Self { magic: EMBEDDED, version: 1, data: bundle.0.as_ptr(), index: 0 }
+    }
+}
+
+/// One object of an image.
+pub struct Object {
+    pub(super) target: &'static str,
+    pub(super) sha256: &'static str,
+    /// Set where the bytes had to be decompressed or read from an archive.
+    unpacked: OnceLock<Vec<u8>>,
+}
+
+impl Object {
+    /// The object for `target`, with its hash in hexadecimal.
+    pub const fn new(target: &'static str, sha256: &'static str) -> Self {
+        Self { target, sha256, unpacked: OnceLock::new() }
+    }
+}
+
+/// Where C++ that was written inside a Rust file lies.
+pub struct Origin {
+    /// The name under which the compiler saw it.
+    pub staged: &'static str,
+    /// The Rust file.
+    pub file: &'static str,
+    /// The line of `file` on which the C++ starts.
+    pub line: u32,
+}
+
+impl Origin {
+    #[cfg(feature = "emulator")]
+    pub(crate) fn locate(&self, file: &str, line: u32) -> (String, u32) {
+        if file.trim_start_matches("./") == self.staged {
+            (self.file.into(), self.line + line.saturating_sub(1))
+        } else {
+            (file.trim_start_matches("./").into(), line)
+        }
+    }
+}
+
+/// One bundle in the program.
+pub struct Image {
+    wrapper: &'static Wrapper,
+    bundle_size: usize,
+    pub(super) objects: &'static [Object],
+    pub(super) origin: Origin,
+    pub(super) key: Key,
+}
+
+impl Image {
+    /// # Safety
+    /// `wrapper` points to `bundle_size` bytes: a bundle of `objects`, each fit to load.
+    pub const unsafe fn new(
+        wrapper: &'static Wrapper,
+        bundle_size: usize,
+        objects: &'static [Object],
+        origin: Origin,
+    ) -> Self {
+        Self { wrapper, bundle_size, objects, origin, key: Key::new() }
+    }
+
+    /// The bytes of one of this image's objects.
+    pub(super) fn code(&self, object: &'static Object) -> Result<&'static [u8]> {
+        if let Some(code) = object.unpacked.get() {
+            return Ok(code);
+        }
+        // SAFETY: it is a live static. The read is volatile since the file may differ from what rustc saw.
+        let wrapper = unsafe { std::ptr::read_volatile(self.wrapper) };
+        let code = if wrapper.magic == EMBEDDED {
+            // SAFETY: the promise of `new`, for a wrapper that was not rewritten.
+            let stored = unsafe { std::slice::from_raw_parts(wrapper.data, self.bundle_size) };
+            match expand(stored)? {
+                Cow::Borrowed(bundle) => return entry(bundle, object.target),
+                Cow::Owned(bundle) => entry(&bundle, object.target)?.to_vec(),
+            }
+        } else {
+            // SAFETY: only splitting changes the magic, and it points the wrapper to a marker.
+            unsafe { archive::read(&wrapper, object) }?
+        };
+        Ok(object.unpacked.get_or_init(|| code))
+    }
+}
+
+/// A bundle's plain form.
+pub(super) fn expand(stored: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !bundle::is_compressed(stored) {
+        return Ok(Cow::Borrowed(stored));
+    }
+    #[cfg(feature = "zstd")]
+    return Ok(Cow::Owned(bundle::decompress(stored, archive::MAX_OBJECT_BYTES)?));
+    #[cfg(not(feature = "zstd"))]
+    Err(Error::InvalidCode { reason: "the bundle is compressed; turn on hrx's `zstd` feature".into() })
+}
+
+fn entry<'a>(bundle: &'a [u8], target: &str) -> Result<&'a [u8]> {
+    let found = Bundle::parse(bundle)?.entries().iter().find(|entry| entry.target() == target).map(|entry| entry.data());
+    found.ok_or_else(|| Error::InvalidCode { reason: format!("the embedded bundle has lost its {target} object") })
+}

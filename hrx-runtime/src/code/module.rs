@@ -1,0 +1,149 @@
+//! Code that was built elsewhere, and is checked at run time.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hrx_object::bundle::{self, Bundle};
+use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
+
+use super::{Loaded, Retained, image, selection};
+use crate::context::Context;
+use crate::driver::{Handle, Resource};
+use crate::{Argument, Contract, Device, Error, Grid, Queue, Result, launch};
+
+/// A code object loaded on one device. It is unloaded once it and its functions are dropped and their
+/// work is done.
+pub struct Module {
+    loaded: Arc<Retained>,
+    handle: Handle,
+    /// `None` for PTX, which has no metadata.
+    kernels: Option<Vec<KernelMetadata>>,
+    context: Arc<Context>,
+}
+
+impl Module {
+    /// Loads an AMD code object, PTX, or the best entry of an offload bundle. The bytes are copied.
+    ///
+    /// # Safety
+    /// A driver trusts the code that it loads, so `bytes` must come from a compiler that you trust.
+    pub unsafe fn load(device: &Device, bytes: &[u8]) -> Result<Self> {
+        let (context, device) = (device.context().clone(), &device.info().target);
+        let bytes = image::expand(bytes)?;
+        let mut code = if bytes.starts_with(bundle::MAGIC) {
+            let bundle = Bundle::parse(&bytes)?;
+            let targets = Vec::from_iter(bundle.entries().iter().map(|entry| entry.target()));
+            bundle.entries()[selection::choose("the module", &targets, device)?].data().to_vec()
+        } else {
+            bytes.into_owned()
+        };
+        let kernels = if device.starts_with("sm_") && !code.starts_with(b"\x7fELF") {
+            code.push(0);
+            None
+        } else {
+            let object = CodeObject::parse(&code)?;
+            selection::choose("the module", &[&object.target().to_string()], device)?;
+            Some(object.kernels().to_vec())
+        };
+        context.library.collect();
+        // SAFETY: the caller trusts the code. Drivers may go back to it, or know it by its address, so
+        // the copy lives as long as the module.
+        let handle = context.link.call(|driver| unsafe { driver.load(&code, None) })?;
+        let loaded = Arc::new(Retained::new(&context.link, Resource::Module(handle), Box::new(code)));
+        context.library.retire(loaded.clone());
+        Ok(Self { loaded, handle, kernels, context })
+    }
+
+    /// The kernel `symbol`, to be launched under `contract`.
+    ///
+    /// # Errors
+    /// If the contract disagrees with the object's metadata on an argument's offset, size or kind, or
+    /// on the workgroup size.
+    pub fn function(&self, symbol: &str, contract: &Contract) -> Result<Function> {
+        let mut contract = contract.clone().symbol(symbol);
+        if let Some(kernels) = &self.kernels {
+            let kernel = kernels.iter().find(|kernel| kernel.name == symbol).ok_or_else(|| {
+                let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str())).join(", ");
+                Error::InvalidCode { reason: format!("the module has no kernel `{symbol}`; it has: {names}") }
+            })?;
+            contract.workgroup = contract.workgroup.or(kernel.required_workgroup_size);
+            compare(&contract, kernel).map_err(|reason| Error::InvalidContract { kernel: contract.name.clone(), reason })?;
+        }
+        Ok(Function { loaded: Loaded::new(&self.loaded, self.handle, contract)?, context: self.context.clone() })
+    }
+}
+
+fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
+    if let Some((ours, theirs)) = contract.workgroup.zip(kernel.required_workgroup_size).filter(|(a, b)| a != b) {
+        return Err(format!("its workgroup size is {ours:?}, but the object was built for {theirs:?}"));
+    }
+    let explicit = || kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)));
+    let passed = || contract.parameters.iter().filter_map(|parameter| Some((parameter, parameter.offset?)));
+    if passed().count() != explicit().count() {
+        return Err(format!("it has {} arguments, but the object takes {}", passed().count(), explicit().count()));
+    }
+    let describe = |buffer: bool, size: u32| if buffer { "a buffer".into() } else { format!("a constant of {size} bytes") };
+    for (parameter, offset) in passed() {
+        let ours = describe(parameter.buffer.is_some(), parameter.size());
+        let theirs = explicit().find(|argument| argument.offset == offset);
+        let theirs = theirs.map_or("nothing".into(), |found| describe(found.kind == ArgumentKind::Buffer, found.size));
+        if ours != theirs {
+            return Err(format!("`{}` is {ours} at offset {offset}, where the object takes {theirs}", parameter.name));
+        }
+    }
+    Ok(())
+}
+
+/// A kernel of a [`Module`], with its contract.
+#[derive(Clone)]
+pub struct Function {
+    loaded: Arc<Loaded>,
+    context: Arc<Context>,
+}
+
+impl Function {
+    /// The contract that launches are checked against.
+    pub fn contract(&self) -> &Contract {
+        &self.loaded.plan.contract
+    }
+
+    /// Launches with the geometry that the contract fixes.
+    ///
+    /// The arguments' count, kinds, types, extents, alignment and writable aliasing are checked.
+    ///
+    /// # Safety
+    /// The kernel keeps to its contract and within its buffers. No other thread uses a buffer that it
+    /// writes during the call, and no host reference into one is live.
+    pub unsafe fn launch(&self, on: &impl Queue, arguments: &[Argument<'_>]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(on.destination(), None, arguments) }
+    }
+
+    /// As [`Self::launch`], on `grid`.
+    ///
+    /// # Safety
+    /// As [`Self::launch`].
+    pub unsafe fn launch_with(&self, on: &impl Queue, grid: Grid, arguments: &[Argument<'_>]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(on.destination(), Some(&grid), arguments) }
+    }
+
+    unsafe fn submit(&self, on: launch::Destination<'_>, grid: Option<&Grid>, arguments: &[Argument<'_>]) -> Result<()> {
+        on.context().owns(&self.context, || format!("{}: the module", self.contract().name))?;
+        launch::check_types(self.contract(), arguments)?;
+        launch::check_aliasing(self.contract(), arguments)?;
+        // SAFETY: the caller's promise, and the checks above.
+        unsafe { launch::submit(&self.loaded, on, grid, arguments) }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Function").field(&self.contract().name).finish()
+    }
+}

@@ -1,0 +1,95 @@
+//! The state that all handles to one device share.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, Weak};
+
+use crate::code::Library;
+use crate::driver::{Driver, Limits, Link};
+use crate::memory::Pool;
+use crate::order::Timeline;
+use crate::{DeviceInfo, Error, Result, lock};
+
+/// A device that a driver has opened.
+pub(crate) struct Description {
+    pub(crate) info: DeviceInfo,
+    pub(crate) limits: Limits,
+    pub(crate) driver: Box<dyn Driver>,
+}
+
+pub(crate) struct Context {
+    /// Tells apart, in messages, two devices of one name.
+    number: usize,
+    pub(crate) info: DeviceInfo,
+    pub(crate) limits: Limits,
+    pub(crate) link: Arc<Link>,
+    /// The stream behind `&Device`.
+    pub(crate) main: Arc<Timeline>,
+    /// For copies that the host waits for, so that they do not queue behind unrelated kernels.
+    pub(crate) transfers: Arc<Timeline>,
+    timelines: Mutex<Vec<Weak<Timeline>>>,
+    pub(crate) pool: Pool,
+    pub(crate) library: Library,
+    /// A graph uses its buffers without borrowing them. It takes this exclusively while it is queued,
+    /// and every other use of those buffers shares it.
+    pub(crate) replay_gate: RwLock<()>,
+}
+
+impl Context {
+    pub(crate) fn new(Description { info, limits, driver }: Description) -> Result<Arc<Self>> {
+        static OPENED: AtomicUsize = AtomicUsize::new(0);
+        let link = Arc::new(Link::new(driver));
+        let (main, transfers) = (Arc::new(Timeline::create(&link)?), Arc::new(Timeline::create(&link)?));
+        Ok(Arc::new(Self {
+            number: OPENED.fetch_add(1, Ordering::Relaxed),
+            info,
+            limits,
+            timelines: Mutex::new(vec![Arc::downgrade(&main), Arc::downgrade(&transfers)]),
+            main,
+            transfers,
+            pool: Pool::new(&link),
+            library: Library::default(),
+            replay_gate: RwLock::default(),
+            link,
+        }))
+    }
+
+    pub(crate) fn adopt(&self, timeline: Timeline) -> Arc<Timeline> {
+        let (timeline, mut timelines) = (Arc::new(timeline), lock(&self.timelines));
+        timelines.retain(|other| other.strong_count() > 0);
+        timelines.push(Arc::downgrade(&timeline));
+        timeline
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        let timelines = Vec::from_iter(lock(&self.timelines).iter().filter_map(Weak::upgrade));
+        let epochs = Vec::from_iter(timelines.iter().map(|timeline| timeline.close()));
+        self.link.call(|driver| driver.synchronize())?;
+        timelines.iter().zip(epochs).for_each(|(timeline, epoch)| timeline.complete(epoch));
+        Ok(())
+    }
+
+    /// Holds graphs back, if one of them uses the memory at hand.
+    #[inline]
+    pub(crate) fn hold_replays(&self, recorded: bool) -> Option<RwLockReadGuard<'_, ()>> {
+        recorded.then(|| self.replay_gate.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Fails unless `owner`, the device of `what`, is this one.
+    #[inline]
+    pub(crate) fn owns(&self, owner: &Self, what: impl FnOnce() -> String) -> Result<()> {
+        if std::ptr::eq(self, owner) { Ok(()) } else { Err(self.other_device(owner, what())) }
+    }
+
+    #[cold]
+    fn other_device(&self, owner: &Self, what: String) -> Error {
+        let label = |context: &Self| format!("{} #{}", context.info.name, context.number);
+        Error::OtherDevice { what, owner: label(owner), device: label(self) }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // The pool and the library release what they hold next.
+        self.link.drain();
+    }
+}

@@ -1,0 +1,213 @@
+//! Choosing and opening a device.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::{env, fmt};
+
+use crate::context::Context;
+use crate::driver::Placement;
+use crate::driver::gpu::discovery::{self, inventory};
+use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, lock};
+
+/// What a device is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The product's name, or `emulator`.
+    pub name: String,
+    /// The target id, such as `gfx1151` or `gfx90a:sramecc+:xnack-`.
+    pub target: String,
+    /// All its memory, in bytes.
+    pub memory: usize,
+}
+
+/// A GPU or the emulator. Clones are handles to the same device.
+///
+/// Work given to the device itself goes to its [default stream](Self::default_stream).
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) stream: Stream,
+    emulated: bool,
+}
+
+impl Device {
+    /// Opens the device that `HRX_DEVICE` names: `gpu`, `gpu:N` or `emulator`.
+    ///
+    /// Without it, this is the first GPU. Only a machine with no GPU gets the emulator, and one line on
+    /// stderr says so.
+    ///
+    /// # Errors
+    /// If a GPU is present but unusable, with the cause.
+    pub fn open() -> Result<Self> {
+        let choice = env::var_os("HRX_DEVICE").unwrap_or_default();
+        match choice.to_string_lossy().trim_ascii() {
+            "" if inventory().gpus.is_empty() && inventory().problems.is_empty() => {
+                let emulator = Self::named_emulator("no GPU was found")?;
+                static NOTICE: std::sync::Once = std::sync::Once::new();
+                NOTICE.call_once(|| eprintln!("hrx: no GPU was found, so kernels run on the emulator"));
+                Ok(emulator)
+            }
+            "" | "gpu" => Self::gpu(0),
+            "emulator" => Self::named_emulator("HRX_DEVICE is `emulator`"),
+            other => match other.strip_prefix("gpu:").and_then(|index| index.parse().ok()) {
+                Some(index) => Self::gpu(index),
+                None => Err(Error::NoDevice {
+                    reason: format!("HRX_DEVICE is `{other}`; it takes `gpu`, `gpu:N` or `emulator`"),
+                }),
+            },
+        }
+    }
+
+    #[cfg(feature = "emulator")]
+    fn named_emulator(_why: &str) -> Result<Self> {
+        Self::emulator()
+    }
+
+    #[cfg(not(feature = "emulator"))]
+    fn named_emulator(why: &str) -> Result<Self> {
+        Err(Error::NoDevice { reason: format!("{why}, and this program was built without hrx's `emulator` feature") })
+    }
+
+    /// Opens the GPU at `index` of [`Self::list`]. Every call gives the same device, which stays open.
+    pub fn gpu(index: usize) -> Result<Self> {
+        static OPEN: Mutex<Vec<(usize, Device)>> = Mutex::new(Vec::new());
+        let mut open = lock(&OPEN);
+        if let Some((_, device)) = open.iter().find(|open| open.0 == index) {
+            return Ok(device.clone());
+        }
+        let (platform, ordinal) = *inventory().gpus.get(index).ok_or_else(|| no_gpu(index))?;
+        let device = Self::new(Context::new(platform.open(ordinal)?)?, false);
+        open.push((index, device.clone()));
+        Ok(device)
+    }
+
+    /// Starts a new emulated gfx1151, which shares nothing with any other.
+    #[cfg(feature = "emulator")]
+    pub fn emulator() -> Result<Self> {
+        Self::emulator_with(crate::EmulatorOptions::new())
+    }
+
+    /// As [`Self::emulator`], with settings that override the environment's.
+    #[cfg(feature = "emulator")]
+    pub fn emulator_with(options: crate::EmulatorOptions) -> Result<Self> {
+        Ok(Self::new(Context::new(crate::driver::emulator::open(options)?)?, true))
+    }
+
+    fn new(context: Arc<Context>, emulated: bool) -> Self {
+        Self { stream: Stream::main(context), emulated }
+    }
+
+    /// The usable GPUs, AMD's first.
+    ///
+    /// # Errors
+    /// If there is none although one is present.
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        if inventory().gpus.is_empty() && !inventory().problems.is_empty() {
+            return Err(no_gpu(0));
+        }
+        inventory().gpus.iter().map(|(platform, ordinal)| platform.info(*ordinal)).collect()
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.stream.context
+    }
+
+    /// The device's name, target and memory.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.context().info
+    }
+
+    /// Whether kernels run on the CPU.
+    pub fn is_emulator(&self) -> bool {
+        self.emulated
+    }
+
+    /// The bytes that the driver has yet to hand out.
+    pub fn free_memory(&self) -> Result<usize> {
+        self.context().link.call(|driver| driver.free_memory())
+    }
+
+    /// A buffer that holds a copy of `values`.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = Buffer::unwritten(self.context(), values.len(), Placement::Device)?;
+        buffer.copy_from(values).map(|()| buffer)
+    }
+
+    /// A buffer of `len` elements whose bytes are all zero.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let buffer = Buffer::unwritten(self.context(), len, Placement::Device)?;
+        buffer.region().fill(&self.stream, &[0]).map(|()| buffer)
+    }
+
+    /// Zeroed, page-locked host memory: the fastest side for [`Stream::copy`] to or from the device.
+    pub fn pinned<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
+        HostBuffer::zeroed(self.context(), len, Placement::Pinned)
+    }
+
+    /// Zeroed memory that kernels and the host both use in place, with no copy.
+    pub fn mapped<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
+        HostBuffer::zeroed(self.context(), len, Placement::Mapped)
+    }
+
+    /// A new stream, whose work may overlap that of the others.
+    pub fn stream(&self) -> Result<Stream> {
+        Stream::create(self.context())
+    }
+
+    /// The stream that takes launches given to the device.
+    pub fn default_stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Records the launches that `launches` gives to the recorder, to [replay](Graph::replay) them later.
+    pub fn record(&self, launches: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
+        let recorder = Recorder::new(self.context());
+        launches(&recorder)?;
+        recorder.finish()
+    }
+
+    /// Waits for all work on all streams, and returns a kernel's fault.
+    pub fn synchronize(&self) -> Result<()> {
+        self.context().synchronize()?;
+        self.context().pool.shrink();
+        self.context().library.collect();
+        Ok(())
+    }
+
+    /// Waits for all work, then gives the driver back all memory of dropped buffers.
+    pub fn trim(&self) -> Result<()> {
+        self.synchronize().and_then(|()| self.context().pool.empty())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(self.info()).finish()
+    }
+}
+
+fn no_gpu(index: usize) -> Error {
+    let found = inventory();
+    let mut reason = match (found.gpus.len(), found.problems.is_empty()) {
+        (0, true) => "no GPU was found".to_owned(),
+        (0, false) => found.problems.join("; "),
+        (count, _) => format!("there is no GPU {index}: this machine has {count}, numbered from 0"),
+    };
+    if cfg!(feature = "emulator") {
+        reason += "; HRX_DEVICE=emulator runs kernels on the CPU";
+    }
+    Error::NoDevice { reason }
+}
+
+/// Opens a device of the HIP library at `path`, apart from the process-wide ones.
+///
+/// # Safety
+/// The library implements HIP.
+pub unsafe fn open_hip_library(path: &Path, ordinal: usize) -> Result<Device> {
+    // SAFETY: the caller's promise.
+    let platform = unsafe { discovery::hip_at(path) }?;
+    if ordinal >= platform.count()? {
+        return Err(Error::NoDevice { reason: format!("{} finds no GPU {ordinal}", path.display()) });
+    }
+    Ok(Device::new(Context::new(platform.open(ordinal)?)?, false))
+}

@@ -1,0 +1,334 @@
+//! The driver that runs kernels on the CPU, through `hrx-emu`.
+
+mod worker;
+
+use std::alloc::{self, Layout};
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hrx_emu::{Dispatch, Options, Program, Region};
+use hrx_object::CodeObject;
+
+use self::worker::{Signal, Worker};
+use super::{BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Span, Symbol};
+use crate::code::Origin;
+use crate::context::Description;
+use crate::{DeviceInfo, Error, Result, lock};
+
+/// The most that a Strix Halo has.
+const MEMORY: usize = 128 << 30;
+
+/// Settings for [`Device::emulator_with`](crate::Device::emulator_with). What is left unset comes from
+/// the environment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EmulatorOptions {
+    check: Option<bool>,
+    budget: Option<u64>,
+    threads: Option<usize>,
+}
+
+impl EmulatorOptions {
+    /// No setting of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reports data races, reads of unwritten workgroup memory and divergent barriers, as `HRX_CHECK=1`.
+    #[must_use]
+    pub fn check(self, check: bool) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
+    /// Takes a wave that runs more instructions than this for endless, as `HRX_EMULATOR_BUDGET`.
+    #[must_use]
+    pub fn budget(self, instructions: u64) -> Self {
+        Self { budget: Some(instructions), ..self }
+    }
+
+    /// Spreads a launch over this many threads, as `HRX_EMULATOR_THREADS`.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.max(1)), ..self }
+    }
+}
+
+pub(crate) fn info() -> DeviceInfo {
+    DeviceInfo { name: "emulator".into(), target: "gfx1151".into(), memory: MEMORY }
+}
+
+pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
+    let mut options = Options::from_env().map_err(|reason| Error::NoDevice { reason })?;
+    options.check = chosen.check.unwrap_or(options.check);
+    options.budget = chosen.budget.unwrap_or(options.budget);
+    options.threads = chosen.threads.unwrap_or(options.threads);
+    let limits = Limits {
+        workgroup: [1024; 3],
+        workgroup_items: 1024,
+        groups: [i32::MAX as u32, 65536, 65536],
+        axis_items: u32::MAX.into(),
+        shared_bytes: 64 << 10,
+    };
+    Ok(Description { info: info(), limits, driver: Box::new(Emulator { options, ..Emulator::default() }) })
+}
+
+#[derive(Default)]
+struct Emulator {
+    options: Options,
+    /// The first fault. Work queued behind it is skipped.
+    fault: Arc<OnceLock<String>>,
+    allocated: AtomicUsize,
+    streams: Table<Worker>,
+    events: Table<Signal>,
+    modules: Table<Module>,
+    functions: Table<Function>,
+    graphs: Table<Vec<Job>>,
+}
+
+struct Module {
+    program: Program,
+    /// Each kernel's largest workgroup and static workgroup memory.
+    kernels: BTreeMap<String, (u32, u32)>,
+    origin: Option<&'static Origin>,
+}
+
+struct Function {
+    module: Handle,
+    kernel: hrx_emu::Kernel,
+    origin: Option<&'static Origin>,
+}
+
+struct Job {
+    function: Arc<Function>,
+    geometry: Geometry,
+    packed: Vec<u8>,
+    spans: Vec<Span>,
+}
+
+impl Job {
+    /// # Safety
+    /// The spans are valid memory.
+    unsafe fn run(&self, options: &Options) -> Result<(), String> {
+        let regions = Vec::from_iter(self.spans.iter().map(|span| Region {
+            name: &span.name,
+            address: span.address as *mut u8,
+            bytes: span.bytes,
+            element_size: span.element_size,
+            writable: span.writable,
+            argument_offset: Some(span.offset),
+        }));
+        let dispatch = Dispatch {
+            groups: self.geometry.groups,
+            workgroup: self.geometry.workgroup,
+            dynamic_shared_bytes: self.geometry.shared_bytes,
+            arguments: &self.packed,
+            regions: &regions,
+            options: options.clone(),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.function.kernel.run(&dispatch) }.map_err(|fault| match self.function.origin {
+            Some(origin) => fault.map_source(|file, line| origin.locate(file, line)).to_string(),
+            None => fault.to_string(),
+        })
+    }
+}
+
+/// Objects by handle.
+struct Table<T>(Mutex<BTreeMap<usize, Arc<T>>>);
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Table<T> {
+    fn insert(&self, value: T) -> Handle {
+        let value = Arc::new(value);
+        let handle = Arc::as_ptr(&value) as usize;
+        lock(&self.0).insert(handle, value);
+        Handle(handle)
+    }
+
+    fn get(&self, handle: Handle) -> Result<Arc<T>> {
+        let found = lock(&self.0).get(&handle.0).cloned();
+        found.ok_or_else(|| Error::Unsupported { reason: "the handle is not one of this emulator's".into() })
+    }
+
+    fn remove(&self, handle: Handle) {
+        lock(&self.0).remove(&handle.0);
+    }
+}
+
+impl Emulator {
+    fn health(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |cause| Err(Error::DeviceLost { cause: cause.clone() }))
+    }
+
+    fn queue(&self, stream: Handle, work: impl FnOnce() -> Result<(), String> + Send + 'static) -> Result<()> {
+        let fault = self.fault.clone();
+        self.streams.get(stream)?.push(move || {
+            if fault.get().is_none() {
+                let outcome = catch_unwind(AssertUnwindSafe(work));
+                if let Err(cause) = outcome.unwrap_or_else(|_| Err("the emulator panicked".into())) {
+                    let _ = fault.set(cause);
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn job(&self, launch: &Launch<'_>) -> Result<Job> {
+        let function = self.functions.get(launch.function)?;
+        Ok(Job { function, geometry: launch.geometry, packed: launch.packed.to_vec(), spans: (launch.spans)() })
+    }
+}
+
+fn invalid(error: impl ToString) -> Error {
+    Error::InvalidCode { reason: error.to_string() }
+}
+
+impl Driver for Emulator {
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
+        let full = Error::OutOfMemory { bytes: bytes as u128 };
+        let layout = Layout::from_size_align(bytes.max(1), BLOCK_ALIGN).ok();
+        let layout = layout.filter(|_| self.free_memory().is_ok_and(|free| bytes <= free)).ok_or(full.clone())?;
+        // SAFETY: the size is not zero. Every byte that a slice can reach is written before it is read.
+        match unsafe { alloc::alloc(layout) } as usize {
+            0 => Err(full),
+            address => {
+                self.allocated.fetch_add(bytes, Ordering::Relaxed);
+                Ok(Block { placement, bytes, address, host: address })
+            }
+        }
+    }
+
+    fn free_memory(&self) -> Result<usize> {
+        Ok(MEMORY.saturating_sub(self.allocated.load(Ordering::Relaxed)))
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        Ok(self.streams.insert(Worker::start()?))
+    }
+
+    fn create_event(&self, _: bool) -> Result<Handle> {
+        Ok(self.events.insert(Signal::default()))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let streams = Vec::from_iter(lock(&self.streams.0).values().cloned());
+        streams.iter().for_each(|stream| stream.signal(Arc::default()).wait());
+        self.health()
+    }
+
+    unsafe fn release(&self, resource: Resource) {
+        match resource {
+            Resource::Memory(Block { address, bytes, .. }) => {
+                self.allocated.fetch_sub(bytes, Ordering::Relaxed);
+                // SAFETY: `allocate` made it with this layout, and the caller is done with it.
+                unsafe { alloc::dealloc(address as _, Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGN)) }
+            }
+            Resource::Stream(handle) => {
+                // Once it leaves the table, `synchronize` cannot wait for it.
+                // SAFETY: the handle is still live.
+                let _ = unsafe { self.wait_for_stream(handle) };
+                self.streams.remove(handle);
+            }
+            Resource::Event(handle) => self.events.remove(handle),
+            Resource::Graph(handle) => self.graphs.remove(handle),
+            Resource::Module(handle) => {
+                lock(&self.functions.0).retain(|_, function| function.module != handle);
+                self.modules.remove(handle);
+            }
+        }
+    }
+
+    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
+        self.queue(stream, move || {
+            // SAFETY: the caller keeps both ranges valid until this has run.
+            unsafe { std::ptr::copy(from as *const u8, to as *mut u8, bytes) };
+            Ok(())
+        })
+    }
+
+    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()> {
+        let (pattern, total) = (pattern.to_vec(), pattern.len() * count);
+        self.queue(stream, move || {
+            let (to, mut done) = (to as *mut u8, pattern.len().min(total));
+            // SAFETY: the caller keeps `total` bytes valid until this has run, and no copy passes them.
+            unsafe {
+                to.copy_from_nonoverlapping(pattern.as_ptr(), done);
+                while done < total {
+                    let step = done.min(total - done);
+                    to.add(done).copy_from_nonoverlapping(to, step);
+                    done += step;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
+        let (job, options) = (self.job(launch)?, self.options.clone());
+        // SAFETY: the caller keeps the spans valid until this has run.
+        self.queue(stream, move || unsafe { job.run(&options) })
+    }
+
+    unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()> {
+        self.streams.get(stream)?.signal(Arc::default()).wait();
+        self.health()
+    }
+
+    unsafe fn record(&self, stream: Handle, event: Handle) -> Result<()> {
+        self.streams.get(stream)?.signal(self.events.get(event)?);
+        Ok(())
+    }
+
+    unsafe fn follow(&self, stream: Handle, event: Handle) -> Result<()> {
+        let event = self.events.get(event)?;
+        self.streams.get(stream)?.push(move || event.wait());
+        Ok(())
+    }
+
+    unsafe fn is_reached(&self, event: Handle) -> Result<bool> {
+        let reached = self.events.get(event)?.time().is_some();
+        self.health().map(|()| reached)
+    }
+
+    unsafe fn wait_for_event(&self, event: Handle) -> Result<()> {
+        self.events.get(event)?.wait();
+        self.health()
+    }
+
+    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32> {
+        let times = self.events.get(start)?.time().zip(self.events.get(end)?.time());
+        Ok(times.map_or(0.0, |(start, end)| end.saturating_duration_since(start).as_secs_f32() * 1e3))
+    }
+
+    unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle> {
+        let object = CodeObject::parse(code)?;
+        let kernels = object.kernels().iter();
+        let kernels = kernels.map(|kernel| (kernel.name.clone(), (kernel.max_workgroup_size, kernel.workgroup_memory)));
+        let program = Program::load(code).map_err(invalid)?;
+        Ok(self.modules.insert(Module { program, kernels: kernels.collect(), origin }))
+    }
+
+    unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
+        let loaded = self.modules.get(module)?;
+        let kernel = loaded.program.kernel(name).map_err(invalid)?;
+        let (workgroup_items, static_shared_bytes) = loaded.kernels.get(name).copied().unwrap_or_default();
+        let handle = self.functions.insert(Function { module, kernel, origin: loaded.origin });
+        Ok(Symbol { handle, workgroup_items, static_shared_bytes })
+    }
+
+    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
+        Ok(self.graphs.insert(launches.iter().map(|launch| self.job(launch)).collect::<Result<_>>()?))
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        let (jobs, options) = (self.graphs.get(graph)?, self.options.clone());
+        // SAFETY: the caller keeps the spans valid until this has run.
+        self.queue(stream, move || jobs.iter().try_for_each(|job| unsafe { job.run(&options) }))
+    }
+}

@@ -1,0 +1,126 @@
+//! NVIDIA's side of the GPU driver: the CUDA driver API.
+
+use std::ffi::{c_char, c_int, c_uint};
+use std::mem::MaybeUninit;
+use std::ptr::{null, null_mut};
+
+use libloading::Library;
+
+use super::sys::{self, Call, Pointer, Shared, Status, functions};
+use super::{Vendor, call, created, message, raw, text};
+use crate::DeviceInfo;
+use crate::driver::{Handle, Launch, Limits};
+use crate::launch::MAX_PARAMETERS;
+
+const WORKGROUP_ITEMS: c_int = 1;
+const WORKGROUP: [c_int; 3] = [2, 3, 4];
+const GROUPS: [c_int; 3] = [5, 6, 7];
+const SHARED_BYTES: c_int = 8;
+const MAJOR: c_int = 75;
+const MINOR: c_int = 76;
+
+functions!(Own {
+    device: ["cuDeviceGet"] (*mut c_int, c_int) -> Status;
+    name: ["cuDeviceGetName"] (*mut c_char, c_int, c_int) -> Status;
+    memory: ["cuDeviceTotalMem_v2"] (*mut usize, c_int) -> Status;
+    attribute: ["cuDeviceGetAttribute"] (*mut c_int, c_int, c_int) -> Status;
+    retain_context: ["cuDevicePrimaryCtxRetain"] (*mut Pointer, c_int) -> Status;
+    set_context: ["cuCtxSetCurrent"] (Pointer) -> Status;
+    copy: ["cuMemcpyAsync"] (Pointer, Pointer, usize, Pointer) -> Status;
+    error_string: ["cuGetErrorString"] (Status, *mut *const c_char) -> Status;
+});
+
+pub(crate) struct Cuda {
+    shared: Shared,
+    own: Own,
+}
+
+impl Cuda {
+    /// Returns the name of the first function that is missing.
+    ///
+    /// # Safety
+    /// `library` is the CUDA driver.
+    pub(crate) unsafe fn new(library: &'static Library) -> Result<Self, &'static str> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok(Self { shared: Shared::load(library, 1)?, own: Own::load(library, 0)? }) }
+    }
+
+    fn device(&self, ordinal: c_int) -> crate::Result<c_int> {
+        let mut device = 0;
+        // SAFETY: the pointer is to a local.
+        unsafe { call!(self, self.own.device, &mut device, ordinal) }.map(|()| device)
+    }
+}
+
+impl Vendor for Cuda {
+    type Binding = Handle;
+
+    const MAPPED: c_uint = sys::HOST_MAPPED;
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn explain(&self, status: Status) -> String {
+        let mut description = null();
+        // SAFETY: the driver stores a static string, or null.
+        unsafe {
+            (self.own.error_string.function)(status, &mut description);
+            message(description)
+        }
+    }
+
+    fn describe(&self, ordinal: c_int) -> crate::Result<(DeviceInfo, Limits)> {
+        let (device, mut name, mut memory) = (self.device(ordinal)?, [0u8; 256], 0);
+        // SAFETY: the pointers are to locals, and the length is that of `name`.
+        unsafe {
+            call!(self, self.own.name, name.as_mut_ptr().cast(), name.len() as c_int, device)?;
+            call!(self, self.own.memory, &mut memory, device)?;
+        }
+        let attribute = |which| {
+            let mut value = 0;
+            // SAFETY: the pointer is to a local.
+            unsafe { call!(self, self.own.attribute, &mut value, which, device) }.map(|()| value as u32)
+        };
+        let axes = |[x, y, z]: [c_int; 3]| crate::Result::Ok([attribute(x)?, attribute(y)?, attribute(z)?]);
+        let limits = Limits {
+            workgroup: axes(WORKGROUP)?,
+            workgroup_items: attribute(WORKGROUP_ITEMS)?,
+            groups: axes(GROUPS)?,
+            // As on AMD, so that a 32-bit global index is safe on both.
+            axis_items: u32::MAX.into(),
+            shared_bytes: attribute(SHARED_BYTES)?,
+        };
+        let target = format!("sm_{}{}", attribute(MAJOR)?, attribute(MINOR)?);
+        Ok((DeviceInfo { name: text(&name), target, memory }, limits))
+    }
+
+    /// The primary context, which other CUDA code shares. It stays retained, as the device stays open.
+    fn binding(&self, ordinal: c_int) -> crate::Result<Handle> {
+        let device = self.device(ordinal)?;
+        // SAFETY: `out` points to a local.
+        created(|out| unsafe { call!(self, self.own.retain_context, out, device) })
+    }
+
+    #[inline]
+    fn bind(&self, context: Handle) -> crate::Result<()> {
+        // SAFETY: the context is retained for good.
+        unsafe { call!(self, self.own.set_context, raw(context)) }
+    }
+
+    unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> crate::Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(self, self.own.copy, to, from, bytes, stream) }
+    }
+
+    /// One pointer per argument. The driver lays PTX parameters out itself, refuses a buffer with tail
+    /// padding, and places over-aligned structs differently from one GPU to the next.
+    #[inline]
+    fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R {
+        let mut list = [MaybeUninit::<Pointer>::uninit(); MAX_PARAMETERS];
+        for (slot, &offset) in list.iter_mut().zip(arguments.offsets) {
+            slot.write(arguments.packed.as_ptr().wrapping_add(offset).cast_mut().cast());
+        }
+        launch(list.as_mut_ptr().cast(), null_mut())
+    }
+}

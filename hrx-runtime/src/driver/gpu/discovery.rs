@@ -1,0 +1,203 @@
+//! Finding the GPUs of this machine, and saying why one that is present cannot be used.
+
+use std::env;
+use std::fs::{self, OpenOptions};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+use super::Platform;
+use super::hip::Hip;
+use crate::{Error, Result};
+
+const HIP_NAMES: &[&str] = if cfg!(windows) {
+    &["amdhip64_7.dll", "amdhip64_6.dll"]
+} else {
+    &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"]
+};
+
+/// The usable GPUs, and what is wrong with the others.
+pub(crate) struct Inventory {
+    pub(crate) gpus: Vec<(&'static dyn Platform, usize)>,
+    pub(crate) problems: Vec<String>,
+}
+
+pub(crate) fn inventory() -> &'static Inventory {
+    static INVENTORY: OnceLock<Inventory> = OnceLock::new();
+    INVENTORY.get_or_init(|| {
+        let mut inventory = Inventory { gpus: Vec::new(), problems: Vec::new() };
+        let named = env::var_os("HRX_HIP_LIBRARY").filter(|path| !path.is_empty());
+        let hip = match &named {
+            // SAFETY: whoever sets the variable vouches for the library, as with `LD_LIBRARY_PATH`.
+            Some(path) => unsafe { hip_at(Path::new(path)) },
+            None => find_hip(),
+        };
+        let broken = named.is_some() && hip.is_err();
+        if let Some(cause) = inventory.add(hip) {
+            if broken {
+                inventory.problems.push(format!("HRX_HIP_LIBRARY cannot be used: {cause}"));
+            } else if has_gpu(Path::new("/sys"), "0x1002") || Path::new("/dev/kfd").exists() {
+                let access = kfd_advice(Path::new("/dev/kfd"));
+                inventory.problems.push(format!("an AMD GPU is present, but {cause}{access}"));
+            }
+        }
+        #[cfg(feature = "cuda")]
+        if let Some(cause) = inventory.add(find_cuda())
+            && (has_gpu(Path::new("/sys"), "0x10de") || Path::new("/dev/nvidiactl").exists())
+        {
+            inventory.problems.push(format!("an NVIDIA GPU is present, but {cause}"));
+        }
+        inventory
+    })
+}
+
+impl Inventory {
+    /// Adds a vendor's GPUs, or returns why there are none.
+    fn add(&mut self, platform: Result<&'static dyn Platform>) -> Option<String> {
+        match platform.and_then(|platform| Ok((platform, platform.count()?))) {
+            Ok((_, 0)) => Some("its driver finds no device".into()),
+            Ok((platform, count)) => {
+                self.gpus.extend((0..count).map(|ordinal| (platform, ordinal)));
+                None
+            }
+            Err(error) => Some(error.to_string()),
+        }
+    }
+}
+
+/// Drivers start threads, so a library is never unloaded.
+///
+/// # Safety
+/// The library's initialisers run.
+unsafe fn load(path: &Path) -> Result<&'static Library> {
+    // SAFETY: the caller's promise.
+    let library = unsafe { Library::new(path) }.map_err(|error| {
+        let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
+        Error::NoDevice { reason: format!("cannot load {}: {cause}", path.display()) }
+    })?;
+    Ok(Box::leak(Box::new(library)))
+}
+
+/// # Safety
+/// `path` is HIP's library.
+pub(crate) unsafe fn hip_at(path: &Path) -> Result<&'static dyn Platform> {
+    // SAFETY: the caller's promise.
+    let hip = unsafe { Hip::new(load(path)?) }.map_err(|function| Error::NoDevice {
+        reason: format!("{} has no {function}; hrx needs the HIP of ROCm 6 or later", path.display()),
+    })?;
+    Ok(Box::leak(Box::new(hip)))
+}
+
+fn find_hip() -> Result<&'static dyn Platform> {
+    let mut first_failure = None;
+    for folder in hip_folders(&|name| env::var_os(name)) {
+        for path in HIP_NAMES.iter().map(|name| folder.join(name)) {
+            // SAFETY: a library of this name is HIP.
+            match unsafe { hip_at(&path) } {
+                Ok(hip) => return Ok(hip),
+                // Absence is expected. Anything else tells why an installed HIP is of no use.
+                Err(error) if path.is_file() || error.to_string().contains(" has no ") => {
+                    first_failure.get_or_insert(error);
+                }
+                Err(_) => {}
+            }
+        }
+    }
+    Err(first_failure.unwrap_or_else(|| Error::NoDevice {
+        reason: format!("{} was not found; install ROCm's HIP runtime, or set ROCM_PATH", HIP_NAMES[0]),
+    }))
+}
+
+/// Where HIP may be, in order. The empty path stands for the loader's own search.
+fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
+    let path = |name| variable(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let mut folders = Vec::new();
+    for root in ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(path) {
+        folders.extend(["lib", "lib64", "bin"].map(|folder| root.join(folder)));
+    }
+    folders.extend([PathBuf::new(), "/opt/rocm/lib".into()]);
+    let user = path("HOME").map(|home| home.join(".local"));
+    for prefix in [path("VIRTUAL_ENV"), path("CONDA_PREFIX"), user, Some("/usr/local".into())].into_iter().flatten() {
+        let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
+        for python in versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3")) {
+            let sites = ["site-packages", "dist-packages"].map(|site| python.path().join(site));
+            folders.extend(sites.map(|site| site.join("_rocm_sdk_core/lib")));
+        }
+    }
+    folders
+}
+
+#[cfg(feature = "cuda")]
+fn find_cuda() -> Result<&'static dyn Platform> {
+    let name = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+    // SAFETY: a library of this name is the CUDA driver.
+    let cuda = unsafe { super::cuda::Cuda::new(load(Path::new(name))?) }
+        .map_err(|function| Error::NoDevice { reason: format!("{name} has no {function}; update the driver") })?;
+    Ok(Box::leak(Box::new(cuda)))
+}
+
+/// Whether the PCI bus has a display controller or an accelerator of this vendor.
+fn has_gpu(sysfs: &Path, vendor: &str) -> bool {
+    fs::read_dir(sysfs.join("bus/pci/devices")).into_iter().flatten().flatten().any(|device| {
+        let read = |file| fs::read(device.path().join(file)).unwrap_or_default();
+        read("vendor").starts_with(vendor.as_bytes()) && matches!(read("class").get(..4), Some(b"0x03" | b"0x12"))
+    })
+}
+
+fn kfd_advice(kfd: &Path) -> &'static str {
+    match OpenOptions::new().read(true).write(true).open(kfd).map_err(|error| error.kind()) {
+        Ok(_) => "",
+        Err(ErrorKind::NotFound) => {
+            "; /dev/kfd is missing: load the amdgpu module or, in a container, pass --device /dev/kfd --device /dev/dri"
+        }
+        Err(_) => "; /dev/kfd is not accessible: run `sudo usermod -aG render,video $USER` and log in again",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(path: PathBuf, text: &str) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    #[test]
+    fn only_a_gpu_of_the_vendor_counts() {
+        let sysfs = tempfile::tempdir().unwrap();
+        let device = sysfs.path().join("bus/pci/devices/0000:c5:00.0");
+        write(device.join("vendor"), "0x1002\n");
+        write(device.join("class"), "0x040300\n");
+        assert!(!has_gpu(sysfs.path(), "0x1002"), "an audio device is no GPU");
+        write(device.join("class"), "0x038000\n");
+        assert!(has_gpu(sysfs.path(), "0x1002"));
+        assert!(!has_gpu(sysfs.path(), "0x10de"));
+    }
+
+    #[test]
+    fn rocm_path_comes_first_and_wheels_are_found() {
+        let venv = tempfile::tempdir().unwrap();
+        let wheel = venv.path().join("lib/python3.12/site-packages/_rocm_sdk_core/lib");
+        fs::create_dir_all(&wheel).unwrap();
+        let folders = hip_folders(&|name| match name {
+            "ROCM_PATH" => Some("/rocm".into()),
+            "VIRTUAL_ENV" => Some(venv.path().into()),
+            _ => None,
+        });
+        assert_eq!(folders[0], Path::new("/rocm/lib"));
+        assert!(folders.contains(&wheel));
+    }
+
+    #[test]
+    fn says_what_to_do_about_kfd() {
+        let folder = tempfile::tempdir().unwrap();
+        let kfd = folder.path().join("kfd");
+        assert!(kfd_advice(&kfd).contains("--device /dev/kfd"));
+        assert!(kfd_advice(folder.path()).contains("usermod -aG render"));
+        write(kfd.clone(), "");
+        assert_eq!(kfd_advice(&kfd), "");
+    }
+}

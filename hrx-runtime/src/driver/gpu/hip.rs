@@ -1,0 +1,160 @@
+//! AMD's side of the GPU driver: HIP 6 and 7.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::mem::offset_of;
+use std::ptr::null_mut;
+
+use libloading::Library;
+
+use super::sys::{self, Call, Pointer, Shared, Status, functions};
+use super::{Vendor, call, message, text};
+use crate::DeviceInfo;
+use crate::driver::{Launch, Limits};
+
+const COPY_DEFAULT: c_int = 4;
+const HOST_COHERENT: c_uint = 0x4000_0000;
+const BUFFER_POINTER: usize = 1;
+const BUFFER_SIZE: usize = 2;
+const END: usize = 3;
+
+functions!(Own {
+    set_device: ["hipSetDevice"] (c_int) -> Status;
+    properties: ["hipGetDevicePropertiesR0600"] (*mut Properties, c_int) -> Status;
+    copy: ["hipMemcpyAsync"] (Pointer, *const c_void, usize, c_int, Pointer) -> Status;
+    error_string: ["hipGetErrorString"] (Status) -> *const c_char;
+});
+
+/// The fields of `hipDeviceProp_tR0600` that we read.
+#[repr(C)]
+pub(crate) struct Properties {
+    name: [u8; 256],
+    _identity: [u8; 32],
+    memory: usize,
+    shared_bytes: usize,
+    _registers: [u8; 16],
+    workgroup_items: u32,
+    workgroup: [u32; 3],
+    groups: [u32; 3],
+    _features: [u8; 812],
+    target: [u8; 256],
+    _rest: [u8; 56],
+}
+
+pub(crate) struct Hip {
+    shared: Shared,
+    own: Own,
+}
+
+impl Hip {
+    /// Returns the name of the first function that is missing.
+    ///
+    /// # Safety
+    /// `library` is HIP.
+    pub(crate) unsafe fn new(library: &'static Library) -> Result<Self, &'static str> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok(Self { shared: Shared::load(library, 0)?, own: Own::load(library, 0)? }) }
+    }
+}
+
+impl Vendor for Hip {
+    type Binding = c_int;
+
+    const MAPPED: c_uint = sys::HOST_MAPPED | HOST_COHERENT;
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn explain(&self, status: Status) -> String {
+        // SAFETY: HIP returns a static string for any status.
+        unsafe { message((self.own.error_string.function)(status)) }
+    }
+
+    fn describe(&self, ordinal: c_int) -> crate::Result<(DeviceInfo, Limits)> {
+        // SAFETY: the struct is integers only, and as large as HIP's.
+        let found = unsafe {
+            let mut found: Properties = std::mem::zeroed();
+            call!(self, self.own.properties, &mut found, ordinal)?;
+            found
+        };
+        let limits = Limits {
+            workgroup: found.workgroup,
+            workgroup_items: found.workgroup_items,
+            groups: found.groups,
+            // A dispatch packet counts work-items in 32 bits.
+            axis_items: u32::MAX.into(),
+            shared_bytes: found.shared_bytes as u32,
+        };
+        Ok((DeviceInfo { name: text(&found.name), target: text(&found.target), memory: found.memory }, limits))
+    }
+
+    fn binding(&self, ordinal: c_int) -> crate::Result<c_int> {
+        Ok(ordinal)
+    }
+
+    #[inline]
+    fn bind(&self, ordinal: c_int) -> crate::Result<()> {
+        // SAFETY: it takes no pointer.
+        unsafe { call!(self, self.own.set_device, ordinal) }
+    }
+
+    unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> crate::Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(self, self.own.copy, to, from, bytes, COPY_DEFAULT, stream) }
+    }
+
+    #[inline]
+    fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R {
+        let mut size = arguments.packed.len();
+        let packed = arguments.packed.as_ptr().cast_mut().cast();
+        let mut extra: [Pointer; 5] =
+            [BUFFER_POINTER as _, packed, BUFFER_SIZE as _, (&raw mut size).cast(), END as _];
+        launch(null_mut(), extra.as_mut_ptr())
+    }
+}
+
+/// A function's name, argument types and result type, as Rust spells them.
+type Signature = (&'static str, &'static [&'static str], &'static str);
+
+/// All that this module assumes of HIP, for the test that holds it against the headers: each function,
+/// and each constant as a C++ expression with its value.
+pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
+    let functions = Shared::SIGNATURES.iter().chain(Own::SIGNATURES);
+    let constants = vec![
+        ("hipErrorOutOfMemory", sys::OUT_OF_MEMORY as usize),
+        ("hipErrorNoDevice", sys::NO_DEVICE as usize),
+        ("hipErrorNotReady", sys::NOT_READY as usize),
+        ("hipStreamNonBlocking", sys::STREAM_NON_BLOCKING as usize),
+        ("hipEventDisableTiming", sys::EVENT_DISABLE_TIMING as usize),
+        ("hipHostMallocMapped", sys::HOST_MAPPED as usize),
+        ("hipHostMallocCoherent", HOST_COHERENT as usize),
+        ("hipStreamCaptureModeRelaxed", sys::CAPTURE_RELAXED as usize),
+        ("HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK", sys::FUNCTION_MAX_THREADS as usize),
+        ("HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES", sys::FUNCTION_SHARED_BYTES as usize),
+        ("hipMemcpyDefault", COPY_DEFAULT as usize),
+        ("HIP_LAUNCH_PARAM_BUFFER_POINTER", BUFFER_POINTER),
+        ("HIP_LAUNCH_PARAM_BUFFER_SIZE", BUFFER_SIZE),
+        ("HIP_LAUNCH_PARAM_END", END),
+        ("sizeof(hipDeviceProp_tR0600)", size_of::<Properties>()),
+        ("offsetof(hipDeviceProp_tR0600, name)", offset_of!(Properties, name)),
+        ("offsetof(hipDeviceProp_tR0600, totalGlobalMem)", offset_of!(Properties, memory)),
+        ("offsetof(hipDeviceProp_tR0600, sharedMemPerBlock)", offset_of!(Properties, shared_bytes)),
+        ("offsetof(hipDeviceProp_tR0600, maxThreadsPerBlock)", offset_of!(Properties, workgroup_items)),
+        ("offsetof(hipDeviceProp_tR0600, maxThreadsDim)", offset_of!(Properties, workgroup)),
+        ("offsetof(hipDeviceProp_tR0600, maxGridSize)", offset_of!(Properties, groups)),
+        ("offsetof(hipDeviceProp_tR0600, gcnArchName)", offset_of!(Properties, target)),
+    ];
+    let fatal = [
+        "hipErrorECCNotCorrectable",
+        "hipErrorIllegalAddress",
+        "hipErrorLaunchTimeOut",
+        "hipErrorContextIsDestroyed",
+        "hipErrorAssert",
+    ];
+    let statuses = (0..1000).filter(|&status| sys::is_fatal(status)).map(|status| status as usize);
+    let last = statuses.clone().next_back().map(|status| ("hipErrorLaunchFailure", status));
+    (
+        functions.map(|&(names, arguments, result)| (names[0], arguments, result)).collect(),
+        constants.into_iter().chain(fatal.into_iter().zip(statuses)).chain(last).collect(),
+    )
+}

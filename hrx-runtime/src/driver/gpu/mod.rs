@@ -1,0 +1,311 @@
+//! One driver for the GPUs of both vendors. `sys` has the calls that they share, `hip` and `cuda` the
+//! few that differ, and `discovery` finds their libraries.
+
+#[cfg(feature = "cuda")]
+pub(crate) mod cuda;
+pub(crate) mod discovery;
+pub(crate) mod hip;
+mod sys;
+
+use std::ffi::{CString, c_int, c_uint};
+use std::ptr::null_mut;
+
+use self::sys::{Pointer, Shared, Status};
+use super::{Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Symbol};
+use crate::code::Origin;
+use crate::context::Description;
+use crate::{DeviceInfo, Error, Result};
+
+/// Calls a function of a table, and turns its status into a `Result`.
+macro_rules! call {
+    ($vendor:expr, $call:expr $(, $argument:expr)*) => {
+        $crate::driver::gpu::status($vendor, $call.name, ($call.function)($($argument),*))
+    };
+}
+use call;
+
+/// What differs between the vendors' drivers.
+pub(crate) trait Vendor: Send + Sync + Sized + 'static {
+    /// What makes a device current on a thread.
+    type Binding: Copy + Send + Sync;
+
+    /// The allocation flags of [`Placement::Mapped`].
+    const MAPPED: c_uint;
+
+    fn shared(&self) -> &Shared;
+    fn explain(&self, status: Status) -> String;
+    fn describe(&self, ordinal: c_int) -> Result<(DeviceInfo, Limits)>;
+    fn binding(&self, ordinal: c_int) -> Result<Self::Binding>;
+    fn bind(&self, binding: Self::Binding) -> Result<()>;
+
+    /// # Safety
+    /// As [`Driver::copy`].
+    unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> Result<()>;
+
+    /// Calls `launch` with the last two arguments of the driver's launch function.
+    fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R;
+}
+
+#[inline]
+fn status(vendor: &impl Vendor, call: &'static str, code: Status) -> Result<()> {
+    if code == 0 { Ok(()) } else { Err(failure(vendor, call, code)) }
+}
+
+#[cold]
+#[inline(never)]
+fn failure(vendor: &impl Vendor, call: &'static str, code: Status) -> Error {
+    let error = Error::Driver { call, code, description: vendor.explain(code) };
+    if sys::is_fatal(code) {
+        Error::DeviceLost { cause: format!("{error}; with HRX_DEVICE=emulator, a kernel's fault names its line") }
+    } else {
+        error
+    }
+}
+
+/// The GPUs of one vendor.
+pub(crate) trait Platform: Sync {
+    fn count(&self) -> Result<usize>;
+    fn info(&self, ordinal: usize) -> Result<DeviceInfo>;
+    fn open(&'static self, ordinal: usize) -> Result<Description>;
+}
+
+impl<V: Vendor> Platform for V {
+    fn count(&self) -> Result<usize> {
+        let (api, mut count) = (self.shared(), 0);
+        // SAFETY: the only pointer is to a local.
+        match unsafe { call!(self, api.init, 0).and_then(|()| call!(self, api.device_count, &mut count)) } {
+            Err(Error::Driver { code: sys::NO_DEVICE, .. }) => Ok(0),
+            other => other.map(|()| count as usize),
+        }
+    }
+
+    fn info(&self, ordinal: usize) -> Result<DeviceInfo> {
+        Ok(self.describe(ordinal as c_int)?.0)
+    }
+
+    fn open(&'static self, ordinal: usize) -> Result<Description> {
+        let (info, limits) = self.describe(ordinal as c_int)?;
+        let driver = Box::new(Gpu { vendor: self, binding: self.binding(ordinal as c_int)? });
+        Ok(Description { info, limits, driver })
+    }
+}
+
+struct Gpu<V: Vendor> {
+    vendor: &'static V,
+    binding: V::Binding,
+}
+
+fn raw(handle: Handle) -> Pointer {
+    handle.0 as Pointer
+}
+
+/// Runs a call that returns a handle or an address through its first argument.
+fn created(call: impl FnOnce(*mut Pointer) -> Result<()>) -> Result<Handle> {
+    let mut result = null_mut();
+    call(&mut result).map(|()| Handle(result as usize))
+}
+
+impl<V: Vendor> Gpu<V> {
+    /// The current device belongs to the thread, and other code may have changed it since the last call.
+    #[inline]
+    fn api(&self) -> Result<&'static Shared> {
+        self.vendor.bind(self.binding).map(|()| self.vendor.shared())
+    }
+
+    /// # Safety
+    /// As [`Driver::create_graph`].
+    unsafe fn capture(&self, stream: Handle, launches: &[Launch<'_>]) -> Result<Handle> {
+        let (api, vendor) = (self.api()?, self.vendor);
+        // SAFETY: the stream is ours alone, and captured launches do not run.
+        unsafe {
+            call!(vendor, api.capture_begin, raw(stream), sys::CAPTURE_RELAXED)?;
+            let launched = launches.iter().try_for_each(|launch| self.launch(stream, launch));
+            let graph = created(|out| call!(vendor, api.capture_end, raw(stream), out));
+            let graph = raw(graph.map_err(|error| launched.clone().err().unwrap_or(error))?);
+            let executable =
+                launched.and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
+            (api.graph_destroy.function)(graph);
+            executable
+        }
+    }
+}
+
+impl<V: Vendor> Driver for Gpu<V> {
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
+        let (api, vendor) = (self.api()?, self.vendor);
+        let flags = if placement == Placement::Mapped { V::MAPPED } else { sys::HOST_MAPPED };
+        // SAFETY: `out` points to a local.
+        let first = created(|out| unsafe {
+            match placement {
+                Placement::Device => call!(vendor, api.allocate, out, bytes),
+                _ => call!(vendor, api.host_allocate, out, bytes, flags),
+            }
+        })
+        .map_err(|error| match error {
+            Error::Driver { code: sys::OUT_OF_MEMORY, .. } => Error::OutOfMemory { bytes: bytes as u128 },
+            other => other,
+        })?;
+        if placement == Placement::Device {
+            return Ok(Block { placement, bytes, address: first.0, host: 0 });
+        }
+        // SAFETY: `first` is the host memory just allocated, which nothing else knows of.
+        unsafe {
+            let address = created(|out| call!(vendor, api.host_address, out, raw(first), 0));
+            let address = address.inspect_err(|_| _ = (api.host_free.function)(raw(first)))?;
+            Ok(Block { placement, bytes, address: address.0, host: first.0 })
+        }
+    }
+
+    fn free_memory(&self) -> Result<usize> {
+        let (api, mut free, mut total) = (self.api()?, 0, 0);
+        // SAFETY: both pointers are to locals.
+        unsafe { call!(self.vendor, api.memory_info, &mut free, &mut total) }.map(|()| free)
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        let api = self.api()?;
+        // SAFETY: `out` points to a local.
+        created(|out| unsafe { call!(self.vendor, api.stream_create, out, sys::STREAM_NON_BLOCKING) })
+    }
+
+    fn create_event(&self, timed: bool) -> Result<Handle> {
+        let (api, flags) = (self.api()?, if timed { 0 } else { sys::EVENT_DISABLE_TIMING });
+        // SAFETY: `out` points to a local.
+        created(|out| unsafe { call!(self.vendor, api.event_create, out, flags) })
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: it takes no argument.
+        unsafe { call!(self.vendor, api.synchronize) }
+    }
+
+    unsafe fn release(&self, resource: Resource) {
+        // A handle knows its device, so a failure to bind is no reason to leak it.
+        let api = self.api().unwrap_or(self.vendor.shared());
+        let (call, handle) = match resource {
+            Resource::Memory(block) if block.placement == Placement::Device => (api.free, Handle(block.address)),
+            Resource::Memory(block) => (api.host_free, Handle(block.host)),
+            Resource::Stream(handle) => (api.stream_destroy, handle),
+            Resource::Event(handle) => (api.event_destroy, handle),
+            Resource::Module(handle) => (api.module_unload, handle),
+            Resource::Graph(handle) => (api.executable_destroy, handle),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { (call.function)(raw(handle)) };
+    }
+
+    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
+        self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.vendor.copy(raw(stream), to as Pointer, from as Pointer, bytes) }
+    }
+
+    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()> {
+        let (api, vendor, to, stream) = (self.api()?, self.vendor, to as Pointer, raw(stream));
+        // SAFETY: the caller's promise.
+        unsafe {
+            match *pattern {
+                [a, b, c, d] => call!(vendor, api.fill32, to, c_int::from_ne_bytes([a, b, c, d]), count, stream),
+                [a, b] => call!(vendor, api.fill16, to, u16::from_ne_bytes([a, b]), count, stream),
+                _ => call!(vendor, api.fill8, to, pattern[0], count, stream),
+            }
+        }
+    }
+
+    unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
+        let (api, function) = (self.api()?, raw(launch.function));
+        let Geometry { groups: [gx, gy, gz], workgroup: [x, y, z], shared_bytes } = launch.geometry;
+        // SAFETY: the caller's promise. The driver copies the arguments before it returns.
+        let code = V::pass(launch, |list, extra| unsafe {
+            (api.launch.function)(function, gx, gy, gz, x, y, z, shared_bytes, raw(stream), list, extra)
+        });
+        status(self.vendor, api.launch.name, code)
+    }
+
+    unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.stream_synchronize, raw(stream)) }
+    }
+
+    unsafe fn record(&self, stream: Handle, event: Handle) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.event_record, raw(event), raw(stream)) }
+    }
+
+    unsafe fn follow(&self, stream: Handle, event: Handle) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.stream_wait, raw(stream), raw(event), 0) }
+    }
+
+    unsafe fn is_reached(&self, event: Handle) -> Result<bool> {
+        let query = self.api()?.event_query;
+        // SAFETY: the caller's promise.
+        match unsafe { (query.function)(raw(event)) } {
+            sys::NOT_READY => Ok(false),
+            code => status(self.vendor, query.name, code).map(|()| true),
+        }
+    }
+
+    unsafe fn wait_for_event(&self, event: Handle) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.event_synchronize, raw(event)) }
+    }
+
+    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32> {
+        let (api, mut elapsed) = (self.api()?, 0.0);
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.event_elapsed, &mut elapsed, raw(start), raw(end)) }.map(|()| elapsed)
+    }
+
+    unsafe fn load(&self, code: &[u8], _: Option<&'static Origin>) -> Result<Handle> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        created(|out| unsafe { call!(self.vendor, api.module_load, out, code.as_ptr().cast()) })
+    }
+
+    unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
+        let (api, vendor) = (self.api()?, self.vendor);
+        let name = CString::new(name).map_err(|_| Error::InvalidCode { reason: "a symbol holds a NUL".into() })?;
+        let (mut items, mut shared) = (0, 0);
+        // SAFETY: the module is live, and the other pointers are to locals.
+        unsafe {
+            let handle = created(|out| call!(vendor, api.module_function, out, raw(module), name.as_ptr()))?;
+            call!(vendor, api.function_attribute, &mut items, sys::FUNCTION_MAX_THREADS, raw(handle))?;
+            call!(vendor, api.function_attribute, &mut shared, sys::FUNCTION_SHARED_BYTES, raw(handle))?;
+            Ok(Symbol { handle, workgroup_items: items as u32, static_shared_bytes: shared as u32 })
+        }
+    }
+
+    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
+        let stream = self.create_stream()?;
+        // SAFETY: the caller's promise. No work ever runs on the stream.
+        unsafe {
+            let graph = self.capture(stream, launches);
+            self.release(Resource::Stream(stream));
+            graph
+        }
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        let api = self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.vendor, api.graph_launch, raw(graph), raw(stream)) }
+    }
+}
+
+/// The text in a fixed-size C string.
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+/// # Safety
+/// `message` is null or a C string.
+unsafe fn message(message: *const std::ffi::c_char) -> String {
+    // SAFETY: the caller's promise.
+    if message.is_null() { "unknown error".into() } else { text(unsafe { std::ffi::CStr::from_ptr(message) }.to_bytes()) }
+}

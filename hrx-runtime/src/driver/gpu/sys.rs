@@ -1,0 +1,107 @@
+//! The raw calls that HIP and CUDA share, under each vendor's name.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+pub(crate) type Status = c_int;
+/// A handle or an address. CUDA's 64-bit device addresses travel as pointers do on every 64-bit host.
+pub(crate) type Pointer = *mut c_void;
+
+pub(crate) const OUT_OF_MEMORY: Status = 2;
+pub(crate) const NO_DEVICE: Status = 100;
+pub(crate) const NOT_READY: Status = 600;
+pub(crate) const STREAM_NON_BLOCKING: c_uint = 1;
+pub(crate) const EVENT_DISABLE_TIMING: c_uint = 2;
+pub(crate) const HOST_MAPPED: c_uint = 2;
+pub(crate) const CAPTURE_RELAXED: c_int = 2;
+pub(crate) const FUNCTION_MAX_THREADS: c_int = 0;
+pub(crate) const FUNCTION_SHARED_BYTES: c_int = 1;
+
+/// Statuses after which a device runs nothing more: an uncorrectable memory error, an illegal address,
+/// a timeout, a destroyed context, an assertion, and the kinds of exception in a kernel.
+pub(crate) fn is_fatal(status: Status) -> bool {
+    matches!(status, 214 | 700 | 702 | 709 | 710 | 714..=719)
+}
+
+/// A function of the driver, with the name to blame.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<F> {
+    pub(crate) name: &'static str,
+    pub(crate) function: F,
+}
+
+/// Declares a struct of driver functions, and its loader. Each function has one name per vendor.
+macro_rules! functions {
+    ($table:ident { $($field:ident: [$($name:literal),+] ($($argument:ty),*) -> $result:ty;)* }) => {
+        pub(crate) struct $table {
+            $(pub(crate) $field: Call<unsafe extern "C" fn($($argument),*) -> $result>,)*
+        }
+
+        impl $table {
+            /// For each function: its names, its argument types and its result type.
+            #[allow(dead_code, reason = "only HIP's tables are checked against headers")]
+            pub(crate) const SIGNATURES: &[(&[&str], &[&str], &str)] =
+                &[$((&[$($name),+], &[$(stringify!($argument)),*], stringify!($result)),)*];
+
+            /// Resolves the names in `column`, or returns the one that is missing.
+            ///
+            /// # Safety
+            /// `library` is that vendor's driver, and outlives the table.
+            pub(crate) unsafe fn load(library: &libloading::Library, column: usize) -> Result<Self, &'static str> {
+                Ok(Self {$($field: {
+                    let name = [$($name),+][column];
+                    // SAFETY: the signature is the vendor's, as the header check confirms for HIP.
+                    let function = unsafe {
+                        std::mem::transmute::<Pointer, unsafe extern "C" fn($($argument),*) -> $result>(
+                            $crate::driver::gpu::sys::resolve(library, name)?,
+                        )
+                    };
+                    Call { name, function }
+                },)*})
+            }
+        }
+    };
+}
+pub(crate) use functions;
+
+pub(crate) fn resolve(library: &libloading::Library, name: &'static str) -> Result<Pointer, &'static str> {
+    // SAFETY: the symbol is only read as an address.
+    let address = unsafe { library.get::<Pointer>(name) }.map(|symbol| *symbol);
+    address.ok().filter(|address| !address.is_null()).ok_or(name)
+}
+
+functions!(Shared {
+    init: ["hipInit", "cuInit"] (c_uint) -> Status;
+    device_count: ["hipGetDeviceCount", "cuDeviceGetCount"] (*mut c_int) -> Status;
+    memory_info: ["hipMemGetInfo", "cuMemGetInfo_v2"] (*mut usize, *mut usize) -> Status;
+    synchronize: ["hipDeviceSynchronize", "cuCtxSynchronize"] () -> Status;
+    allocate: ["hipMalloc", "cuMemAlloc_v2"] (*mut Pointer, usize) -> Status;
+    free: ["hipFree", "cuMemFree_v2"] (Pointer) -> Status;
+    host_allocate: ["hipHostMalloc", "cuMemHostAlloc"] (*mut Pointer, usize, c_uint) -> Status;
+    host_address: ["hipHostGetDevicePointer", "cuMemHostGetDevicePointer_v2"] (*mut Pointer, Pointer, c_uint) -> Status;
+    host_free: ["hipHostFree", "cuMemFreeHost"] (Pointer) -> Status;
+    fill8: ["hipMemsetD8Async", "cuMemsetD8Async"] (Pointer, u8, usize, Pointer) -> Status;
+    fill16: ["hipMemsetD16Async", "cuMemsetD16Async"] (Pointer, u16, usize, Pointer) -> Status;
+    fill32: ["hipMemsetD32Async", "cuMemsetD32Async"] (Pointer, c_int, usize, Pointer) -> Status;
+    stream_create: ["hipStreamCreateWithFlags", "cuStreamCreate"] (*mut Pointer, c_uint) -> Status;
+    stream_destroy: ["hipStreamDestroy", "cuStreamDestroy_v2"] (Pointer) -> Status;
+    stream_synchronize: ["hipStreamSynchronize", "cuStreamSynchronize"] (Pointer) -> Status;
+    stream_wait: ["hipStreamWaitEvent", "cuStreamWaitEvent"] (Pointer, Pointer, c_uint) -> Status;
+    event_create: ["hipEventCreateWithFlags", "cuEventCreate"] (*mut Pointer, c_uint) -> Status;
+    event_destroy: ["hipEventDestroy", "cuEventDestroy_v2"] (Pointer) -> Status;
+    event_record: ["hipEventRecord", "cuEventRecord"] (Pointer, Pointer) -> Status;
+    event_query: ["hipEventQuery", "cuEventQuery"] (Pointer) -> Status;
+    event_synchronize: ["hipEventSynchronize", "cuEventSynchronize"] (Pointer) -> Status;
+    event_elapsed: ["hipEventElapsedTime", "cuEventElapsedTime"] (*mut f32, Pointer, Pointer) -> Status;
+    module_load: ["hipModuleLoadData", "cuModuleLoadData"] (*mut Pointer, *const c_void) -> Status;
+    module_unload: ["hipModuleUnload", "cuModuleUnload"] (Pointer) -> Status;
+    module_function: ["hipModuleGetFunction", "cuModuleGetFunction"] (*mut Pointer, Pointer, *const c_char) -> Status;
+    function_attribute: ["hipFuncGetAttribute", "cuFuncGetAttribute"] (*mut c_int, c_int, Pointer) -> Status;
+    launch: ["hipModuleLaunchKernel", "cuLaunchKernel"]
+        (Pointer, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Pointer, *mut Pointer, *mut Pointer) -> Status;
+    capture_begin: ["hipStreamBeginCapture", "cuStreamBeginCapture_v2"] (Pointer, c_int) -> Status;
+    capture_end: ["hipStreamEndCapture", "cuStreamEndCapture"] (Pointer, *mut Pointer) -> Status;
+    graph_instantiate: ["hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags"] (*mut Pointer, Pointer, u64) -> Status;
+    graph_destroy: ["hipGraphDestroy", "cuGraphDestroy"] (Pointer) -> Status;
+    graph_launch: ["hipGraphLaunch", "cuGraphLaunch"] (Pointer, Pointer) -> Status;
+    executable_destroy: ["hipGraphExecDestroy", "cuGraphExecDestroy"] (Pointer) -> Status;
+});

@@ -1,0 +1,180 @@
+//! The operations that every executor has. They take raw handles and return `Result`; the modules
+//! above own the handles.
+
+#[cfg(feature = "emulator")]
+pub(crate) mod emulator;
+pub(crate) mod gpu;
+
+use std::sync::OnceLock;
+
+use crate::code::Origin;
+use crate::{Error, Result};
+
+/// A stream, event, module, function or graph of the driver that made it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Handle(pub(crate) usize);
+
+/// Where memory lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Placement {
+    Device,
+    Pinned,
+    Mapped,
+}
+
+/// Something to give back to the driver.
+#[derive(Clone, Copy)]
+pub(crate) enum Resource {
+    Memory(Block),
+    Stream(Handle),
+    Event(Handle),
+    Module(Handle),
+    Graph(Handle),
+}
+
+/// One allocation of the driver.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    pub(crate) placement: Placement,
+    pub(crate) bytes: usize,
+    pub(crate) address: usize,
+    /// The host's address for it, or 0.
+    pub(crate) host: usize,
+}
+
+/// The least alignment of a [`Block`].
+pub(crate) const BLOCK_ALIGN: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) workgroup: [u32; 3],
+    pub(crate) workgroup_items: u32,
+    pub(crate) groups: [u32; 3],
+    /// Work-items on one axis of the grid.
+    pub(crate) axis_items: u64,
+    pub(crate) shared_bytes: u32,
+}
+
+/// A kernel of a loaded module.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbol {
+    pub(crate) handle: Handle,
+    pub(crate) workgroup_items: u32,
+    pub(crate) static_shared_bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Geometry {
+    pub(crate) groups: [u32; 3],
+    pub(crate) workgroup: [u32; 3],
+    pub(crate) shared_bytes: u32,
+}
+
+/// The memory behind one pointer argument.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "emulator"), expect(dead_code))]
+pub(crate) struct Span {
+    pub(crate) name: String,
+    pub(crate) offset: usize,
+    pub(crate) address: usize,
+    pub(crate) bytes: usize,
+    pub(crate) element_size: usize,
+    pub(crate) writable: bool,
+}
+
+/// A launch that has passed its checks.
+pub(crate) struct Launch<'a> {
+    pub(crate) function: Handle,
+    pub(crate) geometry: Geometry,
+    /// The explicit arguments, with no padding after the last.
+    pub(crate) packed: &'a [u8],
+    /// Where each argument starts in `packed`, ascending.
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+    pub(crate) offsets: &'a [usize],
+    /// Lazy, so that a GPU launch does not pay for what only the emulator reads.
+    #[cfg_attr(not(feature = "emulator"), expect(dead_code))]
+    pub(crate) spans: &'a dyn Fn() -> Vec<Span>,
+}
+
+/// One device.
+///
+/// # Safety
+/// For every unsafe method: handles are live ones of this driver, and memory and code that the call
+/// names stay valid, and free of conflicting use, until the work that it queues has run.
+pub(crate) trait Driver: Send + Sync {
+    fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block>;
+    fn free_memory(&self) -> Result<usize>;
+    fn create_stream(&self) -> Result<Handle>;
+    fn create_event(&self, timed: bool) -> Result<Handle>;
+    fn synchronize(&self) -> Result<()>;
+
+    /// May wait for the whole device. Nothing can be done about a failure, so none is reported.
+    unsafe fn release(&self, resource: Resource);
+
+    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()>;
+    /// Repeats `pattern`, of 1, 2 or 4 bytes, `count` times.
+    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()>;
+    unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()>;
+    unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()>;
+
+    unsafe fn record(&self, stream: Handle, event: Handle) -> Result<()>;
+    unsafe fn follow(&self, stream: Handle, event: Handle) -> Result<()>;
+    unsafe fn is_reached(&self, event: Handle) -> Result<bool>;
+    unsafe fn wait_for_event(&self, event: Handle) -> Result<()>;
+    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32>;
+
+    /// `code` must outlive the module.
+    unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle>;
+    unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol>;
+
+    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle>;
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
+}
+
+/// A driver, and the memory of its device's loss.
+pub(crate) struct Link {
+    driver: Box<dyn Driver>,
+    lost: OnceLock<Error>,
+}
+
+impl Link {
+    pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
+        Self { driver, lost: OnceLock::new() }
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        self.lost.get().map_or(Ok(()), |error| Err(error.clone()))
+    }
+
+    #[inline]
+    pub(crate) fn call<T>(&self, call: impl FnOnce(&dyn Driver) -> Result<T>) -> Result<T> {
+        self.check()?;
+        call(&*self.driver).map_err(|error| self.remember(error))
+    }
+
+    #[cold]
+    fn remember(&self, error: Error) -> Error {
+        if matches!(error, Error::DeviceLost { .. }) { self.lost.get_or_init(|| error).clone() } else { error }
+    }
+
+    /// Returns once no queued work can touch memory, for callers that cannot report a failure and go on.
+    pub(crate) fn drain(&self) {
+        // A device that twice refuses to be waited for runs nothing more.
+        if self.driver.synchronize().is_err()
+            && let Err(error) = self.driver.synchronize()
+        {
+            self.lost.get_or_init(|| match error {
+                Error::DeviceLost { .. } => error,
+                other => Error::DeviceLost { cause: other.to_string() },
+            });
+        }
+    }
+
+    /// # Safety
+    /// `resource` is live, and no queued work needs it.
+    pub(crate) unsafe fn release(&self, resource: Resource) {
+        // SAFETY: the caller's promise.
+        unsafe { self.driver.release(resource) }
+    }
+}

@@ -1,0 +1,158 @@
+//! The types whose values can cross to a device and back.
+
+use std::ops::{Deref, DerefMut};
+
+/// A type that a kernel can take by value or behind a pointer.
+///
+/// Integers, floats, `bool`, arrays of elements and all generated types have it. For a struct of your
+/// own, write `#[derive(hrx::Element)]`.
+///
+/// # Safety
+/// `PLAIN` must be true only if the type has no padding and any bytes are a valid value. `repair` must
+/// turn any bytes into a valid value.
+pub unsafe trait Element: Copy + Send + Sync + 'static {
+    /// The name of the scalar or struct that the type is made of: `"f32"` for `f32` and for `[f32; 4]`.
+    const NAME: &'static str;
+
+    /// Whether values can be copied to and from a device as they are.
+    const PLAIN: bool;
+
+    /// Writes the value to `bytes`, which has the type's size, leaving padding untouched.
+    fn store(&self, bytes: &mut [u8]);
+
+    /// Makes `bytes`, which a kernel may have written, a valid value: a nonzero `bool` becomes 1.
+    fn repair(bytes: &mut [u8]);
+}
+
+macro_rules! numbers {
+    ($($number:ident)*) => {$(
+        // SAFETY: a number has no padding and no invalid bit pattern.
+        unsafe impl Element for $number {
+            const NAME: &'static str = stringify!($number);
+            const PLAIN: bool = true;
+
+            #[inline]
+            fn store(&self, bytes: &mut [u8]) {
+                bytes.copy_from_slice(&self.to_ne_bytes());
+            }
+
+            fn repair(_: &mut [u8]) {}
+        }
+    )*};
+}
+
+use half::{bf16, f16};
+numbers!(i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 bf16 f32 f64);
+
+// SAFETY: `repair` leaves 0 or 1.
+unsafe impl Element for bool {
+    const NAME: &'static str = "bool";
+    const PLAIN: bool = false;
+
+    #[inline]
+    fn store(&self, bytes: &mut [u8]) {
+        bytes[0] = u8::from(*self);
+    }
+
+    fn repair(bytes: &mut [u8]) {
+        bytes[0] = u8::from(bytes[0] != 0);
+    }
+}
+
+// SAFETY: an array is its elements, with nothing between them.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {
+    const NAME: &'static str = T::NAME;
+    const PLAIN: bool = T::PLAIN;
+
+    fn store(&self, bytes: &mut [u8]) {
+        store_all(self, bytes);
+    }
+
+    fn repair(bytes: &mut [u8]) {
+        repair_all::<T>(bytes);
+    }
+}
+
+pub(crate) fn store_all<T: Element>(values: &[T], bytes: &mut [u8]) {
+    for (value, bytes) in values.iter().zip(bytes.chunks_exact_mut(size_of::<T>().max(1))) {
+        value.store(bytes);
+    }
+}
+
+pub(crate) fn repair_all<T: Element>(bytes: &mut [u8]) {
+    if !T::PLAIN {
+        bytes.chunks_exact_mut(size_of::<T>().max(1)).for_each(T::repair);
+    }
+}
+
+macro_rules! aligned {
+    ($($name:ident $bytes:literal)*) => {$(
+        #[doc = concat!("A `T` aligned to ", $bytes, " bytes, for C++ vectors and `alignas` members.")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[repr(C, align($bytes))]
+        pub struct $name<T>(pub T);
+
+        // SAFETY: the value lies at offset 0, and what follows it is padding.
+        unsafe impl<T: Element> Element for $name<T> {
+            const NAME: &'static str = T::NAME;
+            const PLAIN: bool = T::PLAIN && size_of::<T>() == size_of::<Self>();
+
+            fn store(&self, bytes: &mut [u8]) {
+                self.0.store(&mut bytes[..size_of::<T>()]);
+            }
+
+            fn repair(bytes: &mut [u8]) {
+                T::repair(&mut bytes[..size_of::<T>()]);
+            }
+        }
+
+        impl<T> From<T> for $name<T> {
+            fn from(value: T) -> Self {
+                Self(value)
+            }
+        }
+
+        impl<T> Deref for $name<T> {
+            type Target = T;
+
+            fn deref(&self) -> &T {
+                &self.0
+            }
+        }
+
+        impl<T> DerefMut for $name<T> {
+            fn deref_mut(&mut self) -> &mut T {
+                &mut self.0
+            }
+        }
+    )*};
+}
+
+aligned!(Align2 2 Align4 4 Align8 8 Align16 16 Align32 32 Align64 64 Align128 128 Align256 256);
+
+/// Implements [`Element`] for a struct, given all of its fields.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __element {
+    ($type:ty, $name:expr, $($field:tt: $of:ty),*) => {
+        // SAFETY: a struct is valid when each of its fields is.
+        unsafe impl $crate::Element for $type {
+            const NAME: &'static str = $name;
+            const PLAIN: bool = ::core::mem::size_of::<Self>() == 0 $(+ ::core::mem::size_of::<$of>())*
+                $(&& <$of as $crate::Element>::PLAIN)*;
+
+            fn store(&self, bytes: &mut [u8]) {
+                $(<$of as $crate::Element>::store(
+                    &{ self.$field },
+                    &mut bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
+                );)*
+            }
+
+            fn repair(bytes: &mut [u8]) {
+                $(<$of as $crate::Element>::repair(
+                    &mut bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
+                );)*
+            }
+        }
+    };
+}

@@ -1,0 +1,203 @@
+//! One launch: pack the `argument`s as the `plan` says, check them and the `geometry`, and queue it.
+
+mod argument;
+mod geometry;
+mod grid;
+mod plan;
+
+use std::sync::Arc;
+
+pub use argument::Argument;
+use argument::Kind;
+pub(crate) use argument::{check_aliasing, check_types};
+pub use grid::{Dimensions, Grid};
+#[cfg(feature = "cuda")]
+pub(crate) use plan::MAX_PARAMETERS;
+pub(crate) use plan::Plan;
+
+use crate::code::Loaded;
+use crate::context::Context;
+use crate::driver::{Launch, Span};
+use crate::memory::Region;
+use crate::order::{Intent, Usage};
+use crate::{Device, Error, Recorder, Result, Stream};
+
+/// What a launch can be given to: a [`Device`], a [`Stream`] or a [`Recorder`].
+pub trait Queue {
+    #[doc(hidden)]
+    fn destination(&self) -> Destination<'_>;
+}
+
+/// Unnameable outside this crate, which seals [`Queue`].
+#[derive(Clone, Copy, Debug)]
+pub enum Destination<'a> {
+    /// The launch is queued.
+    Stream(&'a Stream),
+    /// The launch is kept for a graph.
+    Recorder(&'a Recorder),
+}
+
+impl<'a> Destination<'a> {
+    #[inline]
+    pub(crate) fn context(self) -> &'a Context {
+        match self {
+            Self::Stream(stream) => &stream.context,
+            Self::Recorder(recorder) => &recorder.context,
+        }
+    }
+}
+
+impl Queue for Device {
+    #[inline]
+    fn destination(&self) -> Destination<'_> {
+        Destination::Stream(&self.stream)
+    }
+}
+
+impl Queue for Stream {
+    #[inline]
+    fn destination(&self) -> Destination<'_> {
+        Destination::Stream(self)
+    }
+}
+
+impl Queue for Recorder {
+    fn destination(&self) -> Destination<'_> {
+        Destination::Recorder(self)
+    }
+}
+
+macro_rules! through {
+    ($($pointer:ty),*) => {$(
+        impl<Q: Queue + ?Sized> Queue for $pointer {
+            fn destination(&self) -> Destination<'_> {
+                (**self).destination()
+            }
+        }
+    )*};
+}
+
+through!(&Q, &mut Q, Box<Q>, std::rc::Rc<Q>, Arc<Q>);
+
+/// Checks and queues a launch of `function`, which is of the destination's device.
+///
+/// # Safety
+/// The arguments have the contract's types, and the kernel keeps to them and to the contract. Nothing
+/// else uses the written buffers during the call.
+#[inline]
+pub(crate) unsafe fn submit(
+    function: &Arc<Loaded>,
+    on: Destination<'_>,
+    grid: Option<&Grid>,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    // Most kernels take few bytes, and clearing the most that any takes would cost more than the checks.
+    let (mut small, mut large);
+    let packed: &mut [u8] = if function.plan.size <= 128 {
+        small = [0; 128];
+        &mut small
+    } else {
+        large = [0; plan::MAX_ARGUMENT_BYTES];
+        &mut large
+    };
+    let (plan, context) = (&function.plan, on.context());
+    for (slot, argument) in plan.slots.iter().zip(arguments) {
+        let bytes = &mut packed[slot.offset..];
+        match argument.0 {
+            Kind::Value(value) => value.pack(bytes),
+            Kind::Buffer { region, .. } => bytes[..8].copy_from_slice(&(region.address as u64).to_ne_bytes()),
+            Kind::Null => {}
+        }
+    }
+    check_requirements(plan, packed)?;
+    let mut recorded = false;
+    for (index, argument) in arguments.iter().enumerate() {
+        if let Kind::Buffer { region, len, .. } = argument.0 {
+            check_buffer(plan, index, region, len, context, packed)?;
+            recorded |= region.allocation.is_recorded();
+        }
+    }
+    let Some(geometry) = geometry::resolve(plan, &function.symbol, &context.limits, grid, packed)? else {
+        return context.link.check();
+    };
+
+    let spans = &|| spans(plan, arguments);
+    let launch =
+        Launch { function: function.symbol.handle, geometry, packed: &packed[..plan.sent], offsets: &plan.offsets, spans };
+    let buffers = plan.slots.iter().zip(arguments);
+    let buffers = buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
+    match on {
+        Destination::Recorder(recorder) => {
+            recorder.push(function, &launch, buffers.map(|(memory, intent)| (memory.clone(), intent)).collect())
+        }
+        Destination::Stream(Stream { timeline, .. }) => {
+            let _gate = context.hold_replays(recorded);
+            let uses = buffers.map(|(memory, intent)| (memory.usage(), intent));
+            let uses = uses.chain([(&function.module.usage, Intent::Read)]);
+            // SAFETY: the caller's promise and the checks above. The usages hold the code and memory.
+            Usage::around(timeline, uses, |driver| unsafe { driver.launch(timeline.handle, &launch) })
+        }
+    }
+}
+
+#[inline]
+fn check_requirements(plan: &Plan, packed: &[u8]) -> Result<()> {
+    for (expression, condition) in plan.requires.iter().zip(&plan.contract.requires) {
+        match expression.evaluate(packed) {
+            None => return Err(plan.arithmetic_error(condition, packed)),
+            Some(0) => {
+                let (kernel, values) = (plan.contract.name.clone(), plan.values(condition, packed));
+                return Err(Error::Requirement { kernel, condition: condition.clone(), values });
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_buffer(plan: &Plan, index: usize, region: &Region, len: usize, context: &Context, packed: &[u8]) -> Result<()> {
+    let slot = &plan.slots[index];
+    let needed = slot.extent.as_ref().map_or(Some(0), |extent| extent.evaluate(packed));
+    // A negative extent is a huge one when unsigned.
+    if needed.is_some_and(|needed| needed as u128 <= len as u128)
+        && region.address & (slot.align - 1) == 0
+        && std::ptr::eq(context, &*region.allocation.context)
+    {
+        return Ok(());
+    }
+    Err(explain_buffer(plan, index, region, len, context, packed))
+}
+
+#[cold]
+#[inline(never)]
+fn explain_buffer(plan: &Plan, index: usize, region: &Region, len: usize, context: &Context, packed: &[u8]) -> Error {
+    let (slot, parameter) = (&plan.slots[index], &plan.contract.parameters[index]);
+    let (kernel, argument) = (plan.contract.name.clone(), parameter.name.clone());
+    if let Err(error) = context.owns(&region.allocation.context, || format!("{kernel}: `{argument}`")) {
+        return error;
+    } else if region.alignment() < slot.align {
+        return Error::Misaligned { kernel, argument, actual: region.alignment(), needed: slot.align };
+    }
+    let extent = parameter.buffer.as_ref().and_then(|buffer| buffer.extent.clone()).unwrap_or_default();
+    match slot.extent.as_ref().and_then(|extent| extent.evaluate(packed)) {
+        Some(needed @ 0..) => Error::BufferTooShort { kernel, argument, actual: len, extent, needed },
+        _ => plan.arithmetic_error(&extent, packed),
+    }
+}
+
+fn spans(plan: &Plan, arguments: &[Argument<'_>]) -> Vec<Span> {
+    let all = plan.contract.parameters.iter().zip(&plan.slots).zip(arguments);
+    let spans = all.filter_map(|((parameter, slot), argument)| {
+        let region = argument.region()?;
+        Some(Span {
+            name: parameter.name.clone(),
+            offset: parameter.offset? as usize,
+            address: region.address,
+            bytes: region.bytes,
+            element_size: parameter.layout.size as usize,
+            writable: slot.intent == Intent::Write,
+        })
+    });
+    spans.collect()
+}

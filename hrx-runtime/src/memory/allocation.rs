@@ -1,0 +1,70 @@
+//! One block of memory, shared by a buffer, its views and the graphs that use it.
+
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::pool::Memory;
+use crate::Result;
+use crate::context::Context;
+use crate::driver::{Block, Placement};
+use crate::order::Usage;
+
+pub(crate) struct Allocation {
+    memory: ManuallyDrop<Memory>,
+    /// False for memory that other code owns.
+    pooled: bool,
+    recorded: AtomicBool,
+    pub(crate) context: Arc<Context>,
+}
+
+impl Allocation {
+    pub(crate) fn new(context: &Arc<Context>, bytes: usize, placement: Placement) -> Result<Self> {
+        Ok(Self::around(context, context.pool.take(bytes, placement)?, true))
+    }
+
+    /// # Safety
+    /// The range is memory of this device, for as long as work uses it.
+    pub(crate) unsafe fn foreign(context: &Arc<Context>, address: usize, bytes: usize) -> Self {
+        let block = Block { placement: Placement::Device, bytes, address, host: 0 };
+        Self::around(context, Memory { block, usage: Usage::new() }, false)
+    }
+
+    fn around(context: &Arc<Context>, memory: Memory, pooled: bool) -> Self {
+        Self { memory: ManuallyDrop::new(memory), pooled, recorded: false.into(), context: context.clone() }
+    }
+
+    pub(crate) fn block(&self) -> &Block {
+        &self.memory.block
+    }
+
+    #[inline]
+    pub(crate) fn usage(&self) -> &Usage {
+        &self.memory.usage
+    }
+
+    pub(crate) fn is_host_visible(&self) -> bool {
+        self.block().placement != Placement::Device
+    }
+
+    pub(crate) fn mark_recorded(&self) {
+        self.recorded.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether a graph may use it. A use in progress that misses the mark cannot conflict with that
+    /// graph, whose recording borrowed the memory at the same time.
+    #[inline]
+    pub(crate) fn is_recorded(&self) -> bool {
+        self.recorded.load(Ordering::SeqCst)
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let memory = unsafe { ManuallyDrop::take(&mut self.memory) };
+        if self.pooled {
+            self.context.pool.give(memory);
+        }
+    }
+}

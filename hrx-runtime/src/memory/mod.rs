@@ -1,0 +1,16 @@
+//! Device memory. The `pool` hands out an `allocation`; a `region` is a range of its bytes, and does the
+//! copying; a `slice` gives a region an element type; `buffer` and `host` own one.
+
+mod allocation;
+mod buffer;
+mod host;
+mod pool;
+mod region;
+mod slice;
+
+pub(crate) use allocation::Allocation;
+pub use buffer::Buffer;
+pub use host::HostBuffer;
+pub(crate) use pool::Pool;
+pub(crate) use region::Region;
+pub use slice::{DeviceSlice, View, ViewMut};

@@ -1,0 +1,232 @@
+//! Typed views of device memory.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+
+use super::Region;
+use crate::element::{repair_all, store_all};
+use crate::order::Intent;
+use crate::{Element, Error, Result};
+
+/// Elements in device memory: to a [`Buffer`](crate::Buffer) what `[T]` is to a `Vec`.
+///
+/// Like `[T]` it is unsized, so that `mem::swap` cannot move a view out of its borrow. That is all that
+/// the second parameter is for; never name it.
+pub struct DeviceSlice<T, Tail: ?Sized = [()]> {
+    region: Region,
+    element: PhantomData<T>,
+    _tail: Tail,
+}
+
+/// The sized form that owners hold.
+pub(super) type Owned<T> = DeviceSlice<T, [(); 0]>;
+
+impl<T> Owned<T> {
+    pub(super) fn new(region: Region) -> Self {
+        const { assert!(size_of::<T>() > 0, "the elements of a device slice cannot be empty") };
+        Self { region, element: PhantomData, _tail: [] }
+    }
+}
+
+/// Gives the owner of a slice, in its field `slice`, the slice's methods.
+macro_rules! dereference {
+    ($owner:ty $(, $mutable:ident)?) => {
+        impl<T> Deref for $owner {
+            type Target = DeviceSlice<T>;
+
+            #[inline]
+            fn deref(&self) -> &DeviceSlice<T> {
+                &self.slice
+            }
+        }
+
+        $(impl<T> $mutable for $owner {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
+                &mut self.slice
+            }
+        })?
+
+        impl<T: Element> std::fmt::Debug for $owner {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                (**self).fmt(f)
+            }
+        }
+    };
+}
+pub(super) use dereference;
+
+/// A shared borrow of part of a slice.
+pub struct View<'a, T> {
+    slice: Owned<T>,
+    borrow: PhantomData<&'a ()>,
+}
+
+/// An exclusive borrow of part of a slice.
+pub struct ViewMut<'a, T> {
+    slice: Owned<T>,
+    borrow: PhantomData<&'a mut ()>,
+}
+
+dereference!(View<'_, T>);
+dereference!(ViewMut<'_, T>, DerefMut);
+
+fn view<'a, T>(region: Region) -> View<'a, T> {
+    View { slice: Owned::new(region), borrow: PhantomData }
+}
+
+fn view_mut<'a, T>(region: Region) -> ViewMut<'a, T> {
+    ViewMut { slice: Owned::new(region), borrow: PhantomData }
+}
+
+#[track_caller]
+fn in_range<T>(result: Result<T>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+impl<T: Element> DeviceSlice<T> {
+    #[inline]
+    pub(crate) fn region(&self) -> &Region {
+        &self.region
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.region.bytes / size_of::<T>()
+    }
+
+    /// Whether there is no element.
+    pub fn is_empty(&self) -> bool {
+        self.region.bytes == 0
+    }
+
+    /// Waits for the work that writes the slice, and copies it to the host.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let (mut values, bytes) = (Vec::<T>::new(), self.region.bytes);
+        values.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory { bytes: bytes as u128 })?;
+        // SAFETY: the vector has room for the region. The transfer writes every byte, and `repair_all`
+        // makes them valid elements.
+        unsafe {
+            self.region.transfer(values.as_mut_ptr() as usize, Intent::Read)?;
+            repair_all::<T>(std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), bytes));
+            values.set_len(self.len());
+        }
+        Ok(values)
+    }
+
+    /// Waits for the work that uses the slice, and overwrites it with `values`, which are as many.
+    pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
+        if values.len() != self.len() {
+            return Err(Error::LengthMismatch { destination: self.len(), source: values.len() });
+        }
+        // Padding must arrive as zeros, since a cast could show it to the host.
+        let mut staged = Vec::new();
+        if !T::PLAIN {
+            staged.resize(self.region.bytes, 0);
+            store_all(values, &mut staged);
+        }
+        let source = if T::PLAIN { values.as_ptr() as usize } else { staged.as_ptr() as usize };
+        // SAFETY: either source has the region's size, and is initialised throughout.
+        unsafe { self.region.transfer(source, Intent::Write) }
+    }
+
+    fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&start) => start.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len(),
+        };
+        if start > end || end > self.len() {
+            return Err(Error::OutOfRange { start, end, len: self.len() });
+        }
+        let (address, bytes) = (self.region.address + start * size_of::<T>(), (end - start) * size_of::<T>());
+        Ok(Region { address, bytes, ..self.region.clone() })
+    }
+
+    /// The elements in `range`.
+    ///
+    /// # Panics
+    /// As indexing does, if the range is out of bounds. [`Self::try_slice`] returns an error.
+    #[track_caller]
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
+        in_range(self.try_slice(range))
+    }
+
+    /// The elements in `range`, to write.
+    ///
+    /// # Panics
+    /// As indexing does, if the range is out of bounds. [`Self::try_slice_mut`] returns an error.
+    #[track_caller]
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
+        in_range(self.try_slice_mut(range))
+    }
+
+    /// The elements in `range`, if it is within bounds.
+    pub fn try_slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
+        self.part(range).map(view)
+    }
+
+    /// The elements in `range`, to write, if it is within bounds.
+    pub fn try_slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+        self.part(range).map(view_mut)
+    }
+
+    /// The elements before `mid`, and the rest.
+    ///
+    /// # Panics
+    /// If `mid` is greater than the length.
+    #[track_caller]
+    pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
+        (view_mut(in_range(self.part(..mid))), view_mut(in_range(self.part(mid..))))
+    }
+
+    fn retyped<U>(&self) -> Result<Region> {
+        let (bytes, aligned) = (self.region.bytes, self.region.alignment());
+        if bytes % size_of::<U>() == 0 && aligned >= align_of::<U>() {
+            Ok(self.region.clone())
+        } else {
+            Err(Error::Cast { bytes, aligned, element_size: size_of::<U>(), element_align: align_of::<U>() })
+        }
+    }
+
+    /// The same bytes as elements of `U`, if their number and address suit `U`.
+    pub fn cast<U: Element>(&self) -> Result<View<'_, U>> {
+        self.retyped::<U>().map(view)
+    }
+
+    /// As [`Self::cast`], to write.
+    pub fn cast_mut<U: Element>(&mut self) -> Result<ViewMut<'_, U>> {
+        self.retyped::<U>().map(view_mut)
+    }
+
+    /// The slice twice, as the input and the output of a kernel that works in place.
+    ///
+    /// # Safety
+    /// The two views go to one launch and nowhere else. That kernel is correct when they overlap, and
+    /// marks neither parameter `__restrict__` or `loom::noalias`.
+    pub unsafe fn in_place(&mut self) -> (View<'_, T>, ViewMut<'_, T>) {
+        (view(self.region.clone()), view_mut(self.region.clone()))
+    }
+
+    /// The device's address of the first element, for other HIP or CUDA code. hrx does not see that
+    /// code's work: synchronise before and after it.
+    pub fn as_raw(&self) -> *mut T {
+        self.region.address as _
+    }
+}
+
+impl<T: Element> fmt::Debug for DeviceSlice<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}; {}] on {}", T::NAME, self.len(), self.region.allocation.context.info.name)
+    }
+}

@@ -1,0 +1,163 @@
+//! A driver stream, and how much of its work is known to be done.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use crate::driver::{Handle, Link, Resource};
+use crate::{Result, lock};
+
+/// Epochs are unique across streams, so one number also says whose epoch it is. 0 is none.
+fn new_epoch() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, SeqCst)
+}
+
+pub(crate) struct Timeline {
+    pub(crate) link: Arc<Link>,
+    pub(crate) handle: Handle,
+    /// Its first epoch.
+    pub(crate) id: u64,
+    owned: bool,
+    epoch: AtomicU64,
+    completed: AtomicU64,
+    /// The newest marker, and the epoch that it follows.
+    latest: Mutex<Option<(u64, Arc<Marker>)>>,
+}
+
+impl Timeline {
+    pub(crate) fn create(link: &Arc<Link>) -> Result<Self> {
+        Ok(Self::new(link, link.call(|driver| driver.create_stream())?, true))
+    }
+
+    /// # Safety
+    /// `handle` is a stream of this device, live until [`Self::seal`] returns.
+    pub(crate) unsafe fn borrow(link: &Arc<Link>, handle: Handle) -> Self {
+        Self::new(link, handle, false)
+    }
+
+    fn new(link: &Arc<Link>, handle: Handle, owned: bool) -> Self {
+        let id = new_epoch();
+        Self { link: link.clone(), handle, id, owned, epoch: id.into(), completed: 0.into(), latest: Mutex::default() }
+    }
+
+    /// Read after work is queued: whoever ends this epoch then sees that work.
+    #[inline]
+    pub(crate) fn epoch(&self) -> u64 {
+        self.epoch.load(SeqCst)
+    }
+
+    /// Ends the current epoch, and returns it.
+    pub(crate) fn close(&self) -> u64 {
+        let _serial = lock(&self.latest);
+        self.epoch.swap(new_epoch(), SeqCst)
+    }
+
+    pub(crate) fn complete(&self, epoch: u64) {
+        self.completed.fetch_max(epoch, SeqCst);
+    }
+
+    pub(crate) fn is_complete(&self, epoch: u64) -> bool {
+        self.completed.load(SeqCst) >= epoch
+    }
+
+    /// A marker behind all work of `epoch`, with the epoch that it follows.
+    pub(crate) fn marker_after(&self, epoch: u64) -> Result<(u64, Arc<Marker>)> {
+        let mut latest = lock(&self.latest);
+        if let Some(found) = latest.as_ref().filter(|found| found.0 >= epoch) {
+            return Ok(found.clone());
+        }
+        let closed = self.epoch.swap(new_epoch(), SeqCst);
+        Ok(latest.insert((closed, Arc::new(self.mark(false)?))).clone())
+    }
+
+    /// A new marker behind all work queued so far.
+    pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
+        let marker = Marker { link: self.link.clone(), handle: self.link.call(|driver| driver.create_event(timed))? };
+        // SAFETY: both handles are live: a sealed timeline has a marker for every epoch that was used.
+        self.link.call(|driver| unsafe { driver.record(self.handle, marker.handle) })?;
+        Ok(marker)
+    }
+
+    /// Makes later work wait for `marker`, which is of this device.
+    pub(crate) fn follow(&self, marker: &Marker) -> Result<()> {
+        // SAFETY: both handles are live.
+        self.link.call(|driver| unsafe { driver.follow(self.handle, marker.handle) })
+    }
+
+    /// Whether `epoch` is done, asking the driver without waiting.
+    pub(crate) fn poll(&self, epoch: u64) -> bool {
+        if !self.is_complete(epoch)
+            && let Ok((closed, marker)) = self.marker_after(epoch)
+            && marker.is_reached() == Ok(true)
+        {
+            self.complete(closed);
+        }
+        self.is_complete(epoch)
+    }
+
+    pub(crate) fn wait(&self, epoch: u64) -> Result<()> {
+        if !self.is_complete(epoch) {
+            let (closed, marker) = self.marker_after(epoch)?;
+            marker.wait()?;
+            self.complete(closed);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        let closed = self.close();
+        // SAFETY: only a `Stream` or the device calls this, and they keep the handle live.
+        self.link.call(|driver| unsafe { driver.wait_for_stream(self.handle) })?;
+        self.complete(closed);
+        Ok(())
+    }
+
+    /// Called when no more work will come, so that no later question needs the driver's stream.
+    pub(crate) fn seal(&self) {
+        let last = self.epoch();
+        if self.marker_after(last).is_err() {
+            self.link.drain();
+            self.complete(last);
+        }
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        if self.owned {
+            // SAFETY: the stream is ours, and drivers finish a stream's work before they destroy it.
+            unsafe { self.link.release(Resource::Stream(self.handle)) }
+        }
+    }
+}
+
+/// A driver event, recorded once.
+pub(crate) struct Marker {
+    link: Arc<Link>,
+    handle: Handle,
+}
+
+impl Marker {
+    pub(crate) fn is_reached(&self) -> Result<bool> {
+        // SAFETY: the handle is live.
+        self.link.call(|driver| unsafe { driver.is_reached(self.handle) })
+    }
+
+    pub(crate) fn wait(&self) -> Result<()> {
+        // SAFETY: the handle is live.
+        self.link.call(|driver| unsafe { driver.wait_for_event(self.handle) })
+    }
+
+    /// Both are timed markers of one device.
+    pub(crate) fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        // SAFETY: both handles are live.
+        self.link.call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours, and drivers keep one that is still queued until it is reached.
+        unsafe { self.link.release(Resource::Event(self.handle)) }
+    }
+}
