@@ -9,6 +9,8 @@
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
 
 // The entry point carries these, and clang refuses them on any other function.
 #define __launch_bounds__(...)
@@ -16,19 +18,14 @@
 #define amdgpu_waves_per_eu(...)
 
 #define __HRX_ENTRY __attribute__((global, visibility("protected")))
-#ifdef __AMDGCN__
-#define __HIPCC__ 1
-#define __HIP_PLATFORM_AMD__ 1
-#define __HRX_MOST_ITEMS(n) __attribute__((__amdgpu_flat_work_group_size__(1, n)))
-#define __HRX_WORKGROUP(x, y, z) __attribute__((__amdgpu_flat_work_group_size__(x * y * z, x * y * z)))
-#define __HRX_WAVES(...) __attribute__((__amdgpu_waves_per_eu__(__VA_ARGS__)))
-#else
-#define __HRX_MOST_ITEMS(n) __attribute__((launch_bounds(n)))
-#define __HRX_WORKGROUP(x, y, z) __HRX_MOST_ITEMS(x * y * z)
-#define __HRX_WAVES(...)
-#endif
+
+// Without line tables of its own, a header's function faults on the line of the user's call.
+#define __HRX_INLINE inline __attribute__((always_inline, nodebug))
+#define __HRX_LAMBDA __attribute__((always_inline, nodebug))
 
 #pragma clang force_cuda_host_device begin
+
+#include <hrx/primitives.h>
 
 template <class... Types> struct __hrx_list {
     static constexpr int __count = sizeof...(Types);

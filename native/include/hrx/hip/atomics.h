@@ -1,0 +1,68 @@
+// Relaxed atomics, for the device, with `_block` for the workgroup and with `_system` for the host too.
+#pragma once
+
+#include <hrx/lanes.h>
+
+namespace __hrx {
+
+// Compares bits, so a NaN can be replaced.
+template <int Scope, class T> __HRX_INLINE T compare_and_swap(T* address, T expected, T desired) {
+    __scoped_atomic_compare_exchange(address, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED, Scope);
+    return expected;
+}
+
+// Replaces the value with `change` of it, for what no instruction does.
+template <int Order, int Scope, class T, class Change> __HRX_INLINE T update(T* address, Change change) {
+    T old, next;
+    __scoped_atomic_load(address, &old, __ATOMIC_RELAXED, Scope);
+    do next = change(old);
+    while (!__scoped_atomic_compare_exchange(address, &old, &next, false, Order, __ATOMIC_RELAXED, Scope));
+    return old;
+}
+
+template <int Scope, class T> __HRX_INLINE T atomic_add(T* address, T value) {
+    if constexpr (__is_class(T)) return update<__ATOMIC_RELAXED, Scope>(address, [=](T old) __HRX_LAMBDA { return old + value; });
+    else return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, Scope);
+}
+
+template <int Scope, class T> __HRX_INLINE T exchange(T* address, T value) {
+    T old;
+    __scoped_atomic_exchange(address, &value, &old, __ATOMIC_RELAXED, Scope);
+    return old;
+}
+
+template <int Scope, class T> __HRX_INLINE T increment(T* address, T limit) {
+    return update<__ATOMIC_RELAXED, Scope>(address, [=](T old) __HRX_LAMBDA { return old >= limit ? 0 : old + 1; });
+}
+
+template <int Scope, class T> __HRX_INLINE T decrement(T* address, T limit) {
+    return update<__ATOMIC_RELAXED, Scope>(address, [=](T old) __HRX_LAMBDA { return old == 0 || old > limit ? limit : old - 1; });
+}
+
+}  // namespace __hrx
+
+// Templates, so a source's own `atomicMax(float*, float)` is preferred to these.
+#define __HRX_ATOMIC(name, ...) \
+    template <class T> __HRX_INLINE T name(T* address, __hrx::same<T> value) { return __VA_ARGS__; }
+#define __HRX_ATOMICS(suffix, scope)                                                                 \
+    __HRX_ATOMIC(atomicAdd##suffix, __hrx::atomic_add<scope>(address, value))                        \
+    __HRX_ATOMIC(atomicSub##suffix, __hrx::atomic_add<scope, T>(address, -value))                    \
+    __HRX_ATOMIC(atomicMin##suffix, __scoped_atomic_fetch_min(address, value, __ATOMIC_RELAXED, scope)) \
+    __HRX_ATOMIC(atomicMax##suffix, __scoped_atomic_fetch_max(address, value, __ATOMIC_RELAXED, scope)) \
+    __HRX_ATOMIC(atomicAnd##suffix, __scoped_atomic_fetch_and(address, value, __ATOMIC_RELAXED, scope)) \
+    __HRX_ATOMIC(atomicOr##suffix, __scoped_atomic_fetch_or(address, value, __ATOMIC_RELAXED, scope))   \
+    __HRX_ATOMIC(atomicXor##suffix, __scoped_atomic_fetch_xor(address, value, __ATOMIC_RELAXED, scope)) \
+    __HRX_ATOMIC(atomicExch##suffix, __hrx::exchange<scope>(address, value))                         \
+    __HRX_ATOMIC(atomicInc##suffix, __hrx::increment<scope>(address, value))                         \
+    __HRX_ATOMIC(atomicDec##suffix, __hrx::decrement<scope>(address, value))                         \
+    template <class T> __HRX_INLINE T atomicCAS##suffix(T* address, __hrx::same<T> expected, __hrx::same<T> desired) { \
+        return __hrx::compare_and_swap<scope>(address, expected, desired);                           \
+    }
+
+__HRX_ATOMICS(, __MEMORY_SCOPE_DEVICE)
+__HRX_ATOMICS(_block, __MEMORY_SCOPE_WRKGRP)
+__HRX_ATOMICS(_system, __MEMORY_SCOPE_SYSTEM)
+__HRX_ATOMIC(unsafeAtomicAdd, atomicAdd(address, value))
+__HRX_ATOMIC(safeAtomicAdd, atomicAdd(address, value))
+#undef __HRX_ATOMICS
+#undef __HRX_ATOMIC
