@@ -33,7 +33,12 @@ fn fingerprint(folder: &str) -> io::Result<u64> {
 fn main() -> io::Result<()> {
     println!("cargo::rustc-env=HRX_HEADERS={:016x}", fingerprint("include")?);
     println!("cargo::rustc-env=HRX_SOURCES={:016x}", fingerprint("src")?);
-    let entry = |name| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),");
+    let entry = |name| {
+        format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),")
+    };
     let table = String::from_iter(files(Path::new("include"))?.into_iter().map(entry));
-    fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("headers.rs"), format!("&[{table}]"))
+    fs::write(
+        PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("headers.rs"),
+        format!("&[{table}]"),
+    )
 }

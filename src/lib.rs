@@ -1,1 +1,100 @@
 //! GPU kernels that cargo builds.
+//!
+//! Write Loom C++ in [`kernel!`](prelude::kernel!), under [`#[kernel]`](macro@kernel), or in files that a build
+//! script names for [`include_kernels!`]. `cargo build` compiles it, embeds the code object, and generates an
+//! argument struct for each kernel. A [`Device`] runs it.
+//!
+//! ```
+//! use hrx::prelude::*;
+//!
+//! kernel! {
+//!     #include <hip/hip_runtime.h>
+//!
+//!     __global__ [[loom::workgroup_size(256, 1, 1), hrx::items(n)]]
+//!     void saxpy(float a, [[hrx::len(n)]] const float* x, [[hrx::len(n)]] float* y, unsigned n) {
+//!         unsigned i = blockIdx.x * 256u + threadIdx.x;
+//!         if (i < n) y[i] = a * x[i] + y[i];
+//!     }
+//! }
+//!
+//! fn main() -> hrx::Result<()> {
+//!     let device = Device::open()?;
+//!     let x = device.upload(&[1.0f32, 2.0, 3.0])?;
+//!     let mut y = device.zeros::<f32>(3)?;
+//!     // SAFETY: the kernel touches only x[..n] and y[..n].
+//!     unsafe { Saxpy { a: 2.0, x: &x, y: &mut y, n: 3 }.launch(&device)? };
+//!     assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `emulator` (default) | a device that runs gfx1151 code on the CPU |
+//! | `cuda` | the targets `sm_80` and `sm_90`, and NVIDIA's driver |
+//! | `serde` | [`Contract`] to and from JSON |
+//! | `zstd` | compressed bundles and archives |
+
+/// Implements [`Element`](trait@Element) for a `#[repr(C)]` struct whose fields all have it.
+///
+/// ```
+/// #[derive(Clone, Copy, hrx::Element)]
+/// #[repr(C)]
+/// struct Particle {
+///     position: [f32; 3],
+///     alive: bool,
+/// }
+/// ```
+pub use hrx_macros::Element;
+/// Brings in the bindings that `hrx_build::Build::compile` wrote under this name, as in
+/// `hrx::include_kernels!("filters");`.
+pub use hrx_macros::include_kernels;
+/// Makes a kernel of a function whose body is a string of C++, or binds one that is in a file.
+///
+/// ```
+/// /// Doc comments and visibility carry over to the struct `Scale`.
+/// #[hrx::kernel(workgroup = 256, items = n, unsafe(trusted))]
+/// pub fn scale(a: f32, #[len(n)] y: &mut [f32], n: u32) {
+///     r#"
+///     unsigned i = blockIdx.x * 256u + threadIdx.x;
+///     if (i < n) y[i] *= a;
+///     "#
+/// }
+/// ```
+///
+/// It takes the options of [`kernel!`](prelude::kernel!), and these:
+///
+/// | option | meaning |
+/// |---|---|
+/// | `file = "kernels/blur.cpp"` | binds that file's kernel of this name; the function ends in `;` |
+/// | `workgroup = 256`, `groups = [8, 8]` | `loom::workgroup_size` and `loom::workgroup_count` |
+/// | `items = n`, `items = [width, height]` | `hrx::items` |
+/// | `require = n % 4 == 0` | `hrx::require` |
+///
+/// A slice takes `#[len(n)]`, `#[align(16)]` and `#[write_only]`, and may be an `Option`.
+pub use hrx_macros::kernel;
+pub use hrx_runtime::*;
+
+/// What most programs need.
+pub mod prelude {
+    /// Compiles C++ kernels, and generates an argument struct for each.
+    ///
+    /// It takes unquoted C++, one string literal, or `file = "path/from/the/package/root.cpp"`. Options go
+    /// first, as inner attributes:
+    ///
+    /// | option | meaning |
+    /// |---|---|
+    /// | `#![unsafe(trusted)]` | launching is safe; every pointer needs an `hrx::len` |
+    /// | `#![targets("gfx1151", "gfx1100")]` | the GPUs to build for |
+    /// | `#![define(TILE = 16)]` | defines macros |
+    /// | `#![include("kernels")]`, `#![header("common.h")]` | adds an include folder; includes a header first |
+    /// | `#![instance(scale_f32 = scale<float>)]` | builds a kernel template under a name |
+    /// | `#![variant(tile16, TILE = 16)]` | builds every kernel once more, with these macros |
+    /// | `#![bind(Params = crate::Params)]` | uses a Rust type for a C++ one, and checks its layout |
+    /// | `#![config("key" = 4)]` | gives a `[[loom::config("key")]]` its value |
+    /// | `#![std("c++20")]`, `#![math("fast")]`, `#![opt_level(2)]` | the language, floating-point mode and optimisation |
+    /// | `#![wavefront_size(64)]`, `#![code_object_version(6)]`, `#![compress]` | the form of the code object |
+    /// | `#![crate = other::hrx]` | the path to this library, where another crate re-exports it |
+    pub use hrx_macros::kernel_block as kernel;
+    pub use hrx_runtime::{Buffer, Device, Grid};
+}

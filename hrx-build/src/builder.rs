@@ -1,10 +1,9 @@
 //! The front door for build scripts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
-use crate::bindings::merge;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::digest::sha256;
 use crate::files::write_atomically;
@@ -70,7 +69,9 @@ impl Build {
 
     /// Sets the GPUs to build for, in place of `gfx1151`.
     pub fn targets(&mut self, targets: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
-        self.set(|options| options.targets = targets.into_iter().map(|target| target.as_ref().into()).collect())
+        self.set(|options| {
+            options.targets = targets.into_iter().map(|target| target.as_ref().into()).collect()
+        })
     }
 
     /// Builds a kernel template under `name`: `instance("scale_f32", "scale<float>")`.
@@ -79,7 +80,11 @@ impl Build {
     }
 
     /// Builds every kernel once more with these macros, with `name` added to its own.
-    pub fn variant<'a>(&mut self, name: &str, defines: impl IntoIterator<Item = (&'a str, &'a str)>) -> &mut Self {
+    pub fn variant<'a>(
+        &mut self,
+        name: &str,
+        defines: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> &mut Self {
         let defines = defines.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         self.set(|options| options.variants.push(Variant { name: name.into(), defines }))
     }
@@ -150,25 +155,70 @@ impl Build {
 
     /// As [`Self::compile`], but returns the errors.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        let (output, hrx, folder) = self.run(name).map_err(|error| Error(vec![error]))?;
-        output.variables.iter().for_each(|name| println!("cargo::rerun-if-env-changed={name}"));
-        output.files.iter().try_for_each(|path| watch(path)).map_err(|error| Error(vec![error]))?;
-        if output.failed() {
-            return Err(Error(output.diagnostics));
-        }
-        output.diagnostics.iter().for_each(|warning| warn(&warning.to_string()));
-        write(&output, &hrx, &folder, name).map_err(|error| Error(vec![error]))
+        self.build(name).unwrap_or_else(|error| Err(Error(vec![error])))
     }
 
-    /// The merged output, the path to the `hrx` library, and the folder to write to.
-    fn run(&self, name: &str) -> Result<(Output, String, PathBuf)> {
+    fn build(&self, name: &str) -> Result<Result<(), Error>> {
+        let (mut outputs, hrx, folder) = self.run(name)?;
+        for variable in BTreeSet::from_iter(outputs.iter().flat_map(|output| &output.variables)) {
+            println!("cargo::rerun-if-env-changed={variable}");
+        }
+        BTreeSet::from_iter(outputs.iter().flat_map(|output| &output.files))
+            .into_iter()
+            .try_for_each(|path| watch(path))?;
+        let diagnostics = Diagnostic::distinct(outputs.iter().map(|output| &output.diagnostics[..]));
+        if outputs.iter().any(Output::failed) {
+            return Ok(Err(Error(diagnostics)));
+        }
+        diagnostics.iter().for_each(|warning| warn(&warning.to_string()));
+        outputs.retain(|output| !output.kernels.is_empty());
+        self.reconcile(&mut outputs)?;
+        write(&outputs, &hrx, &folder, name).map(Ok)
+    }
+
+    /// Makes the files' bindings fit one module: a type that several define is kept once.
+    fn reconcile(&self, outputs: &mut [Output]) -> Result<()> {
+        let (mut types, mut kernels) = (BTreeMap::new(), BTreeSet::new());
+        let clash = |what: &str| {
+            Diagnostic::error(format!(
+                "two files define {what}; rename one, or give each file its own `Build`"
+            ))
+        };
+        for output in outputs {
+            for (name, definition) in std::mem::take(&mut output.types) {
+                match types.insert(name.clone(), definition.clone()) {
+                    None => output.types.push((name, definition)),
+                    Some(earlier) if earlier == definition => {}
+                    Some(_) => return Err(clash(&format!("`{name}` differently"))),
+                }
+            }
+            for name in BTreeSet::from_iter(output.kernels.iter().cloned()) {
+                kernels.replace(name).map_or(Ok(()), |name| Err(clash(&format!("the kernel `{name}`"))))?;
+            }
+        }
+        match self.options.instances.iter().find(|instance| !kernels.contains(&instance.0)) {
+            Some((name, template)) => {
+                Err(Diagnostic::error(format!("no file has the template for `{name} = {template}`")))
+            }
+            None if kernels.is_empty() => Err(Diagnostic::error(
+                "no file has a kernel; mark a function `__global__` or `[[loom::kernel]]`",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Each file's output, the path to the `hrx` library, and the folder to write to.
+    fn run(&self, name: &str) -> Result<(Vec<Output>, String, PathBuf)> {
         let variable = |name| {
-            let outside = || Diagnostic::error(format!("{name} is not set; `Build` belongs in a build script"));
+            let outside =
+                || Diagnostic::error(format!("{name} is not set; `Build` belongs in a build script"));
             env::var_os(name).map(PathBuf::from).ok_or_else(outside)
         };
         let (root, folder) = (variable("CARGO_MANIFEST_DIR")?, variable("OUT_DIR")?.join("hrx"));
         if !is_identifier(&name.replace('-', "_")) {
-            return Err(Diagnostic::error(format!("{name:?} cannot name bindings; use letters, digits, `_` and `-`")));
+            return Err(Diagnostic::error(format!(
+                "{name:?} cannot name bindings; use letters, digits, `_` and `-`"
+            )));
         }
         let mut files = Vec::new();
         for input in &self.inputs {
@@ -184,10 +234,16 @@ impl Build {
         let options = Options { shared: files.len() > 1, ..self.options.clone() };
         let outputs = parallel::map(&files, |path| {
             let source = Source::File { path: path.clone(), declaration: None };
-            let request = Request { source, options: options.clone(), item: None, hrx: hrx.clone(), bindings_only: false };
+            let request = Request {
+                source,
+                options: options.clone(),
+                item: None,
+                hrx: hrx.clone(),
+                bindings_only: false,
+            };
             pipeline::run(&request, project.clone(), |message| warn(&format!("hrx: {message}")))
         });
-        Ok((merge(outputs, &self.options), hrx, folder))
+        Ok((outputs, hrx, folder))
     }
 }
 
@@ -197,19 +253,26 @@ fn collect(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
         files.extend((depth == 0 || is_source).then(|| path.into()));
         return Ok(());
     } else if depth > 32 {
-        return Err(Diagnostic::error(format!("{} is over 32 folders deep; is a link going in a circle?", path.display())));
+        return Err(Diagnostic::error(format!(
+            "{} is over 32 folders deep; is a link going in a circle?",
+            path.display()
+        )));
     } else if depth == 0 {
         watch(path)?;
     }
-    let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>());
+    let entries = fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>());
     let entries = entries.map_err(|error| Diagnostic::io("list", path, &error))?;
-    let is_hidden = |entry: &&PathBuf| entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_hidden =
+        |entry: &&PathBuf| entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     entries.iter().filter(|entry| !is_hidden(entry)).try_for_each(|entry| collect(entry, files, depth + 1))
 }
 
 fn watch(path: &Path) -> Result<()> {
     let line = path.to_str().filter(|path| !path.contains(['\n', '\r']));
-    let line = line.ok_or_else(|| Diagnostic::error(format!("cargo cannot watch {path:?}; use a UTF-8 path with no line break")))?;
+    let line = line.ok_or_else(|| {
+        Diagnostic::error(format!("cargo cannot watch {path:?}; use a UTF-8 path with no line break"))
+    })?;
     println!("cargo::rerun-if-changed={line}");
     Ok(())
 }
@@ -218,17 +281,20 @@ fn warn(message: &str) {
     message.split(['\n', '\r']).for_each(|line| println!("cargo::warning={line}"));
 }
 
-fn write(output: &Output, hrx: &str, folder: &Path, name: &str) -> Result<()> {
+fn write(outputs: &[Output], hrx: &str, folder: &Path, name: &str) -> Result<()> {
     // The bundles of this name's last build are of no more use.
     let _ = fs::remove_dir_all(folder.join(name));
-    let rust = output.rust(hrx, 0, |bundle| {
+    let embed = |bundle: &Embedding| {
         let bytes = match bundle {
             Embedding::Bytes(bytes) => bytes.clone(),
-            Embedding::File(path, _) => fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?,
+            Embedding::File(path, _) => {
+                fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?
+            }
         };
         let file = format!("{name}/{}", sha256(&bytes));
         write_atomically(&folder.join(&file), &bytes)?;
         Ok(format!("::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), \"/hrx/{file}\"))"))
-    })?;
+    };
+    let rust = outputs.iter().map(|output| output.rust(hrx, ("", 0), embed)).collect::<Result<String>>()?;
     write_atomically(&folder.join(format!("{name}.rs")), rust.as_bytes())
 }

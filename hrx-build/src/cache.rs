@@ -22,9 +22,14 @@ impl Cache {
     pub fn locate() -> Result<Self> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let user = || variable("XDG_CACHE_HOME").or(variable("LOCALAPPDATA")).or(env::home_dir().map(|at| at.join(home)));
+        let user = || {
+            variable("XDG_CACHE_HOME")
+                .or(variable("LOCALAPPDATA"))
+                .or(env::home_dir().map(|at| at.join(home)))
+        };
         let root = variable("HRX_CACHE_DIR").or_else(|| Some(user()?.join("hrx")));
-        let root = root.ok_or_else(|| Diagnostic::error("this user has no cache folder; set HRX_CACHE_DIR"))?;
+        let root =
+            root.ok_or_else(|| Diagnostic::error("this user has no cache folder; set HRX_CACHE_DIR"))?;
         std::path::absolute(&root).map(Self).map_err(|error| Diagnostic::io("find", &root, &error))
     }
 

@@ -1,5 +1,6 @@
 //! Errors and warnings, each with the place in the user's text that caused it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io;
 use std::path::Path;
@@ -70,6 +71,13 @@ impl Diagnostic {
     /// The failure to `action` the file at `path`.
     pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
         Self::error(format!("cannot {action} {}: {error}", path.display()))
+    }
+
+    /// Joins the lists of several builds of one text. A message that they repeat is kept once, with its notes.
+    pub(crate) fn distinct<'a>(lists: impl Iterator<Item = &'a [Self]>) -> Vec<Self> {
+        let (groups, mut seen) =
+            (lists.flat_map(|list| list.chunk_by(|_, next| next.severity == Severity::Note)), HashSet::new());
+        groups.filter(|group| seen.insert(group[0].to_string())).flatten().cloned().collect()
     }
 
     pub(crate) fn is_error(&self) -> bool {

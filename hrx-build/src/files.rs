@@ -24,7 +24,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut text = match bytes[..] {
         [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
         [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(|&b| b as char).collect()),
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| error.as_bytes().iter().map(|&b| b as char).collect()),
     };
     if text.contains('\0') {
         return Err(Diagnostic::error(format!("{} holds NUL bytes; save it as UTF-8 text", path.display())));

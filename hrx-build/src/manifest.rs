@@ -28,7 +28,10 @@ impl Document {
     }
 
     pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { location: Some(locate(Some(&self.name), &self.text, offset)), ..Diagnostic::error(message) }
+        Diagnostic {
+            location: Some(locate(Some(&self.name), &self.text, offset)),
+            ..Diagnostic::error(message)
+        }
     }
 
     fn expect<T>(&self, value: &Value<'_>, found: Option<T>, what: &str) -> Result<T> {
@@ -40,7 +43,10 @@ impl Document {
     }
 
     pub(crate) fn number(&self, value: &Value<'_>) -> Result<u32> {
-        let number = value.get_ref().as_integer().and_then(|digits| u32::from_str_radix(digits.as_str(), digits.radix()).ok());
+        let number = value
+            .get_ref()
+            .as_integer()
+            .and_then(|digits| u32::from_str_radix(digits.as_str(), digits.radix()).ok());
         self.expect(value, number, "a whole number")
     }
 
@@ -59,7 +65,9 @@ impl Document {
     /// A table of strings, where numbers and booleans stand for their spelling.
     pub(crate) fn pairs(&self, value: &Value<'_>) -> Result<Vec<(String, String)>> {
         let text = |value: &Value<'_>| match value.get_ref() {
-            DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) => Ok(self.text[value.span()].replace('_', "")),
+            DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) => {
+                Ok(self.text[value.span()].replace('_', ""))
+            }
             _ => self.string(value),
         };
         self.inner(value)?.iter().map(|(key, value)| Ok((key.get_ref().to_string(), text(value)?))).collect()
@@ -70,8 +78,11 @@ impl Document {
 pub fn crate_path(root: &Path) -> String {
     // A member may inherit the dependency, name and all, from its workspace.
     let renamed = root.ancestors().find_map(|folder| {
-        let manifest = Document::read(&folder.join("Cargo.toml")).ok().filter(|it| it.text.contains("hrx-kernel"))?;
-        let usual = |line: &str| line.starts_with("hrx-kernel =") || line.starts_with("hrx =") && line.contains("hrx-kernel");
+        let manifest =
+            Document::read(&folder.join("Cargo.toml")).ok().filter(|it| it.text.contains("hrx-kernel"))?;
+        let usual = |line: &str| {
+            line.starts_with("hrx-kernel =") || line.starts_with("hrx =") && line.contains("hrx-kernel")
+        };
         if manifest.text.lines().any(usual) {
             return Some("hrx".into());
         }
@@ -81,9 +92,12 @@ pub fn crate_path(root: &Path) -> String {
 }
 
 fn find_rename(table: &DeTable<'_>) -> Option<String> {
-    table.iter().filter(|(key, _)| !["patch", "build-dependencies"].contains(&key.get_ref().as_ref())).find_map(|(key, value)| {
-        let (key, inner) = (key.get_ref(), value.get_ref().as_table()?);
-        let package = inner.get("package").and_then(|name| name.get_ref().as_str());
-        if package == Some("hrx-kernel") { Some(key.to_string()) } else { find_rename(inner) }
-    })
+    table
+        .iter()
+        .filter(|(key, _)| !["patch", "build-dependencies"].contains(&key.get_ref().as_ref()))
+        .find_map(|(key, value)| {
+            let (key, inner) = (key.get_ref(), value.get_ref().as_table()?);
+            let package = inner.get("package").and_then(|name| name.get_ref().as_str());
+            if package == Some("hrx-kernel") { Some(key.to_string()) } else { find_rename(inner) }
+        })
 }

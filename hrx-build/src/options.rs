@@ -69,10 +69,13 @@ pub struct Options {
     pub code_object_version: Option<u32>,
     pub compress: Option<bool>,
     pub crate_path: Option<String>,
+    /// Several files are built with these options, so an instance's template may be in another.
+    pub shared: bool,
 }
 
 pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 fn ensure(condition: bool, message: impl FnOnce() -> String) -> Result<()> {
@@ -85,7 +88,9 @@ impl Options {
         if self.targets.is_empty() {
             self.targets.clone_from(&defaults.targets);
         }
-        for (own, inherited) in [(&mut self.defines, &defaults.defines), (&mut self.configs, &defaults.configs)] {
+        for (own, inherited) in
+            [(&mut self.defines, &defaults.defines), (&mut self.configs, &defaults.configs)]
+        {
             *own = overlay(inherited, own);
         }
         self.includes.extend_from_slice(&defaults.includes);
@@ -101,17 +106,22 @@ impl Options {
     /// Checks every value, and returns the targets.
     pub(crate) fn validate(&self) -> Result<Vec<Target>> {
         let defines = self.defines.iter().chain(self.variants.iter().flat_map(|variant| &variant.defines));
-        let names = defines.clone().map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
+        let names =
+            defines.clone().map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
         let names = names.chain(self.instances.iter().map(|instance| instance.0.as_str()));
         for name in names.chain(self.variants.iter().map(|variant| variant.name.as_str())) {
             ensure(is_identifier(name), || format!("{name:?} is not an identifier"))?;
         }
         for (name, value) in defines.chain(&self.instances).chain(&self.configs) {
             let one_line = !(name.clone() + value).contains(['\n', '\r', '\0']) && !value.ends_with('\\');
-            ensure(one_line, || format!("the value of {name:?} must be one line, with no backslash at its end"))?;
+            ensure(one_line, || {
+                format!("the value of {name:?} must be one line, with no backslash at its end")
+            })?;
         }
         for header in &self.headers {
-            ensure(!header.contains(['"', '\n', '\r', '\0']), || format!("{header:?} is not the name of a header"))?;
+            ensure(!header.contains(['"', '\n', '\r', '\0']), || {
+                format!("{header:?} is not the name of a header")
+            })?;
         }
         for path in self.binds.iter().map(|bind| &bind.1).chain(&self.crate_path) {
             let parts = path.trim_start_matches("::").split("::");
@@ -128,14 +138,18 @@ impl Options {
             ("code_object_version", self.code_object_version, &[4, 5, 6]),
         ] {
             let wrong = value.filter(|value| !allowed.contains(value));
-            wrong.map_or(Ok(()), |value| ensure(false, || format!("`{name}` is {value}; it takes one of {allowed:?}")))?;
+            wrong.map_or(Ok(()), |value| {
+                ensure(false, || format!("`{name}` is {value}; it takes one of {allowed:?}"))
+            })?;
         }
         ensure(self.compress != Some(true) || cfg!(feature = "zstd"), || {
             "`compress` needs hrx's `zstd` feature; turn it on in Cargo.toml".into()
         })?;
 
         let mut targets = Vec::new();
-        for name in self.targets.iter().map(String::as_str).chain(self.targets.is_empty().then_some("gfx1151")) {
+        for name in
+            self.targets.iter().map(String::as_str).chain(self.targets.is_empty().then_some("gfx1151"))
+        {
             let target = Target::parse(name).map_err(Diagnostic::error)?;
             if !targets.contains(&target) {
                 targets.push(target);

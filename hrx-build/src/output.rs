@@ -32,7 +32,11 @@ impl Embedding {
 /// The result of one block.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
-    /// The items that users name. They exist despite errors, as far as they could be read.
+    /// Each generated type's name and definition. The files of one `Build` share them.
+    pub(crate) types: Vec<(String, String)>,
+    /// The names of the kernels.
+    pub(crate) kernels: Vec<String>,
+    /// The other items that users name. They exist despite errors, as far as they could be read.
     pub(crate) items: String,
     /// What goes in an unnamed scope, beside the bundles.
     pub(crate) internals: String,
@@ -51,10 +55,17 @@ impl Output {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// The Rust source. `line` is where inline C++ starts in its file, and `embed` writes an expression
-    /// for a bundle's bytes.
-    pub fn rust(&self, hrx: &str, line: usize, mut embed: impl FnMut(&Embedding) -> Result<String>) -> Result<String> {
-        let mut text = format!("{}\n{} const _: () = {{\nconst __HRX_LINE: u32 = {line};\n", self.items, crate::bindings::ALLOW);
+    /// The Rust source. Inline C++ starts at `line` of `file`. `embed` writes an expression for a bundle's bytes.
+    pub fn rust(
+        &self,
+        hrx: &str,
+        (file, line): (&str, usize),
+        mut embed: impl FnMut(&Embedding) -> Result<String>,
+    ) -> Result<String> {
+        let mut text =
+            String::from_iter(self.types.iter().map(|definition| definition.1.as_str())) + &self.items;
+        _ = writeln!(text, "{} const _: () = {{", crate::bindings::ALLOW);
+        _ = writeln!(text, "const __HRX_FILE: &str = {file:?}; const __HRX_LINE: u32 = {line};");
         for (index, bundle) in self.bundles.iter().enumerate() {
             let size = match bundle {
                 Embedding::Bytes(bytes) => bytes.len(),
@@ -77,11 +88,17 @@ impl Output {
         }
         fields.number(absent.len());
         absent.iter().for_each(|path| _ = fields.text(&path.to_string_lossy()));
+        fields.number(self.types.len());
+        self.types.iter().for_each(|(name, definition)| _ = fields.text(name).text(definition));
+        fields.number(self.kernels.len());
+        self.kernels.iter().for_each(|name| _ = fields.text(name));
         fields.text(&self.items).text(&self.internals).number(self.bundles.len());
         for bundle in &self.bundles {
             match bundle {
                 Embedding::Bytes(bytes) => fields.number(0).bytes(bytes),
-                Embedding::File(path, size) => fields.number(*size).text(&path.file_name().unwrap_or_default().to_string_lossy()),
+                Embedding::File(path, size) => {
+                    fields.number(*size).text(&path.file_name().unwrap_or_default().to_string_lossy())
+                }
             };
         }
         fields.number(self.diagnostics.len());
@@ -104,6 +121,8 @@ impl Output {
             (sha256(read_text(&path).ok()?.as_bytes()) == entry.text()?).then_some(path)
         })?;
         entry.list(|entry| (!Path::new(entry.text()?).is_file()).then_some(()))?;
+        let types = entry.list(|entry| Some((entry.text()?.into(), entry.text()?.into())))?;
+        let kernels = entry.list(|entry| Some(entry.text()?.into()))?;
         let (items, internals) = (entry.text()?.into(), entry.text()?.into());
         let bundles = entry.list(|entry| match entry.number()? {
             0 => Some(Embedding::Bytes(entry.bytes()?.into())),
@@ -116,11 +135,21 @@ impl Output {
         let diagnostics = entry.list(|entry| {
             let (severity, message) = (*Severity::ALL.get(entry.number()?)?, entry.text()?.into());
             let mut locations = entry.list(|entry| {
-                let (file, excerpt) = (Some(entry.text()?).filter(|file| !file.is_empty()).map(String::from), entry.text()?.into());
-                Some(Location { file, excerpt, offset: entry.number()?, line: entry.number()?, column: entry.number()?, length: entry.number()? })
+                let (file, excerpt) = (
+                    Some(entry.text()?).filter(|file| !file.is_empty()).map(String::from),
+                    entry.text()?.into(),
+                );
+                Some(Location {
+                    file,
+                    excerpt,
+                    offset: entry.number()?,
+                    line: entry.number()?,
+                    column: entry.number()?,
+                    length: entry.number()?,
+                })
             })?;
             Some(Diagnostic { severity, message, location: locations.pop() })
         })?;
-        Some(Self { items, internals, bundles, diagnostics, files, variables: Vec::new() })
+        Some(Self { types, kernels, items, internals, bundles, diagnostics, files, variables: Vec::new() })
     }
 }

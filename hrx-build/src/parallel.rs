@@ -29,7 +29,8 @@ pub(crate) fn map<T: Sync, R: Send + Sync>(items: &[T], job: impl Fn(&T) -> R + 
     // `None` says that the first worker is done, and so that no job is left to start.
     let (sender, slots) = mpsc::channel();
     let granted = sender.clone();
-    let helper = jobserver().map(|client| client.clone().into_helper_thread(move |slot| _ = granted.send(Some(slot.ok()))));
+    let helper = jobserver()
+        .map(|client| client.clone().into_helper_thread(move |slot| _ = granted.send(Some(slot.ok()))));
     for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(items.len()) {
         match &helper {
             Some(helper) => helper.iter().for_each(jobserver::HelperThread::request_token),

@@ -37,10 +37,12 @@ impl Project {
     /// Reads the project around the package at `root`. A build that writes into `output`, within another
     /// workspace, is of a dependency, and obeys that workspace's lock.
     pub fn load(root: &Path, output: Option<&Path>) -> Result<Self> {
-        let outer = output.and_then(|output| output.ancestors().find(|folder| folder.join("Cargo.lock").exists()));
+        let outer =
+            output.and_then(|output| output.ancestors().find(|folder| folder.join("Cargo.lock").exists()));
         let outer = outer.filter(|outer| !root.starts_with(outer)).map(|outer| outer.join("hrx.lock"));
         let lock = outer.filter(|lock| lock.exists()).or_else(|| find(root, "hrx.lock"));
-        let mut project = Self { root: root.into(), files: Vec::from_iter(lock.clone()), lock, ..Self::default() };
+        let mut project =
+            Self { root: root.into(), files: Vec::from_iter(lock.clone()), lock, ..Self::default() };
         if let Some(path) = find(root, "hrx.toml") {
             project.read_settings(&path)?;
             project.files.push(path);
@@ -57,7 +59,8 @@ impl Project {
                 "compiler" => {
                     let choice = file.string(value)?;
                     let is_path = choice.contains(['/', '\\']);
-                    self.compiler = Some(if is_path { folder.join(choice).display().to_string() } else { choice });
+                    self.compiler =
+                        Some(if is_path { folder.join(choice).display().to_string() } else { choice });
                 }
                 "targets" => {
                     for target in file.list(value)? {
@@ -79,7 +82,11 @@ impl Project {
                 "wavefront-size" => options.wavefront_size = Some(file.number(value)?),
                 "code-object-version" => options.code_object_version = Some(file.number(value)?),
                 "compress" => options.compress = Some(file.switch(value)?),
-                other => return Err(file.error(key.span().start, format!("unknown key `{other}`; the keys are {KEYS}"))),
+                other => {
+                    return Err(
+                        file.error(key.span().start, format!("unknown key `{other}`; the keys are {KEYS}"))
+                    );
+                }
             }
         }
         Ok(())
@@ -106,7 +113,9 @@ impl Project {
         own.includes = own.includes.iter().map(|folder| self.root.join(folder)).collect();
         let options = own.over(&self.defaults);
         match options.includes.iter().find(|folder| !folder.is_dir()) {
-            Some(folder) => Err(Diagnostic::error(format!("the include folder {} does not exist", folder.display()))),
+            Some(folder) => {
+                Err(Diagnostic::error(format!("the include folder {} does not exist", folder.display())))
+            }
             None => Ok(options),
         }
     }

@@ -33,7 +33,9 @@ impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool => f.write_str("bool"),
-            Self::Integer { signed, .. } => write!(f, "{}{}", if *signed { 'i' } else { 'u' }, 8 * self.size()),
+            Self::Integer { signed, .. } => {
+                write!(f, "{}{}", if *signed { 'i' } else { 'u' }, 8 * self.size())
+            }
             Self::Bf16 => f.write_str("bf16"),
             _ => write!(f, "f{}", 8 * self.size()),
         }
@@ -45,14 +47,21 @@ pub(crate) enum Type {
     Void,
     Scalar(Scalar),
     /// Three elements may have the size of four.
-    Vector { element: Scalar, count: u64, align: u64 },
+    Vector {
+        element: Scalar,
+        count: u64,
+        align: u64,
+    },
     /// A byte whose meaning Rust has no type for, such as an 8-bit float.
     Byte,
     Array(Box<Type>, u64),
     Record(Arc<Record>),
     Enum(Arc<Enum>),
     /// Only while parsing. A [`Parameter`] holds what its pointer points to.
-    Pointer { to: Box<Type>, constant: bool },
+    Pointer {
+        to: Box<Type>,
+        constant: bool,
+    },
     /// It cannot cross to Rust, or could not be read. That is an error only if a kernel takes it.
     Invalid(Problem),
 }
@@ -213,14 +222,20 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// All that a caller depends on, for comparing two builds of one kernel.
     pub(crate) fn shape(&self) -> String {
-        let parameters = self.parameters.iter().map(|it| format!("{} {} {:?};", it.name, it.ty.shape(), it.buffer));
+        let parameters =
+            self.parameters.iter().map(|it| format!("{} {} {:?};", it.name, it.ty.shape(), it.buffer));
         format!("{} {} {:?} {:?}", self.symbol, String::from_iter(parameters), self.geometry, self.requires)
     }
 }
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "fn {}({})", self.name, Vec::from_iter(self.parameters.iter().map(Parameter::to_string)).join(", "))
+        write!(
+            f,
+            "fn {}({})",
+            self.name,
+            Vec::from_iter(self.parameters.iter().map(Parameter::to_string)).join(", ")
+        )
     }
 }
 

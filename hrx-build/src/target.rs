@@ -17,7 +17,9 @@ impl Target {
         let capability = match name {
             "sm_80" => 80,
             "sm_90" => 90,
-            _ if name.starts_with("sm_") => return Err(format!("unknown target `{name}`; NVIDIA's are sm_80 and sm_90")),
+            _ if name.starts_with("sm_") => {
+                return Err(format!("unknown target `{name}`; NVIDIA's are sm_80 and sm_90"));
+            }
             _ => return name.parse().map(Self::Amd).map_err(|error| error.to_string()),
         };
         if !cfg!(feature = "cuda") {

@@ -65,7 +65,9 @@ impl Device {
 
     #[cfg(not(feature = "emulator"))]
     fn named_emulator(why: &str) -> Result<Self> {
-        Err(Error::NoDevice { reason: format!("{why}, and this program was built without hrx's `emulator` feature") })
+        Err(Error::NoDevice {
+            reason: format!("{why}, and this program was built without hrx's `emulator` feature"),
+        })
     }
 
     /// Opens the GPU at `index` of [`Self::list`]. Every call gives the same device, which stays open.

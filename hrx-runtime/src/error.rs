@@ -80,7 +80,9 @@ impl fmt::Display for Error {
             }
             Self::DeviceLost { cause } => write!(f, "{cause}; the device is lost"),
             Self::Driver { call, code, description } => write!(f, "{call} failed: {description} ({code})"),
-            Self::OutOfMemory { bytes } => write!(f, "out of memory: the device has no room for {bytes} bytes"),
+            Self::OutOfMemory { bytes } => {
+                write!(f, "out of memory: the device has no room for {bytes} bytes")
+            }
             Self::NoCodeObject { kernel, device, embedded, advice } => write!(
                 f,
                 "{kernel}: the device is {device}, but this program was built for {}; {advice}",
@@ -92,7 +94,10 @@ impl fmt::Display for Error {
                 if *extent == needed.to_string() { Ok(()) } else { write!(f, " = {needed}") }
             }
             Self::Misaligned { kernel, argument, actual, needed } => {
-                write!(f, "{kernel}: `{argument}` is aligned to {actual} bytes, but the kernel needs {needed}")
+                write!(
+                    f,
+                    "{kernel}: `{argument}` is aligned to {actual} bytes, but the kernel needs {needed}"
+                )
             }
             Self::OtherDevice { what, owner, device } => {
                 write!(f, "{what} belongs to another device, {owner}, and cannot be used on {device}")

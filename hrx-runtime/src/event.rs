@@ -25,7 +25,13 @@ impl Event {
     pub(crate) fn record(stream: &Stream) -> Result<Self> {
         let (timeline, context) = (stream.timeline.clone(), stream.context.clone());
         let epoch = timeline.close();
-        Ok(Self(Arc::new(Point { marker: timeline.mark(true)?, timeline, epoch, waker: Mutex::default(), context })))
+        Ok(Self(Arc::new(Point {
+            marker: timeline.mark(true)?,
+            timeline,
+            epoch,
+            waker: Mutex::default(),
+            context,
+        })))
     }
 
     pub(crate) fn context(&self) -> &Context {
@@ -99,7 +105,9 @@ fn watch(point: &Arc<Point>) -> Result<()> {
     let mut watched = lock(&WATCHED);
     if watched.is_none() {
         let started = thread::Builder::new().name("hrx events".into()).spawn(wake_tasks);
-        started.map_err(|error| Error::Unsupported { reason: format!("cannot start a thread to await: {error}") })?;
+        started.map_err(|error| Error::Unsupported {
+            reason: format!("cannot start a thread to await: {error}"),
+        })?;
     }
     watched.get_or_insert_default().push(Arc::downgrade(point));
     Ok(())

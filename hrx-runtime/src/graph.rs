@@ -49,7 +49,8 @@ impl Recorder {
         }
         memory.iter().for_each(|(allocation, _)| allocation.mark_recorded());
         let (packed, spans) = (launch.packed.to_vec(), (launch.spans)());
-        let recorded = Recorded { function: function.clone(), geometry: launch.geometry, packed, spans, memory };
+        let recorded =
+            Recorded { function: function.clone(), geometry: launch.geometry, packed, spans, memory };
         self.launches.borrow_mut().push(recorded);
         Ok(())
     }
@@ -97,7 +98,9 @@ impl Graph {
         // A driver runs one replay of a graph at a time.
         let uses = memory.chain([(&self.executable.usage, Intent::Write)]);
         // SAFETY: the launches passed their checks, and their code and memory are held until they end.
-        Usage::around(&stream.timeline, uses, |driver| unsafe { driver.launch_graph(stream.timeline.handle, self.handle) })
+        Usage::around(&stream.timeline, uses, |driver| unsafe {
+            driver.launch_graph(stream.timeline.handle, self.handle)
+        })
     }
 }
 

@@ -13,6 +13,7 @@ mod driver;
 mod element;
 mod error;
 mod event;
+mod generated;
 mod graph;
 mod launch;
 mod memory;
@@ -40,6 +41,7 @@ pub mod __private {
     pub use crate::code::{Entry, Image, Object, Origin, Pages, Wrapper};
     pub use crate::device::open_hip_library;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
+    pub use crate::generated::{bytes, halves, write_enum, zeroed};
 }
 
 /// Locks `mutex`. No code here leaves its data half-changed, so poison is ignored.

@@ -22,7 +22,8 @@ use crate::target::Target;
 use crate::toolchain::{Bundle, Kind, Toolchains};
 
 /// Changes with this crate's code and headers.
-pub(crate) const FINGERPRINT: &str = concat!(env!("CARGO_PKG_VERSION"), env!("HRX_SOURCES"), env!("HRX_HEADERS"));
+pub(crate) const FINGERPRINT: &str =
+    concat!(env!("CARGO_PKG_VERSION"), env!("HRX_SOURCES"), env!("HRX_HEADERS"));
 
 /// One source for one target.
 pub(crate) struct Job<'a> {
@@ -61,7 +62,8 @@ pub(crate) trait Compiler: Sync {
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>>;
 
     /// `Err` is for a compiler that could not run, crashed or hung.
-    fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache) -> Result<Compiled>;
+    fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache)
+    -> Result<Compiled>;
 
     /// For each parameter, the index of its explicit argument in the object, or `None` if it was dropped.
     fn argument_order(&self, kernel: &Kernel, metadata: &KernelMetadata) -> Vec<Option<usize>>;
@@ -74,7 +76,11 @@ pub(crate) fn of_kind(kind: Kind) -> &'static dyn Compiler {
 }
 
 /// The object, if there is one, and the messages as places in the user's text.
-pub(crate) fn build(toolchains: &Toolchains, bundle: &Bundle, job: &Job<'_>) -> Result<(Option<Vec<u8>>, Vec<Diagnostic>)> {
+pub(crate) fn build(
+    toolchains: &Toolchains,
+    bundle: &Bundle,
+    job: &Job<'_>,
+) -> Result<(Option<Vec<u8>>, Vec<Diagnostic>)> {
     let (compiler, cache) = (of_kind(bundle.kind), &toolchains.cache);
     let staged = compiler.stage(job)?;
     let key = key(bundle, job, &staged);
@@ -116,7 +122,13 @@ fn decode(entry: &mut Reader<'_>) -> Option<Compiled> {
     let object = Some(entry.bytes()?.to_vec());
     let messages = entry.list(|entry| {
         let severity = *Severity::ALL.get(entry.number()?)?;
-        Some(Message { severity, text: entry.text()?.into(), file: entry.text()?.into(), line: entry.number()?, column: entry.number()? })
+        Some(Message {
+            severity,
+            text: entry.text()?.into(),
+            file: entry.text()?.into(),
+            line: entry.number()?,
+            column: entry.number()?,
+        })
     })?;
     Some(Compiled { object, messages })
 }

@@ -27,7 +27,8 @@ impl Placed {
     pub(crate) fn in_order(kernel: &Kernel) -> Self {
         let mut end = 0u64;
         let offsets = kernel.parameters.iter().map(|parameter| {
-            let offset = end.next_multiple_of(if parameter.buffer.is_some() { 8 } else { parameter.ty.align() });
+            let offset =
+                end.next_multiple_of(if parameter.buffer.is_some() { 8 } else { parameter.ty.align() });
             end = offset + size(parameter);
             Some(u32::try_from(offset).unwrap_or(u32::MAX))
         });
@@ -39,35 +40,54 @@ fn size(parameter: &Parameter) -> u64 {
     if parameter.buffer.is_some() { 8 } else { parameter.ty.size() }
 }
 
-pub(crate) fn place_all(compiler: &dyn Compiler, kernels: &[Kernel], target: &Target, object: &[u8]) -> Result<Vec<Placed>, Problem> {
+pub(crate) fn place_all(
+    compiler: &dyn Compiler,
+    kernels: &[Kernel],
+    target: &Target,
+    object: &[u8],
+) -> Result<Vec<Placed>, Problem> {
     let placed = if let Target::Amd(target) = target {
-        let unreadable = |cause| Place::default().problem(format!("the compiler's output is unusable: {cause}"));
+        let unreadable =
+            |cause| Place::default().problem(format!("the compiler's output is unusable: {cause}"));
         let object = CodeObject::parse(object).map_err(|error| unreadable(error.to_string()))?;
         if object.target().processor() != target.processor() {
             return Err(unreadable(format!("it is for {}, not {target}", object.target())));
         }
-        let by_name: HashMap<_, _> = object.kernels().iter().map(|kernel| (kernel.name.as_str(), kernel)).collect();
+        let by_name: HashMap<_, _> =
+            object.kernels().iter().map(|kernel| (kernel.name.as_str(), kernel)).collect();
         let place_one = |kernel: &Kernel| {
-            let metadata = by_name.get(kernel.symbol.as_str()).ok_or_else(|| "the object lacks it".to_owned());
-            let placed = metadata.and_then(|metadata| place(kernel, metadata, compiler.argument_order(kernel, metadata)));
-            placed.map_err(|cause| kernel.at.problem(format!("`{kernel}` does not match what was compiled: {cause}")))
+            let metadata =
+                by_name.get(kernel.symbol.as_str()).ok_or_else(|| "the object lacks it".to_owned());
+            let placed = metadata
+                .and_then(|metadata| place(kernel, metadata, compiler.argument_order(kernel, metadata)));
+            placed.map_err(|cause| {
+                kernel.at.problem(format!("`{kernel}` does not match what was compiled: {cause}"))
+            })
         };
         kernels.iter().map(place_one).collect::<Result<_, _>>()?
     } else {
         Vec::from_iter(kernels.iter().map(Placed::in_order))
     };
     for (kernel, placed) in kernels.iter().zip(&placed) {
-        let ends = kernel.parameters.iter().zip(&placed.offsets).map(|(it, offset)| u64::from(offset.unwrap_or(0)) + size(it));
+        let ends = kernel
+            .parameters
+            .iter()
+            .zip(&placed.offsets)
+            .map(|(it, offset)| u64::from(offset.unwrap_or(0)) + size(it));
         if let Some(total) = ends.max().filter(|&total| total > MAX_ARGUMENT_BYTES) {
             let advice = "pass the large ones in a buffer";
-            return Err(kernel.at.problem(format!("the arguments take {total} bytes, and the limit is {MAX_ARGUMENT_BYTES}; {advice}")));
+            return Err(kernel.at.problem(format!(
+                "the arguments take {total} bytes, and the limit is {MAX_ARGUMENT_BYTES}; {advice}"
+            )));
         }
     }
     Ok(placed)
 }
 
 fn place(kernel: &Kernel, metadata: &KernelMetadata, order: Vec<Option<usize>>) -> Result<Placed, String> {
-    let explicit = Vec::from_iter(metadata.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_))));
+    let explicit = Vec::from_iter(
+        metadata.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_))),
+    );
     if order.iter().flatten().count() != explicit.len() {
         return Err(format!("the object takes {} arguments", explicit.len()));
     }
@@ -79,8 +99,13 @@ fn place(kernel: &Kernel, metadata: &KernelMetadata, order: Vec<Option<usize>>) 
         let Some(index) = index else { return Ok(None) };
         let kind = if parameter.buffer.is_some() { ArgumentKind::Buffer } else { ArgumentKind::Value };
         match explicit.get(index) {
-            Some(found) if found.kind == kind && u64::from(found.size) == size(parameter) => Ok(Some(found.offset)),
-            Some(found) => Err(format!("for `{}` the object takes a {:?} of {} bytes", parameter.name, found.kind, found.size)),
+            Some(found) if found.kind == kind && u64::from(found.size) == size(parameter) => {
+                Ok(Some(found.offset))
+            }
+            Some(found) => Err(format!(
+                "for `{}` the object takes a {:?} of {} bytes",
+                parameter.name, found.kind, found.size
+            )),
             None => Err(format!("the object has no argument for `{}`", parameter.name)),
         }
     });

@@ -16,8 +16,13 @@ pub(super) fn time_limit() -> Result<Duration> {
     let Some(seconds) = env::var_os("HRX_COMPILE_TIMEOUT").filter(|value| !value.is_empty()) else {
         return Ok(Duration::from_secs(300));
     };
-    let parsed = seconds.to_str().and_then(|seconds| seconds.parse::<u32>().ok()).map(|seconds| Duration::from_secs(seconds.into()));
-    parsed.ok_or_else(|| Diagnostic::error(format!("HRX_COMPILE_TIMEOUT is {seconds:?}; it takes a number of seconds")))
+    let parsed = seconds
+        .to_str()
+        .and_then(|seconds| seconds.parse::<u32>().ok())
+        .map(|seconds| Duration::from_secs(seconds.into()));
+    parsed.ok_or_else(|| {
+        Diagnostic::error(format!("HRX_COMPILE_TIMEOUT is {seconds:?}; it takes a number of seconds"))
+    })
 }
 
 /// Whether the command succeeded, and its standard error. Exit status 1 is its way to report errors.
@@ -29,7 +34,10 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
     let (pipe, (sender, output)) = (child.stderr.take(), mpsc::channel());
     let reader = thread::Builder::new().spawn(move || {
         let (mut pipe, mut bytes) = (pipe?, Vec::new());
-        let _ = (&mut pipe).take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).and_then(|_| io::copy(&mut pipe, &mut io::sink()));
+        let _ = (&mut pipe)
+            .take(MAX_OUTPUT_BYTES)
+            .read_to_end(&mut bytes)
+            .and_then(|_| io::copy(&mut pipe, &mut io::sink()));
         sender.send(bytes).ok()
     });
     let Ok(bytes) = output.recv_timeout(limit) else {
@@ -46,5 +54,7 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
         return Ok((status.success(), text));
     }
     let start = Vec::from_iter(text.lines().take(12)).join("\n");
-    Err(Diagnostic::error(format!("the compiler {} crashed ({status})\n{start}", program.display()).trim_end()))
+    Err(Diagnostic::error(
+        format!("the compiler {} crashed ({status})\n{start}", program.display()).trim_end(),
+    ))
 }

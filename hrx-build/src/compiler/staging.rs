@@ -39,10 +39,16 @@ impl StagedFile {
     }
 
     fn place(&self, line: usize, column: usize) -> Option<Place> {
-        let line_start: usize = self.text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+        let line_start: usize =
+            self.text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
         let offset = line_start + column.saturating_sub(1);
-        let &(start, place) = self.anchors[..self.anchors.partition_point(|anchor| anchor.0 <= offset)].last()?;
-        Some(if self.verbatim { Place { offset: place.offset + (offset - start) as u32, ..place } } else { place })
+        let &(start, place) =
+            self.anchors[..self.anchors.partition_point(|anchor| anchor.0 <= offset)].last()?;
+        Some(if self.verbatim {
+            Place { offset: place.offset + (offset - start) as u32, ..place }
+        } else {
+            place
+        })
     }
 }
 
@@ -69,7 +75,9 @@ impl<'a> Staged<'a> {
         self.files.iter().try_for_each(|file| {
             let path = folder.join(&file.name);
             let parent = path.parent().filter(|parent| *parent != folder).map_or(Ok(()), fs::create_dir_all);
-            parent.and_then(|()| fs::write(&path, &file.text)).map_err(|error| Diagnostic::io("write", &path, &error))
+            parent
+                .and_then(|()| fs::write(&path, &file.text))
+                .map_err(|error| Diagnostic::io("write", &path, &error))
         })
     }
 
@@ -83,13 +91,15 @@ impl<'a> Staged<'a> {
     pub(super) fn diagnostics(&self, messages: &[Message]) -> Vec<Diagnostic> {
         let groups = messages.chunk_by(|_, next| next.severity == Severity::Note).map(|group| {
             let places = || group.iter().filter_map(|message| self.locate(message));
-            let is_ours = self.locate(&group[0]).is_some_and(|place| !place.1) && !group[0].text.starts_with("expected");
+            let is_ours = self.locate(&group[0]).is_some_and(|place| !place.1)
+                && !group[0].text.starts_with("expected");
             (group, places().find(|place| place.1 && !is_ours).or(places().next()))
         });
         let groups = Vec::from_iter(groups);
         // Generated code fails wherever the code that it names does.
         let is_users = |place: &Option<(Place, bool)>| place.is_some_and(|place| place.1);
-        let user_erred = groups.iter().any(|(group, place)| group[0].severity == Severity::Error && is_users(place));
+        let user_erred =
+            groups.iter().any(|(group, place)| group[0].severity == Severity::Error && is_users(place));
         let (mut diagnostics, mut blamed) = (Vec::new(), Vec::new());
         for (group, place) in groups.into_iter().filter(|(_, place)| !user_erred || is_users(place)) {
             let Message { severity, text, .. } = &group[0];
@@ -99,10 +109,18 @@ impl<'a> Staged<'a> {
                     blamed.extend((!verbatim).then_some(at));
                     diagnostics.push(self.sources.diagnostic(*severity, at, text));
                 }
-                None => diagnostics.push(Diagnostic { severity: *severity, message: text.clone(), location: None }),
+                None => diagnostics.push(Diagnostic {
+                    severity: *severity,
+                    message: text.clone(),
+                    location: None,
+                }),
             }
-            let notes = group[1..].iter().filter_map(|note| Some((note, self.locate(note).filter(|found| found.1)?.0)));
-            diagnostics.extend(notes.take(4).map(|(note, at)| self.sources.diagnostic(Severity::Note, at, &note.text)));
+            let notes = group[1..]
+                .iter()
+                .filter_map(|note| Some((note, self.locate(note).filter(|found| found.1)?.0)));
+            diagnostics.extend(
+                notes.take(4).map(|(note, at)| self.sources.diagnostic(Severity::Note, at, &note.text)),
+            );
         }
         diagnostics
     }
@@ -119,8 +137,13 @@ fn attribute_edits(text: &str, rewrite: &dyn Fn(&Attribute<'_>, &str) -> Rewrite
         };
         let (mut before, mut removals) = (String::new(), Vec::new());
         for attribute in &attributes {
-            let ours = attribute.namespace == "hrx" && matches!(attribute.name, "len" | "items" | "require" | "optional" | "write_only");
-            match if ours { Rewrite::Remove } else { rewrite(attribute, &crate::cpp::lexer::spell(attribute.arguments)) } {
+            let ours = attribute.namespace == "hrx"
+                && matches!(attribute.name, "len" | "items" | "require" | "optional" | "write_only");
+            match if ours {
+                Rewrite::Remove
+            } else {
+                rewrite(attribute, &crate::cpp::lexer::spell(attribute.arguments))
+            } {
                 Rewrite::Keep => continue,
                 Rewrite::Remove => {}
                 Rewrite::Before(text) => before += &(text + " "),

@@ -61,7 +61,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn finish(&self) -> Result<(), Problem> {
-        if self.rest.is_empty() { Ok(()) } else { Err(self.at().problem(format!("hrx cannot read `{}` here", self.peek()))) }
+        if self.rest.is_empty() {
+            Ok(())
+        } else {
+            Err(self.at().problem(format!("hrx cannot read `{}` here", self.peek())))
+        }
     }
 
     /// If `open` is next, passes its group and returns what is inside. An unclosed group runs to the end.

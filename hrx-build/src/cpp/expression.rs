@@ -143,7 +143,11 @@ pub(super) trait Names<'a> {
     fn operand(&mut self, cursor: &mut Cursor<'a>, depth: usize) -> Result<Option<Expression>, Problem>;
 }
 
-pub(super) fn parse<'a>(cursor: &mut Cursor<'a>, names: &mut dyn Names<'a>, depth: usize) -> Result<Expression, Problem> {
+pub(super) fn parse<'a>(
+    cursor: &mut Cursor<'a>,
+    names: &mut dyn Names<'a>,
+    depth: usize,
+) -> Result<Expression, Problem> {
     let condition = binary(cursor, names, 0, depth)?;
     if !cursor.eat("?") {
         return Ok(condition);
@@ -162,18 +166,28 @@ pub(super) fn bounded(expression: Expression, cursor: &Cursor<'_>) -> Result<Exp
     Ok(expression)
 }
 
-fn binary<'a>(cursor: &mut Cursor<'a>, names: &mut dyn Names<'a>, least: usize, depth: usize) -> Result<Expression, Problem> {
+fn binary<'a>(
+    cursor: &mut Cursor<'a>,
+    names: &mut dyn Names<'a>,
+    least: usize,
+    depth: usize,
+) -> Result<Expression, Problem> {
     let mut left = unary(cursor, names, depth)?;
     loop {
         let shift = cursor.peek() == ">" && cursor.look(1) == ">";
         let next = operator(if shift { ">>" } else { cursor.peek() });
         let Some((symbol, level)) = next.filter(|next| next.1 >= least) else { return Ok(left) };
         cursor.skip(1 + usize::from(shift));
-        left = bounded(Expression::binary(symbol, left, binary(cursor, names, level + 1, depth + 1)?), cursor)?;
+        left =
+            bounded(Expression::binary(symbol, left, binary(cursor, names, level + 1, depth + 1)?), cursor)?;
     }
 }
 
-pub(super) fn unary<'a>(cursor: &mut Cursor<'a>, names: &mut dyn Names<'a>, depth: usize) -> Result<Expression, Problem> {
+pub(super) fn unary<'a>(
+    cursor: &mut Cursor<'a>,
+    names: &mut dyn Names<'a>,
+    depth: usize,
+) -> Result<Expression, Problem> {
     if depth > MAX_DEPTH {
         return Err(cursor.at().problem(format!("this expression is nested more than {MAX_DEPTH} deep")));
     }
@@ -197,7 +211,9 @@ pub(super) fn unary<'a>(cursor: &mut Cursor<'a>, names: &mut dyn Names<'a>, dept
     }
     if matches!(token.kind, Kind::Number | Kind::Quoted) || matches!(token.text, "true" | "false") {
         cursor.skip(1);
-        return literal(token.text).map(Constant).ok_or_else(|| token.at.problem(format!("`{}` is not an integer", token.text)));
+        return literal(token.text)
+            .map(Constant)
+            .ok_or_else(|| token.at.problem(format!("`{}` is not an integer", token.text)));
     }
     if let Some(operand) = names.operand(cursor, depth + 1)? {
         return Ok(operand);

@@ -80,10 +80,15 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
                 Some(Kind::Number)
             }
             (b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.., _) => {
-                while at < length && matches!(bytes[at], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..) {
+                while at < length
+                    && matches!(bytes[at], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..)
+                {
                     at += 1;
                 }
-                if at < length && bytes[at] == b'"' && matches!(&text[start..at], "R" | "LR" | "uR" | "UR" | "u8R") {
+                if at < length
+                    && bytes[at] == b'"'
+                    && matches!(&text[start..at], "R" | "LR" | "uR" | "UR" | "u8R")
+                {
                     let body = skip_past(text, at, "(");
                     let closing = format!("){}\"", text[at + 1..body].trim_end_matches('('));
                     at = skip_past(text, body, &closing);
@@ -103,7 +108,12 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
             pair => {
                 at += match pair {
                     (b'.', b'.') if text[at..].starts_with("...") => 3,
-                    (b':', b':') | (b'#', b'#') | (b'&', b'&') | (b'|', b'|') | (b'<', b'<') | (b'-', b'>') => 2,
+                    (b':', b':')
+                    | (b'#', b'#')
+                    | (b'&', b'&')
+                    | (b'|', b'|')
+                    | (b'<', b'<')
+                    | (b'-', b'>') => 2,
                     (b'=' | b'!' | b'<' | b'>', b'=') => 2,
                     _ => 1,
                 };
@@ -112,7 +122,14 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
         };
         if let Some(kind) = kind {
             let place = Place { file, offset: start as u32 };
-            tokens.push(Token { text: &text[start..at], kind, at: place, starts_line, spaced, frozen: false });
+            tokens.push(Token {
+                text: &text[start..at],
+                kind,
+                at: place,
+                starts_line,
+                spaced,
+                frozen: false,
+            });
             starts_line = false;
         }
         spaced = kind.is_none();

@@ -47,7 +47,8 @@ impl<'a> Macros<'a> {
             let close = body.iter().position(|token| token.text == ")").unwrap_or(body.len() - 1);
             let list = &body[..close];
             variadic = list.last().is_some_and(|last| last.text == "...");
-            let mut names = Vec::from_iter(list.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text));
+            let mut names =
+                Vec::from_iter(list.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text));
             if variadic && list[list.len() - 2].kind != Kind::Name {
                 names.push("__VA_ARGS__");
             }
@@ -67,7 +68,8 @@ impl<'a> Macros<'a> {
 
     fn find(&self, token: &Token<'a>) -> Option<&Rc<Macro<'a>>> {
         let bytes = token.text.as_bytes();
-        let possible = matches!(token.kind, Kind::Name) && self.shapes[bytes[0] as usize] >> (bytes.len() % 64) & 1 == 1;
+        let possible =
+            matches!(token.kind, Kind::Name) && self.shapes[bytes[0] as usize] >> (bytes.len() % 64) & 1 == 1;
         if possible && !token.frozen { self.definitions.get(token.text) } else { None }
     }
 
@@ -75,13 +77,20 @@ impl<'a> Macros<'a> {
     pub(super) fn charge(&mut self, tokens: usize, blame: &Token<'_>) -> Result<(), Problem> {
         self.produced += tokens + 1;
         if self.produced > MAX_TOKENS {
-            return Err(blame.at.problem(format!("macros and includes expand to more than {MAX_TOKENS} tokens")));
+            return Err(blame
+                .at
+                .problem(format!("macros and includes expand to more than {MAX_TOKENS} tokens")));
         }
         Ok(())
     }
 
     /// Appends the expansion of `input` to `output`.
-    pub(super) fn expand(&mut self, input: &[Token<'a>], output: &mut Vec<Token<'a>>, depth: usize) -> Result<(), Problem> {
+    pub(super) fn expand(
+        &mut self,
+        input: &[Token<'a>],
+        output: &mut Vec<Token<'a>>,
+        depth: usize,
+    ) -> Result<(), Problem> {
         let (mut pending, mut rest) = (Pending::new(), input);
         while let Some(mut token) = self.next(&mut pending, &mut rest) {
             let Some(definition) = self.find(&token).cloned() else {
@@ -90,7 +99,8 @@ impl<'a> Macros<'a> {
             };
             token.frozen = self.active.contains(&token.text);
             let upcoming = pending.iter().rev().flatten().next().or(rest.first());
-            if token.frozen || definition.parameters.is_some() && upcoming.is_none_or(|next| next.text != "(") {
+            if token.frozen || definition.parameters.is_some() && upcoming.is_none_or(|next| next.text != "(")
+            {
                 output.push(token);
                 continue;
             } else if depth > MAX_DEPTH || self.active.len() > 10 * MAX_DEPTH {
@@ -122,7 +132,12 @@ impl<'a> Macros<'a> {
         Some(*first)
     }
 
-    fn arguments(&mut self, definition: &Macro<'a>, pending: &mut Pending<'a>, rest: &mut &[Token<'a>]) -> Vec<Vec<Token<'a>>> {
+    fn arguments(
+        &mut self,
+        definition: &Macro<'a>,
+        pending: &mut Pending<'a>,
+        rest: &mut &[Token<'a>],
+    ) -> Vec<Vec<Token<'a>>> {
         let Some(parameters) = &definition.parameters else { return Vec::new() };
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(pending, rest);
@@ -155,7 +170,10 @@ impl<'a> Macros<'a> {
     ) -> Result<(), Problem> {
         let argument = |token: Option<&Token<'_>>| {
             let name = token?.text;
-            Some(&arguments[definition.parameters.as_ref()?.iter().position(|parameter| *parameter == name)?])
+            Some(
+                &arguments
+                    [definition.parameters.as_ref()?.iter().position(|parameter| *parameter == name)?],
+            )
         };
         // Whether `##` came just before, and whether its left side had any token.
         let (mut index, mut pasting, mut has_left) = (0, false, false);
@@ -168,7 +186,11 @@ impl<'a> Macros<'a> {
             let start = output.len();
             if let Some(tokens) = argument(body.get(index)).filter(|_| token.text == "#") {
                 index += 1;
-                output.push(Token { text: self.keep(format!("{:?}", spell(tokens))), kind: Kind::Quoted, ..*token });
+                output.push(Token {
+                    text: self.keep(format!("{:?}", spell(tokens))),
+                    kind: Kind::Quoted,
+                    ..*token
+                });
             } else if let Some(tokens) = argument(Some(token)) {
                 if pasting || body.get(index).is_some_and(|next| next.text == "##") {
                     output.extend_from_slice(tokens);
@@ -177,7 +199,8 @@ impl<'a> Macros<'a> {
                 }
                 self.charge(tokens.len(), token)?;
             } else if token.text == "__VA_OPT__" && definition.variadic && depth <= MAX_DEPTH {
-                let length = super::cursor::Cursor::new(&body[index..], token.at).group("(").map_or(0, <[_]>::len);
+                let length =
+                    super::cursor::Cursor::new(&body[index..], token.at).group("(").map_or(0, <[_]>::len);
                 if arguments.last().is_some_and(|rest| !rest.is_empty()) && length > 0 {
                     self.substitute(definition, &body[index + 1..][..length], arguments, output, depth + 1)?;
                 }
@@ -208,7 +231,11 @@ impl<'a> Macros<'a> {
             Some(&second) => {
                 self.charge(left.text.len() + second.text.len(), &left)?;
                 let joined = tokenize(self.keep([left.text, second.text].concat()), 0);
-                let joined = joined.into_iter().map(|token| Token { at: left.at, spaced: token.spaced && left.spaced, ..token });
+                let joined = joined.into_iter().map(|token| Token {
+                    at: left.at,
+                    spaced: token.spaced && left.spaced,
+                    ..token
+                });
                 output.splice(right - 1..=right, joined);
             }
         }

@@ -70,10 +70,12 @@ pub(super) fn run<'a>(input: &Input<'_>, arena: &'a Arena) -> Unit<'a> {
 impl<'a> Preprocessor<'a, '_> {
     fn run(&mut self) -> Result<(), Problem> {
         let Input { source, options, macros, root } = self.input;
-        let definitions = String::from_iter(macros.iter().map(|(name, value)| format!("#define {name} {value}\n")));
+        let definitions =
+            String::from_iter(macros.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         let definitions = self.add(Origin::Options, None, definitions);
         self.read(definitions)?;
-        let includes = String::from_iter(options.headers.iter().map(|header| format!("#include \"{header}\"\n")));
+        let includes =
+            String::from_iter(options.headers.iter().map(|header| format!("#include \"{header}\"\n")));
         let first = self.add(Origin::Options, Some("hrx-options.h".into()), includes);
         self.unit.sources.root = first;
         self.read(first)?;
@@ -111,7 +113,9 @@ impl<'a> Preprocessor<'a, '_> {
         let index = self.tokens.len();
         self.tokens.push(tokenize(self.macros.keep(text.clone()), index as u32).into());
         let shown = match &origin {
-            Origin::Disk(path) => tidy(path.strip_prefix(self.input.root).unwrap_or(path)).display().to_string(),
+            Origin::Disk(path) => {
+                tidy(path.strip_prefix(self.input.root).unwrap_or(path)).display().to_string()
+            }
             _ => String::new(),
         };
         self.unit.sources.files.push(SourceFile { origin, staged, shown, text, edits: Vec::new() });
@@ -136,7 +140,9 @@ impl<'a> Preprocessor<'a, '_> {
         self.stack.push(file);
         while start < tokens.len() {
             let (directive, mut end) = (is_directive(&tokens[start]), start + 1);
-            while end < tokens.len() && !(tokens[end].starts_line && (directive || is_directive(&tokens[end]))) {
+            while end < tokens.len()
+                && !(tokens[end].starts_line && (directive || is_directive(&tokens[end])))
+            {
                 end += 1;
             }
             if directive {
@@ -155,7 +161,8 @@ impl<'a> Preprocessor<'a, '_> {
         let outer = branches.last().copied().unwrap_or(Branch { active: true, taken: true, doubtful: false });
         match name.text {
             "if" | "ifdef" | "ifndef" => {
-                let (holds, doubtful) = if outer.active { self.condition(name.text, rest)? } else { (false, outer.doubtful) };
+                let (holds, doubtful) =
+                    if outer.active { self.condition(name.text, rest)? } else { (false, outer.doubtful) };
                 branches.push(Branch { active: holds, taken: holds || !outer.active, doubtful });
             }
             "elif" | "elifdef" | "elifndef" | "else" if branches.pop().is_some() => {
@@ -164,7 +171,11 @@ impl<'a> Preprocessor<'a, '_> {
                     "else" => (true, false),
                     _ => self.condition(&name.text[2..], rest)?,
                 };
-                branches.push(Branch { active: holds, taken: holds || outer.taken, doubtful: doubtful || outer.doubtful });
+                branches.push(Branch {
+                    active: holds,
+                    taken: holds || outer.taken,
+                    doubtful: doubtful || outer.doubtful,
+                });
             }
             "endif" => _ = branches.pop(),
             "include" if outer.active => self.include(name, rest)?,
@@ -190,7 +201,11 @@ impl<'a> Preprocessor<'a, '_> {
                     current = if has("pop") { self.packs.pop().unwrap_or(0) } else { 0 };
                 }
                 self.packs.push(limit.unwrap_or(current));
-                self.unit.tokens.push(Token { kind: Kind::Pack(limit.unwrap_or(current)), text: ";", ..*pack });
+                self.unit.tokens.push(Token {
+                    kind: Kind::Pack(limit.unwrap_or(current)),
+                    text: ";",
+                    ..*pack
+                });
             }
             _ => {}
         }
@@ -208,14 +223,22 @@ impl<'a> Preprocessor<'a, '_> {
             let mut cursor = Cursor::new(&line[index + 1..], token.at);
             let value = match token.text {
                 "defined" => {
-                    let name = cursor.group("(").unwrap_or_else(|| cursor.skip(1)).first().map_or("", |name| name.text);
+                    let name = cursor
+                        .group("(")
+                        .unwrap_or_else(|| cursor.skip(1))
+                        .first()
+                        .map_or("", |name| name.text);
                     doubtful |= reserved(name, &self.macros);
                     Some(self.is_defined(name))
                 }
                 "__has_include" => cursor.group("(").map(|inside| self.has_include(inside)),
                 _ => None,
             };
-            plain.push(value.map_or(*token, |value| Token { text: if value { "1" } else { "0" }, kind: Kind::Number, ..*token }));
+            plain.push(value.map_or(*token, |value| Token {
+                text: if value { "1" } else { "0" },
+                kind: Kind::Number,
+                ..*token
+            }));
             index = line.len() - cursor.rest.len();
         }
         let (tokens, mut unknown) = (self.expanded(&plain)?, Unknown { doubtful });
@@ -231,7 +254,8 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn has_include(&mut self, operand: &[Token<'_>]) -> bool {
         let Some((name, quoted)) = self.header_name(operand) else { return false };
-        let found = self.find(&name, quoted, operand[0].at).and_then(|path| self.load(&path, operand[0].at).ok());
+        let found =
+            self.find(&name, quoted, operand[0].at).and_then(|path| self.load(&path, operand[0].at).ok());
         found.inspect(|&file| self.redirect(operand, file)).is_some() || headers::exists(&name)
     }
 
@@ -249,7 +273,10 @@ impl<'a> Preprocessor<'a, '_> {
             Origin::Disk(path) => path.parent().unwrap_or(path),
             _ => self.input.root,
         };
-        let folders = quoted.then_some(beside).into_iter().chain(self.input.options.includes.iter().map(PathBuf::as_path));
+        let folders = quoted
+            .then_some(beside)
+            .into_iter()
+            .chain(self.input.options.includes.iter().map(PathBuf::as_path));
         for path in Vec::from_iter(folders.map(|folder| folder.join(name.replace('\\', "/")))) {
             if path.is_file() {
                 return Some(path);
@@ -272,11 +299,14 @@ impl<'a> Preprocessor<'a, '_> {
             None => self.expanded(operand).map(|tokens| self.header_name(&tokens))?,
             direct => direct,
         };
-        let Some((name, quoted)) = named else { return Err(directive.at.problem("expected \"FILE\" or <FILE>")) };
+        let Some((name, quoted)) = named else {
+            return Err(directive.at.problem("expected \"FILE\" or <FILE>"));
+        };
         let at = operand[0].at;
         let Some(path) = self.find(&name, quoted, at) else {
             if !headers::exists(&name) && !name.starts_with("loomcxx/") {
-                let advice = "paths start at the including file, or at the package root; `include` adds a folder";
+                let advice =
+                    "paths start at the including file, or at the package root; `include` adds a folder";
                 self.unit.problems.push(at.problem(format!("'{name}' file not found; {advice}")));
             }
             return Ok(());
@@ -287,9 +317,14 @@ impl<'a> Preprocessor<'a, '_> {
             return Ok(());
         } else if self.stack.len() > MAX_DEPTH {
             let since = self.stack.iter().rposition(|&open| open == file).unwrap_or(self.stack.len() - 3);
-            let chain = self.stack[since..].iter().chain([&file]).map(|&open| self.unit.sources.files[open].shown.as_str());
+            let chain = self.stack[since..]
+                .iter()
+                .chain([&file])
+                .map(|&open| self.unit.sources.files[open].shown.as_str());
             let chain = Vec::from_iter(chain).join(" -> ");
-            return Err(at.problem(format!("includes form a cycle, or nest over {MAX_DEPTH} deep: {chain}; add `#pragma once`")));
+            return Err(at.problem(format!(
+                "includes form a cycle, or nest over {MAX_DEPTH} deep: {chain}; add `#pragma once`"
+            )));
         }
         self.macros.charge(self.tokens[file].len(), directive)?;
         self.read(file)
@@ -300,7 +335,8 @@ impl<'a> Preprocessor<'a, '_> {
         let mut waiting = vec![operand.to_vec()];
         while let Some(operand) = waiting.pop() {
             let known = self.tokens.len();
-            let path = self.header_name(&operand).and_then(|(name, quoted)| self.find(&name, quoted, operand[0].at));
+            let path =
+                self.header_name(&operand).and_then(|(name, quoted)| self.find(&name, quoted, operand[0].at));
             let Some(file) = path.and_then(|path| self.load(&path, operand[0].at).ok()) else { continue };
             self.redirect(&operand, file);
             for line in self.tokens[file].chunk_by(|_, next| !next.starts_line).filter(|_| file >= known) {
@@ -341,13 +377,19 @@ fn tidy(path: &Path) -> PathBuf {
 /// The path from the package root where that is plain, else a numbered name that shows no folder.
 fn staged_name(path: &Path, root: &Path, sources: &Sources) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-+/".contains(c);
-    let relative = path.strip_prefix(root).ok().map(|relative| tidy(relative).to_string_lossy().replace('\\', "/"));
+    let relative =
+        path.strip_prefix(root).ok().map(|relative| tidy(relative).to_string_lossy().replace('\\', "/"));
     let is_free = |name: &String| {
-        let taken = sources.files.iter().any(|file| file.staged.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(name)));
+        let taken = sources
+            .files
+            .iter()
+            .any(|file| file.staged.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(name)));
         !taken && !headers::exists(name) && !name.starts_with("hrx-")
     };
-    relative.filter(|name| name.chars().all(is_plain) && !name.starts_with("..") && is_free(name)).unwrap_or_else(|| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().replace(|c| !is_plain(c), "_");
-        format!("hrx-{}/{name}", sources.files.len())
-    })
+    relative
+        .filter(|name| name.chars().all(is_plain) && !name.starts_with("..") && is_free(name))
+        .unwrap_or_else(|| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().replace(|c| !is_plain(c), "_");
+            format!("hrx-{}/{name}", sources.files.len())
+        })
 }

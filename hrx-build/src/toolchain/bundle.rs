@@ -46,20 +46,29 @@ pub(super) fn host() -> String {
 }
 
 impl Bundle {
-    pub(super) fn new(kind: Kind, name: &str, host: &str, files: BTreeMap<String, String>, root: PathBuf) -> Self {
+    pub(super) fn new(
+        kind: Kind,
+        name: &str,
+        host: &str,
+        files: BTreeMap<String, String>,
+        root: PathBuf,
+    ) -> Self {
         let listing = String::from_iter(files.iter().map(|(name, hash)| format!("{hash}  {name}\n")));
         Self { kind, name: name.into(), host: host.into(), sha256: sha256(listing.as_bytes()), files, root }
     }
 
     /// The first file whose name starts with one of `prefixes`.
     fn file(&self, prefixes: &[&str]) -> Option<&str> {
-        let matches = |path: &&String| prefixes.iter().any(|prefix| path.rsplit('/').next().is_some_and(|name| name.starts_with(prefix)));
+        let matches = |path: &&String| {
+            prefixes.iter().any(|prefix| path.rsplit('/').next().is_some_and(|name| name.starts_with(prefix)))
+        };
         self.files.keys().find(matches).map(String::as_str)
     }
 
     /// The key in `files` of libloomc or of the clang executable.
     pub fn compiler_file(&self) -> &str {
-        self.file(if self.kind == Kind::Loom { &["libloomc", "loomc"] } else { &["zig", "clang"] }).unwrap_or_default()
+        self.file(if self.kind == Kind::Loom { &["libloomc", "loomc"] } else { &["zig", "clang"] })
+            .unwrap_or_default()
     }
 
     /// A command that runs `clang` or `ld.lld`.

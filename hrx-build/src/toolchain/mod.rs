@@ -41,7 +41,8 @@ impl Toolchains {
     /// All that are installed, whether whole or not.
     pub fn installed(&self) -> Vec<Bundle> {
         let folders = fs::read_dir(self.folder("")).into_iter().flatten().flatten();
-        let mut bundles = Vec::from_iter(folders.filter_map(|folder| self.installed_as(folder.file_name().to_str()?)));
+        let mut bundles =
+            Vec::from_iter(folders.filter_map(|folder| self.installed_as(folder.file_name().to_str()?)));
         bundles.sort_by(|a, b| (&a.name, &a.sha256).cmp(&(&b.name, &b.sha256)));
         bundles
     }
@@ -74,14 +75,21 @@ impl Toolchains {
     fn install(&self, found: &Bundle, transfer: fn(&Path, &Path) -> std::io::Result<()>) -> Result<Bundle> {
         let scratch = self.cache.scratch()?;
         let (staged, home) = (scratch.path().join("bundle"), self.folder(&found.sha256));
-        write_atomically(&staged.join(MANIFEST), Lock { bundles: vec![found.clone()] }.to_string().as_bytes())?;
+        write_atomically(
+            &staged.join(MANIFEST),
+            Lock { bundles: vec![found.clone()] }.to_string().as_bytes(),
+        )?;
         for name in found.files.keys() {
             let (from, to) = (found.root.join(name), staged.join(name));
             let moved = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| transfer(&from, &to));
-            moved.and_then(|()| make_executable(&to)).map_err(|error| Diagnostic::io("install", &from, &error))?;
+            moved
+                .and_then(|()| make_executable(&to))
+                .map_err(|error| Diagnostic::io("install", &from, &error))?;
         }
         // Checked where it will be run from, so that the stamp spares a second hashing.
-        Bundle { root: staged.clone(), ..found.clone() }.verify(|path| self.cache.hash_as(path, &home.join(path.strip_prefix(&staged).unwrap_or(path))))?;
+        Bundle { root: staged.clone(), ..found.clone() }.verify(|path| {
+            self.cache.hash_as(path, &home.join(path.strip_prefix(&staged).unwrap_or(path)))
+        })?;
         let _ = fs::rename(&home, scratch.path().join("replaced"));
         let placed = fs::create_dir_all(self.folder("")).and_then(|()| fs::rename(&staged, &home));
         placed.map_err(|error| Diagnostic::io("create", &home, &error))?;

@@ -6,7 +6,8 @@ use super::{Bundle, Kind, Lock, Toolchains, local};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Project;
 
-const CHOICES: &str = "`clang` (the pinned one), `loom`, `local-clang`, a path, or the hash of an installed bundle";
+const CHOICES: &str =
+    "`clang` (the pinned one), `loom`, `local-clang`, a path, or the hash of an installed bundle";
 
 impl Toolchains {
     /// The compiler for `project`: the lock's, if it has one. It may not be installed yet.
@@ -14,12 +15,18 @@ impl Toolchains {
         let Some(path) = project.lock.clone() else { return self.preferred(project) };
         let advice = "run `cargo hrx lock` to lock this compiler";
         let locked = Lock::read(&path)?.for_this_host().cloned();
-        let locked = locked.ok_or_else(|| Diagnostic::error(format!("{} has no compiler for this host; {advice}", path.display())))?;
-        let installed = || if locked.is_pinned() { self.pinned().ok() } else { self.installed_as(&locked.sha256) };
+        let locked = locked.ok_or_else(|| {
+            Diagnostic::error(format!("{} has no compiler for this host; {advice}", path.display()))
+        })?;
+        let installed =
+            || if locked.is_pinned() { self.pinned().ok() } else { self.installed_as(&locked.sha256) };
         let found = match self.requested(project) {
             // `loom` says only which kind, and the lock says which one.
             Some(choice) if choice != "loom" || locked.kind != Kind::Loom => self.named(&choice, project),
-            _ => installed().map_or_else(|| self.named(if locked.kind == Kind::Loom { "loom" } else { "local-clang" }, project), Ok),
+            _ => installed().map_or_else(
+                || self.named(if locked.kind == Kind::Loom { "loom" } else { "local-clang" }, project),
+                Ok,
+            ),
         };
         match found {
             Ok(found) if found.sha256 == locked.sha256 => Ok(found),
@@ -27,7 +34,9 @@ impl Toolchains {
                 "the compiler is not the one in {}\n  locked: {locked}\n  found:  {found}\nuse the locked one, or {advice}",
                 path.display()
             ))),
-            Err(cause) => Err(Diagnostic::error(format!("{} needs the compiler {locked}: {cause}", path.display()))),
+            Err(cause) => {
+                Err(Diagnostic::error(format!("{} needs the compiler {locked}: {cause}", path.display())))
+            }
         }
     }
 
@@ -56,7 +65,9 @@ impl Toolchains {
             let mut found = Vec::from_iter(self.installed().into_iter().filter(matches));
             match (found.pop(), found.is_empty()) {
                 (Some(bundle), true) => Ok(bundle),
-                (Some(_), false) => Err(Diagnostic::error(format!("several bundles match `{choice}`; name one by its hash, from `cargo hrx toolchain list`"))),
+                (Some(_), false) => Err(Diagnostic::error(format!(
+                    "several bundles match `{choice}`; name one by its hash, from `cargo hrx toolchain list`"
+                ))),
                 (None, _) => Err(Diagnostic::error(absent)),
             }
         };

@@ -42,7 +42,9 @@ fn read_entry(path: &Path, key: &str, object: &Object) -> Result<Vec<u8>, Box<dy
     if found != object.sha256 {
         let expected = object.sha256;
         let advice = "install the archive that was split from this program";
-        return Err(format!("its {key} has the SHA-256 {found}, but the program needs {expected}; {advice}").into());
+        return Err(
+            format!("its {key} has the SHA-256 {found}, but the program needs {expected}; {advice}").into()
+        );
     }
     Ok(code)
 }

@@ -125,6 +125,12 @@ pub(super) fn expand(stored: &[u8]) -> Result<Cow<'_, [u8]>> {
 }
 
 fn entry<'a>(bundle: &'a [u8], target: &str) -> Result<&'a [u8]> {
-    let found = Bundle::parse(bundle)?.entries().iter().find(|entry| entry.target() == target).map(|entry| entry.data());
-    found.ok_or_else(|| Error::InvalidCode { reason: format!("the embedded bundle has lost its {target} object") })
+    let found = Bundle::parse(bundle)?
+        .entries()
+        .iter()
+        .find(|entry| entry.target() == target)
+        .map(|entry| entry.data());
+    found.ok_or_else(|| Error::InvalidCode {
+        reason: format!("the embedded bundle has lost its {target} object"),
+    })
 }

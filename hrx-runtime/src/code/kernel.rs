@@ -45,7 +45,8 @@ impl Entry {
         Self { image, describe, contract: OnceLock::new(), key: Key::new() }
     }
 
-    fn contract(&self) -> &Contract {
+    /// The kernel's contract.
+    pub fn contract(&self) -> &Contract {
         self.contract.get_or_init(self.describe)
     }
 
@@ -53,7 +54,12 @@ impl Entry {
     /// The arguments have the contract's types, the written ones are borrowed exclusively, and the
     /// kernel keeps to them.
     #[inline]
-    pub unsafe fn launch(&self, on: &impl Queue, grid: Option<Grid>, arguments: &[Argument<'_>]) -> Result<()> {
+    pub unsafe fn launch(
+        &self,
+        on: &impl Queue,
+        grid: Option<Grid>,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.submit(on.destination(), grid.as_ref(), arguments) }
     }
@@ -62,7 +68,12 @@ impl Entry {
     ///
     /// # Safety
     /// The written arguments are borrowed exclusively, and the kernel keeps to its arguments.
-    pub unsafe fn launch_variant(&self, on: &impl Queue, grid: Option<Grid>, arguments: &[Argument<'_>]) -> Result<()> {
+    pub unsafe fn launch_variant(
+        &self,
+        on: &impl Queue,
+        grid: Option<Grid>,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         launch::check_types(self.contract(), arguments)?;
         // SAFETY: the caller's promise, and the check above.
         unsafe { self.launch(on, grid, arguments) }
@@ -70,7 +81,12 @@ impl Entry {
 
     /// # Safety
     /// As [`Self::launch`].
-    unsafe fn submit(&self, on: Destination<'_>, grid: Option<&Grid>, arguments: &[Argument<'_>]) -> Result<()> {
+    unsafe fn submit(
+        &self,
+        on: Destination<'_>,
+        grid: Option<&Grid>,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         let function = match on.context().library.kernels.get(&self.key).get() {
             Some(function) => function,
             None => self.load(on.context())?,
@@ -83,7 +99,10 @@ impl Entry {
     fn load<'a>(&self, context: &'a Context) -> Result<&'a Arc<Loaded>> {
         let (library, contract) = (&context.library, self.contract());
         let image = self.image.ok_or_else(|| Error::InvalidCode {
-            reason: format!("{}: the program was built with DOCS_RS set, and holds no device code", contract.name),
+            reason: format!(
+                "{}: the program was built with DOCS_RS set, and holds no device code",
+                contract.name
+            ),
         })?;
         let _serial = lock(&library.loading);
         let (kernel, module) = (library.kernels.get(&self.key), library.images.get(&image.key));
@@ -94,10 +113,14 @@ impl Entry {
             Some(loaded) => loaded,
             None => {
                 let targets = Vec::from_iter(image.objects.iter().map(|object| object.target));
-                let code = image.code(&image.objects[selection::choose(&contract.name, &targets, &context.info.target)?])?;
+                let code = image.code(
+                    &image.objects[selection::choose(&contract.name, &targets, &context.info.target)?],
+                )?;
                 // SAFETY: the build made this object, and it lives as long as the program.
                 let handle = context.link.call(|driver| unsafe { driver.load(code, Some(&image.origin)) })?;
-                module.get_or_init(|| (Arc::new(Retained::new(&context.link, Resource::Module(handle), Box::new(()))), handle))
+                module.get_or_init(|| {
+                    (Arc::new(Retained::new(&context.link, Resource::Module(handle), Box::new(()))), handle)
+                })
             }
         };
         let function = Loaded::new(module, *handle, contract.clone())?;

@@ -102,6 +102,7 @@ impl<T> Slots<T> {
     pub(super) fn get(&self, key: &Key) -> &OnceLock<T> {
         let index = key.index();
         let chunk = index.ilog2() as usize;
-        &self.0[chunk].get_or_init(|| (0..1 << chunk).map(|_| OnceLock::new()).collect())[index - (1 << chunk)]
+        &self.0[chunk].get_or_init(|| (0..1 << chunk).map(|_| OnceLock::new()).collect())
+            [index - (1 << chunk)]
     }
 }

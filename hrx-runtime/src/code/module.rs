@@ -66,28 +66,45 @@ impl Module {
                 Error::InvalidCode { reason: format!("the module has no kernel `{symbol}`; it has: {names}") }
             })?;
             contract.workgroup = contract.workgroup.or(kernel.required_workgroup_size);
-            compare(&contract, kernel).map_err(|reason| Error::InvalidContract { kernel: contract.name.clone(), reason })?;
+            compare(&contract, kernel)
+                .map_err(|reason| Error::InvalidContract { kernel: contract.name.clone(), reason })?;
         }
-        Ok(Function { loaded: Loaded::new(&self.loaded, self.handle, contract)?, context: self.context.clone() })
+        Ok(Function {
+            loaded: Loaded::new(&self.loaded, self.handle, contract)?,
+            context: self.context.clone(),
+        })
     }
 }
 
 fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
-    if let Some((ours, theirs)) = contract.workgroup.zip(kernel.required_workgroup_size).filter(|(a, b)| a != b) {
+    if let Some((ours, theirs)) =
+        contract.workgroup.zip(kernel.required_workgroup_size).filter(|(a, b)| a != b)
+    {
         return Err(format!("its workgroup size is {ours:?}, but the object was built for {theirs:?}"));
     }
-    let explicit = || kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)));
+    let explicit =
+        || kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)));
     let passed = || contract.parameters.iter().filter_map(|parameter| Some((parameter, parameter.offset?)));
     if passed().count() != explicit().count() {
-        return Err(format!("it has {} arguments, but the object takes {}", passed().count(), explicit().count()));
+        return Err(format!(
+            "it has {} arguments, but the object takes {}",
+            passed().count(),
+            explicit().count()
+        ));
     }
-    let describe = |buffer: bool, size: u32| if buffer { "a buffer".into() } else { format!("a constant of {size} bytes") };
+    let describe = |buffer: bool, size: u32| {
+        if buffer { "a buffer".into() } else { format!("a constant of {size} bytes") }
+    };
     for (parameter, offset) in passed() {
         let ours = describe(parameter.buffer.is_some(), parameter.size());
         let theirs = explicit().find(|argument| argument.offset == offset);
-        let theirs = theirs.map_or("nothing".into(), |found| describe(found.kind == ArgumentKind::Buffer, found.size));
+        let theirs =
+            theirs.map_or("nothing".into(), |found| describe(found.kind == ArgumentKind::Buffer, found.size));
         if ours != theirs {
-            return Err(format!("`{}` is {ours} at offset {offset}, where the object takes {theirs}", parameter.name));
+            return Err(format!(
+                "`{}` is {ours} at offset {offset}, where the object takes {theirs}",
+                parameter.name
+            ));
         }
     }
     Ok(())
@@ -127,7 +144,12 @@ impl Function {
         unsafe { self.submit(on.destination(), Some(&grid), arguments) }
     }
 
-    unsafe fn submit(&self, on: launch::Destination<'_>, grid: Option<&Grid>, arguments: &[Argument<'_>]) -> Result<()> {
+    unsafe fn submit(
+        &self,
+        on: launch::Destination<'_>,
+        grid: Option<&Grid>,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         on.context().owns(&self.context, || format!("{}: the module", self.contract().name))?;
         launch::check_types(self.contract(), arguments)?;
         launch::check_aliasing(self.contract(), arguments)?;

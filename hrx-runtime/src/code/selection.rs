@@ -16,18 +16,24 @@ fn suitability(target: &str, device: &str) -> Option<u32> {
 
 /// The index of the best of `targets`, or an error that says how to add one for `device`.
 pub(super) fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
-    let ranked = targets.iter().enumerate().filter_map(|(index, target)| Some((suitability(target, device)?, index)));
+    let ranked =
+        targets.iter().enumerate().filter_map(|(index, target)| Some((suitability(target, device)?, index)));
     ranked.max().map(|(_, index)| index).ok_or_else(|| {
         let processor = device.split(':').next().unwrap_or(device);
         let mut advice = String::new();
-        if let Some(version) = std::env::var_os("HSA_OVERRIDE_GFX_VERSION").filter(|_| processor.starts_with("gfx")) {
+        if let Some(version) =
+            std::env::var_os("HSA_OVERRIDE_GFX_VERSION").filter(|_| processor.starts_with("gfx"))
+        {
             advice = format!(
                 "HSA_OVERRIDE_GFX_VERSION={} makes the GPU pose as {processor}, so unset it, or ",
                 version.to_string_lossy()
             );
         }
-        advice += &format!("add \"{processor}\" to `targets` in the source or hrx.toml, or to HRX_TARGETS, and rebuild");
-        if cfg!(feature = "emulator") && targets.iter().any(|target| suitability(target, "gfx1151").is_some()) {
+        advice += &format!(
+            "add \"{processor}\" to `targets` in the source or hrx.toml, or to HRX_TARGETS, and rebuild"
+        );
+        if cfg!(feature = "emulator") && targets.iter().any(|target| suitability(target, "gfx1151").is_some())
+        {
             advice += "; HRX_DEVICE=emulator runs it on the CPU";
         }
         let embedded = targets.iter().map(|&target| target.to_owned()).collect();

@@ -83,8 +83,12 @@ impl Expression {
         match self {
             Self::Constant(value) => Some(*value),
             Self::Argument(integer) => integer.read(packed),
-            Self::Binary(operation, sides) => operation(sides[0].evaluate(packed)?, sides[1].evaluate(packed)?),
-            Self::Choice(parts) => parts[if parts[0].evaluate(packed)? != 0 { 1 } else { 2 }].evaluate(packed),
+            Self::Binary(operation, sides) => {
+                operation(sides[0].evaluate(packed)?, sides[1].evaluate(packed)?)
+            }
+            Self::Choice(parts) => {
+                parts[if parts[0].evaluate(packed)? != 0 { 1 } else { 2 }].evaluate(packed)
+            }
         }
     }
 

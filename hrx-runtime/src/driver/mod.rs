@@ -155,7 +155,11 @@ impl Link {
 
     #[cold]
     fn remember(&self, error: Error) -> Error {
-        if matches!(error, Error::DeviceLost { .. }) { self.lost.get_or_init(|| error).clone() } else { error }
+        if matches!(error, Error::DeviceLost { .. }) {
+            self.lost.get_or_init(|| error).clone()
+        } else {
+            error
+        }
     }
 
     /// Returns once no queued work can touch memory, for callers that cannot report a failure and go on.

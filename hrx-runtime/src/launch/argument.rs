@@ -96,7 +96,9 @@ pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Re
 pub(crate) fn check_aliasing(contract: &Contract, arguments: &[Argument<'_>]) -> Result<()> {
     let buffers = || {
         let all = contract.parameters.iter().zip(arguments);
-        all.filter_map(|(parameter, argument)| Some((parameter, parameter.buffer.as_ref()?, argument.region()?)))
+        all.filter_map(|(parameter, argument)| {
+            Some((parameter, parameter.buffer.as_ref()?, argument.region()?))
+        })
     };
     for (written, _, region) in buffers().filter(|(_, buffer, _)| buffer.access != crate::Access::Read) {
         let overlapping = buffers().find(|other| !std::ptr::eq(other.0, written) && other.2.overlaps(region));

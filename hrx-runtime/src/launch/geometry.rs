@@ -13,7 +13,12 @@ const COUNT: &str = "workgroup count";
 #[inline(never)]
 fn refuse(plan: &Plan, quantity: &str, actual: Arguments<'_>, allowed: Arguments<'_>) -> Error {
     let kernel = plan.contract.name.clone();
-    Error::Geometry { kernel, quantity: quantity.into(), actual: actual.to_string(), allowed: allowed.to_string() }
+    Error::Geometry {
+        kernel,
+        quantity: quantity.into(),
+        actual: actual.to_string(),
+        allowed: allowed.to_string(),
+    }
 }
 
 macro_rules! refuse {
@@ -33,10 +38,14 @@ pub(super) fn resolve(
 ) -> Result<Option<Geometry>> {
     let workgroup = workgroup(plan, symbol, limits, grid.and_then(|grid| grid.workgroup))?;
     let groups = match (grid, plan.contract.groups, covering(plan, workgroup, packed)?) {
-        (Some(grid), declared, needed) => check_chosen(plan, grid.groups, declared, needed).map(|()| grid.groups)?,
+        (Some(grid), declared, needed) => {
+            check_chosen(plan, grid.groups, declared, needed).map(|()| grid.groups)?
+        }
         (None, Some(declared), needed) => check_chosen(plan, declared, None, needed).map(|()| declared)?,
         (None, None, Some(needed)) => needed,
-        (None, None, None) => refuse!(plan, COUNT, "not given", "the kernel declares none; use `launch_with`"),
+        (None, None, None) => {
+            refuse!(plan, COUNT, "not given", "the kernel declares none; use `launch_with`")
+        }
     };
     if groups[0] == 0 || groups[1] == 0 || groups[2] == 0 {
         return Ok(None);
@@ -45,13 +54,23 @@ pub(super) fn resolve(
     let (most, most_items) = (limits.groups, limits.axis_items);
     for axis in 0..3 {
         if groups[axis] > most[axis] || u64::from(groups[axis]) * u64::from(workgroup[axis]) > most_items {
-            refuse!(plan, COUNT, "{groups:?}", "the device allows {most:?}, and {most_items} work-items on an axis");
+            refuse!(
+                plan,
+                COUNT,
+                "{groups:?}",
+                "the device allows {most:?}, and {most_items} work-items on an axis"
+            );
         }
     }
     let shared_bytes = grid.map_or(0, |grid| grid.shared_bytes);
     let room = limits.shared_bytes.saturating_sub(symbol.static_shared_bytes);
     if shared_bytes > room {
-        refuse!(plan, "dynamic workgroup memory", "{shared_bytes} bytes", "the kernel leaves room for {room}");
+        refuse!(
+            plan,
+            "dynamic workgroup memory",
+            "{shared_bytes} bytes",
+            "the kernel leaves room for {room}"
+        );
     }
     Ok(Some(Geometry { groups, workgroup, shared_bytes }))
 }
@@ -63,7 +82,9 @@ fn workgroup(plan: &Plan, symbol: &Symbol, limits: &Limits, chosen: Option<[u32;
             refuse!(plan, SIZE, "{size:?}", "the kernel declares {declared:?}")
         }
         (Some(size), _) | (None, Some(size)) => size,
-        (None, None) => refuse!(plan, SIZE, "not given", "the kernel declares none; add `.workgroup(..)` to the grid"),
+        (None, None) => {
+            refuse!(plan, SIZE, "not given", "the kernel declares none; add `.workgroup(..)` to the grid")
+        }
     };
     let (most, most_items) = (limits.workgroup, limits.workgroup_items.min(symbol.workgroup_items));
     if (0..3).any(|axis| size[axis].wrapping_sub(1) >= most[axis])
@@ -102,11 +123,18 @@ fn covering(plan: &Plan, workgroup: [u32; 3], packed: &[u8]) -> Result<Option<[u
     Ok((!plan.items.is_empty()).then_some(groups))
 }
 
-fn check_chosen(plan: &Plan, groups: [u32; 3], declared: Option<[u32; 3]>, needed: Option<[u32; 3]>) -> Result<()> {
+fn check_chosen(
+    plan: &Plan,
+    groups: [u32; 3],
+    declared: Option<[u32; 3]>,
+    needed: Option<[u32; 3]>,
+) -> Result<()> {
     if let Some(declared) = declared.filter(|&declared| declared != groups) {
         refuse!(plan, COUNT, "{groups:?}", "the kernel declares {declared:?}");
     }
-    let Some(needed) = needed.filter(|needed| !(needed.contains(&0) && groups.contains(&0))) else { return Ok(()) };
+    let Some(needed) = needed.filter(|needed| !(needed.contains(&0) && groups.contains(&0))) else {
+        return Ok(());
+    };
     if plan.contract.exact_grid && groups != needed || (0..3).any(|axis| groups[axis] < needed[axis]) {
         let items = plan.contract.items.join(", ");
         refuse!(plan, COUNT, "{groups:?}", "the kernel's items({items}) take {needed:?}");

@@ -122,14 +122,21 @@ pub(crate) unsafe fn submit(
     };
 
     let spans = &|| spans(plan, arguments);
-    let launch =
-        Launch { function: function.symbol.handle, geometry, packed: &packed[..plan.sent], offsets: &plan.offsets, spans };
+    let launch = Launch {
+        function: function.symbol.handle,
+        geometry,
+        packed: &packed[..plan.sent],
+        offsets: &plan.offsets,
+        spans,
+    };
     let buffers = plan.slots.iter().zip(arguments);
     let buffers = buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
     match on {
-        Destination::Recorder(recorder) => {
-            recorder.push(function, &launch, buffers.map(|(memory, intent)| (memory.clone(), intent)).collect())
-        }
+        Destination::Recorder(recorder) => recorder.push(
+            function,
+            &launch,
+            buffers.map(|(memory, intent)| (memory.clone(), intent)).collect(),
+        ),
         Destination::Stream(Stream { timeline, .. }) => {
             let _gate = context.hold_replays(recorded);
             let uses = buffers.map(|(memory, intent)| (memory.usage(), intent));
@@ -156,7 +163,14 @@ fn check_requirements(plan: &Plan, packed: &[u8]) -> Result<()> {
 }
 
 #[inline]
-fn check_buffer(plan: &Plan, index: usize, region: &Region, len: usize, context: &Context, packed: &[u8]) -> Result<()> {
+fn check_buffer(
+    plan: &Plan,
+    index: usize,
+    region: &Region,
+    len: usize,
+    context: &Context,
+    packed: &[u8],
+) -> Result<()> {
     let slot = &plan.slots[index];
     let needed = slot.extent.as_ref().map_or(Some(0), |extent| extent.evaluate(packed));
     // A negative extent is a huge one when unsigned.
@@ -171,7 +185,14 @@ fn check_buffer(plan: &Plan, index: usize, region: &Region, len: usize, context:
 
 #[cold]
 #[inline(never)]
-fn explain_buffer(plan: &Plan, index: usize, region: &Region, len: usize, context: &Context, packed: &[u8]) -> Error {
+fn explain_buffer(
+    plan: &Plan,
+    index: usize,
+    region: &Region,
+    len: usize,
+    context: &Context,
+    packed: &[u8],
+) -> Error {
     let (slot, parameter) = (&plan.slots[index], &plan.contract.parameters[index]);
     let (kernel, argument) = (plan.contract.name.clone(), parameter.name.clone());
     if let Err(error) = context.owns(&region.allocation.context, || format!("{kernel}: `{argument}`")) {

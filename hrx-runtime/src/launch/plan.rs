@@ -39,7 +39,11 @@ fn integer(parameter: &Parameter, offset: usize) -> Option<Integer> {
         "i64" => (8, true),
         _ => return None,
     };
-    (parameter.buffer.is_none() && parameter.layout.size as usize == size).then_some(Integer { offset, size, signed })
+    (parameter.buffer.is_none() && parameter.layout.size as usize == size).then_some(Integer {
+        offset,
+        size,
+        signed,
+    })
 }
 
 impl Plan {
@@ -55,13 +59,18 @@ impl Plan {
         } else if contract.items.len() > 3 {
             return Err("`items` has more than three axes".into());
         }
-        let range = |parameter: &Parameter| parameter.offset.map(|at| at as usize..at as usize + parameter.size() as usize);
+        let range = |parameter: &Parameter| {
+            parameter.offset.map(|at| at as usize..at as usize + parameter.size() as usize)
+        };
         let sent = parameters.iter().filter_map(range).map(|range| range.end).max().unwrap_or(0);
         let (mut size, mut places, mut offsets) = (sent, Vec::new(), Vec::new());
         for (index, parameter) in parameters.iter().enumerate() {
             let own = range(parameter).unwrap_or(size..size + parameter.size() as usize);
-            let overlaps = |other| range(other).is_some_and(|other| other.start < own.end && own.start < other.end);
-            if let Some(other) = parameters[..index].iter().find(|&other| other.name == parameter.name || overlaps(other)) {
+            let overlaps =
+                |other| range(other).is_some_and(|other| other.start < own.end && own.start < other.end);
+            if let Some(other) =
+                parameters[..index].iter().find(|&other| other.name == parameter.name || overlaps(other))
+            {
                 return Err(format!("`{}` and `{}` share a name or overlap", other.name, parameter.name));
             }
             if parameter.offset.is_some() {
@@ -78,7 +87,8 @@ impl Plan {
             let index = parameters.iter().position(|parameter| parameter.name == name)?;
             integer(&parameters[index], places[index])
         };
-        let parse = |text: &String| Expression::parse(text, &lookup).map_err(|cause| format!("in `{text}`: {cause}"));
+        let parse =
+            |text: &String| Expression::parse(text, &lookup).map_err(|cause| format!("in `{text}`: {cause}"));
         let mut slots = Vec::new();
         for (parameter, &offset) in parameters.iter().zip(&places) {
             let buffer = parameter.buffer.as_ref();
@@ -88,7 +98,12 @@ impl Plan {
             }
             let writes = buffer.is_some_and(|buffer| buffer.access != Access::Read);
             let extent = buffer.and_then(|buffer| buffer.extent.as_ref()).map(parse).transpose()?;
-            slots.push(Slot { offset, intent: if writes { Intent::Write } else { Intent::Read }, align, extent });
+            slots.push(Slot {
+                offset,
+                intent: if writes { Intent::Write } else { Intent::Read },
+                align,
+                extent,
+            });
         }
         let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
         let (items, requires) = (parse_all(&contract.items)?, parse_all(&contract.requires)?);

@@ -95,7 +95,9 @@ impl Pool {
 
     fn free_while(&self, condition: fn(&Spare) -> bool) -> Result<()> {
         loop {
-            let oldest = Some(lock(&self.spare)).filter(|spare| condition(spare)).and_then(|mut spare| spare.remove(0));
+            let oldest = Some(lock(&self.spare))
+                .filter(|spare| condition(spare))
+                .and_then(|mut spare| spare.remove(0));
             let Some(memory) = oldest else { return Ok(()) };
             if let Err(error) = memory.usage.wait(Intent::Write) {
                 self.give(memory);

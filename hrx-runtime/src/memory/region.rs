@@ -40,7 +40,9 @@ impl Region {
         let (to, from) = if intent == Intent::Write { (self.address, host) } else { (host, self.address) };
         if self.bytes > 0 {
             // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-            context.link.call(|driver| unsafe { driver.copy(context.transfers.handle, to, from, self.bytes) })?;
+            context
+                .link
+                .call(|driver| unsafe { driver.copy(context.transfers.handle, to, from, self.bytes) })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.
         context.transfers.synchronize().inspect_err(|_| context.link.drain())
@@ -66,12 +68,12 @@ impl Region {
 
     /// Queues a fill with `pattern`, whose length divides the region's.
     pub(crate) fn fill(&self, stream: &Stream, pattern: &[u8]) -> Result<()> {
-        let (context, timeline, Self { address, bytes, .. }) = (&stream.context, &stream.timeline, *self);
+        let (context, timeline, &Self { address, bytes, .. }) = (&stream.context, &stream.timeline, self);
         context.owns(&self.allocation.context, || "the buffer to fill".into())?;
         if bytes == 0 {
             return context.link.check();
         }
-        let fits = |width: usize| (pattern.len() | address) % width == 0;
+        let fits = |width: usize| (pattern.len() | address).is_multiple_of(width);
         let repeats = |width: usize| pattern.chunks(width).all(|chunk| *chunk == pattern[..width]);
         let _gate = context.hold_replays(self.allocation.is_recorded());
         // SAFETY: every range lies within the region, whose usage now holds it.

@@ -37,7 +37,15 @@ impl Timeline {
 
     fn new(link: &Arc<Link>, handle: Handle, owned: bool) -> Self {
         let id = new_epoch();
-        Self { link: link.clone(), handle, id, owned, epoch: id.into(), completed: 0.into(), latest: Mutex::default() }
+        Self {
+            link: link.clone(),
+            handle,
+            id,
+            owned,
+            epoch: id.into(),
+            completed: 0.into(),
+            latest: Mutex::default(),
+        }
     }
 
     /// Read after work is queued: whoever ends this epoch then sees that work.
@@ -72,7 +80,8 @@ impl Timeline {
 
     /// A new marker behind all work queued so far.
     pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
-        let marker = Marker { link: self.link.clone(), handle: self.link.call(|driver| driver.create_event(timed))? };
+        let marker =
+            Marker { link: self.link.clone(), handle: self.link.call(|driver| driver.create_event(timed))? };
         // SAFETY: both handles are live: a sealed timeline has a marker for every epoch that was used.
         self.link.call(|driver| unsafe { driver.record(self.handle, marker.handle) })?;
         Ok(marker)

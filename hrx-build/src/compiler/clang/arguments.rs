@@ -20,7 +20,8 @@ const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -p
     -fhalf-no-semantic-interposition -fvisibility=hidden -fapply-global-visibility-to-externs \
     -mllvm -amdgpu-internalize-symbols -debug-info-kind=line-tables-only -dwarf-version=5 -x hip";
 
-const NVIDIA: &str = "-triple nvptx64-nvidia-cuda -S -target-feature +ptx80 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
+const NVIDIA: &str =
+    "-triple nvptx64-nvidia-cuda -S -target-feature +ptx80 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
 
 const FAST_MATH: &str = "-ffp-contract=fast -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";
@@ -29,7 +30,9 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
     let options = job.options;
     command.args(COMMON.split_whitespace()).arg(format!("-std={}", options.standard()));
     let level = options.opt_level.unwrap_or(3);
-    command.arg(format!("-O{level}")).args(["-vectorize-loops", "-vectorize-slp"].iter().filter(|_| level > 1));
+    command
+        .arg(format!("-O{level}"))
+        .args(["-vectorize-loops", "-vectorize-slp"].iter().filter(|_| level > 1));
     command.args(
         match options.math.unwrap_or_default() {
             Math::Strict => "-ffp-contract=off",
@@ -42,19 +45,31 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
     for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
         command.arg(OsString::from_iter([flag.as_ref(), headers.as_os_str(), "=hrx".as_ref()]));
     }
-    command.args(own_macros(job.target, options).iter().chain(job.defines).map(|(name, value)| format!("-D{name}={value}")));
+    command.args(
+        own_macros(job.target, options)
+            .iter()
+            .chain(job.defines)
+            .map(|(name, value)| format!("-D{name}={value}")),
+    );
     match job.target {
-        Target::Nvidia(_) => command.args(NVIDIA.split_whitespace()).args(["-target-cpu", &job.target.to_string()]),
+        Target::Nvidia(_) => {
+            command.args(NVIDIA.split_whitespace()).args(["-target-cpu", &job.target.to_string()])
+        }
         Target::Amd(target) => {
             // Version 5 loads on every ROCm 6; generic targets need 6.
             let version = options.code_object_version.unwrap_or(if target.is_generic() { 6 } else { 5 });
             command.args(AMD.split_whitespace()).args(["-target-cpu", target.processor()]);
-            command.args([format!("-mcode-object-version={version}"), "-mllvm".into(), format!("--amdhsa-code-object-version={version}")]);
+            command.args([
+                format!("-mcode-object-version={version}"),
+                "-mllvm".into(),
+                format!("--amdhsa-code-object-version={version}"),
+            ]);
             for feature in target.to_string().split(':').skip(1) {
                 let (name, sign) = feature.split_at(feature.len() - 1);
                 command.args(["-target-feature", &format!("{sign}{name}")]);
             }
-            command.args(["-target-feature", &format!("+wavefrontsize{}", wavefront_size(job.target, options))])
+            command
+                .args(["-target-feature", &format!("+wavefrontsize{}", wavefront_size(job.target, options))])
         }
     };
 }
@@ -70,7 +85,10 @@ fn wavefront_size(target: &Target, options: &Options) -> u32 {
 
 /// What hrx defines on the command line.
 fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
-    vec![("__HRX__".into(), "1".into()), ("__HRX_WAVEFRONT_SIZE__".into(), wavefront_size(target, options).to_string())]
+    vec![
+        ("__HRX__".into(), "1".into()),
+        ("__HRX_WAVEFRONT_SIZE__".into(), wavefront_size(target, options).to_string()),
+    ]
 }
 
 /// Those, and what clang and the prelude define.
@@ -89,9 +107,19 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
     match target {
         Target::Amd(target) => {
             let processor = target.processor();
-            let family = processor.split_once('-').map_or(&processor[..processor.len() - 2], |generic| generic.0);
-            let own = [format!("__{}__", processor.replace('-', "_")), format!("__{}__", family.to_uppercase())];
-            let all = ["__HIP__", "__HIPCC__", "__HIP_DEVICE_COMPILE__", "__HIP_PLATFORM_AMD__", "__AMDGCN__", "__AMDGPU__", "__AMD__"];
+            let family =
+                processor.split_once('-').map_or(&processor[..processor.len() - 2], |generic| generic.0);
+            let own =
+                [format!("__{}__", processor.replace('-', "_")), format!("__{}__", family.to_uppercase())];
+            let all = [
+                "__HIP__",
+                "__HIPCC__",
+                "__HIP_DEVICE_COMPILE__",
+                "__HIP_PLATFORM_AMD__",
+                "__AMDGCN__",
+                "__AMDGPU__",
+                "__AMD__",
+            ];
             all.into_iter().chain(own.iter().map(String::as_str)).for_each(|name| define(name, "1"));
         }
         Target::Nvidia(capability) => {

@@ -15,7 +15,12 @@ pub(super) fn rewrite(attribute: &Attribute<'_>, arguments: &str) -> Rewrite {
         "kernel" if arguments.is_empty() => Rewrite::Before("__global__".into()),
         "workgroup" => Rewrite::Before("__shared__".into()),
         // The entry point has these.
-        "workgroup_size" | "workgroup_count" | "workgroup_size_range" | "workgroup_count_range" | "symbol" | "noalias"
+        "workgroup_size"
+        | "workgroup_count"
+        | "workgroup_size_range"
+        | "workgroup_count_range"
+        | "symbol"
+        | "noalias"
         | "assume_aligned" => Rewrite::Remove,
         _ => Rewrite::Keep,
     }
@@ -25,7 +30,9 @@ pub(super) fn rewrite(attribute: &Attribute<'_>, arguments: &str) -> Rewrite {
 pub(super) fn explain(message: Message) -> Message {
     let unknown = message.text.strip_prefix("unknown attribute '").and_then(|rest| rest.split('\'').next());
     let text = match unknown {
-        Some(name) if name.starts_with("loom::") => format!("`{name}` needs libloomc; clang cannot honour it as written"),
+        Some(name) if name.starts_with("loom::") => {
+            format!("`{name}` needs libloomc; clang cannot honour it as written")
+        }
         Some(name) if name.starts_with("hrx::") => {
             format!("`{name}` is unknown; hrx has `len`, `optional`, `write_only`, `items` and `require`")
         }

@@ -33,7 +33,10 @@ pub(super) fn write(job: &Job<'_>) -> StagedFile {
     emit!(writer, "#pragma clang diagnostic ignored \"-Weverything\"");
     for constant in &job.interface.constants {
         writer.file.blame(constant.at);
-        writer.assert(&format!("{} == {}", constant.path, literal(constant.value)), &format!("`{}` is {}", &constant.path[2..], constant.value));
+        writer.assert(
+            &format!("{} == {}", constant.path, literal(constant.value)),
+            &format!("`{}` is {}", &constant.path[2..], constant.value),
+        );
     }
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         writer.entry(index, kernel);
@@ -48,7 +51,10 @@ fn literal(value: i128) -> String {
 impl Writer {
     fn assert(&mut self, condition: &str, belief: &str) {
         let advice = "but the compiler disagrees; write the declaration more plainly";
-        emit!(self, "static_assert(({condition}) ? true : false, R\"hrx(hrx read that {belief}, {advice})hrx\");");
+        emit!(
+            self,
+            "static_assert(({condition}) ? true : false, R\"hrx(hrx read that {belief}, {advice})hrx\");"
+        );
     }
 
     fn alias(&mut self, definition: &str) -> String {
@@ -61,32 +67,51 @@ impl Writer {
         let Kernel { callee, symbol, parameters, geometry, .. } = kernel;
         self.file.blame(kernel.at);
         let list = self.alias(&format!("decltype(__hrx_parameters(&{callee}))"));
-        self.assert(&format!("{list}::__count == {}", parameters.len()), &format!("the kernel is `{kernel}`"));
+        self.assert(
+            &format!("{list}::__count == {}", parameters.len()),
+            &format!("the kernel is `{kernel}`"),
+        );
         let (mut declared, mut passed) = (Vec::new(), Vec::new());
         for (position, parameter) in parameters.iter().enumerate() {
             self.file.blame(parameter.at);
-            let (ty, name, belief) = (self.alias(&format!("{list}::__at<{position}>")), format!("__a{position}"), format!("this is `{parameter}`"));
+            let (ty, name, belief) = (
+                self.alias(&format!("{list}::__at<{position}>")),
+                format!("__a{position}"),
+                format!("this is `{parameter}`"),
+            );
             let Some(buffer) = &parameter.buffer else {
                 self.confirm(&ty, &parameter.ty, &belief);
                 declared.push(format!("{ty} {name}"));
                 passed.push(name);
                 continue;
             };
-            self.assert(&format!("__is_pointer({ty}) && __is_const(__remove_pointer({ty})) == {}", buffer.constant), &belief);
+            self.assert(
+                &format!("__is_pointer({ty}) && __is_const(__remove_pointer({ty})) == {}", buffer.constant),
+                &belief,
+            );
             self.confirm(&format!("__remove_cv(__remove_pointer({ty}))"), &parameter.ty, &belief);
             declared.push(format!("{ty} {}{name}", if buffer.unaliased { "__restrict__ " } else { "" }));
-            passed.push(buffer.align.map_or(name.clone(), |align| format!("({ty})__builtin_assume_aligned((const void*){name}, {align})")));
+            passed.push(buffer.align.map_or(name.clone(), |align| {
+                format!("({ty})__builtin_assume_aligned((const void*){name}, {align})")
+            }));
         }
 
         let mut attributes = match (geometry.workgroup, geometry.workgroup_range) {
             (Some([x, y, z]), _) => format!("__HRX_WORKGROUP({x}, {y}, {z})"),
             (None, range) => {
-                let greatest = range.map(|range| range.iter().fold(1u32, |items, axis| items.saturating_mul(axis[1])));
-                format!("__HRX_MOST_ITEMS({})", greatest.into_iter().chain(geometry.most_items).fold(1024, u32::min))
+                let greatest =
+                    range.map(|range| range.iter().fold(1u32, |items, axis| items.saturating_mul(axis[1])));
+                format!(
+                    "__HRX_MOST_ITEMS({})",
+                    greatest.into_iter().chain(geometry.most_items).fold(1024, u32::min)
+                )
             }
         };
         if !geometry.waves.is_empty() {
-            attributes += &format!(" __HRX_WAVES({})", Vec::from_iter(geometry.waves.iter().map(u32::to_string)).join(", "));
+            attributes += &format!(
+                " __HRX_WAVES({})",
+                Vec::from_iter(geometry.waves.iter().map(u32::to_string)).join(", ")
+            );
         }
         self.file.blame(kernel.at);
         let head = format!("{attributes} __HRX_ENTRY void __hrx_entry{index}({})", declared.join(", "));
@@ -105,21 +130,43 @@ impl Writer {
             }
             Type::Enum(enumeration) => {
                 let alias = self.alias(actual);
-                for (name, value) in enumeration.values.iter().filter(|_| !self.confirmed.contains(&enumeration.scope)).collect::<Vec<_>>() {
-                    self.assert(&format!("(__underlying_type({alias})){alias}::{name} == {}", literal(*value)), &format!("`{name}` is {value}"));
+                for (name, value) in enumeration
+                    .values
+                    .iter()
+                    .filter(|_| !self.confirmed.contains(&enumeration.scope))
+                    .collect::<Vec<_>>()
+                {
+                    self.assert(
+                        &format!("(__underlying_type({alias})){alias}::{name} == {}", literal(*value)),
+                        &format!("`{name}` is {value}"),
+                    );
                 }
                 self.confirmed.insert(enumeration.scope);
-                format!("{layout} && {}", is_scalar(&format!("__underlying_type({alias})"), enumeration.underlying))
+                format!(
+                    "{layout} && {}",
+                    is_scalar(&format!("__underlying_type({alias})"), enumeration.underlying)
+                )
             }
             Type::Record(record) if self.confirmed.insert(record.scope) => {
                 let alias = self.alias(actual);
                 for field in &record.fields {
-                    let belief = format!("`{}` has `{}: {}` at offset {}", record.name, field.name, field.ty, field.offset);
-                    self.assert(&format!("__builtin_offsetof({alias}, {}) == {}", field.name, field.offset), &belief);
-                    self.confirm(&format!("__remove_cv(decltype({alias}::{}))", field.name), &field.ty, &belief);
+                    let belief = format!(
+                        "`{}` has `{}: {}` at offset {}",
+                        record.name, field.name, field.ty, field.offset
+                    );
+                    self.assert(
+                        &format!("__builtin_offsetof({alias}, {}) == {}", field.name, field.offset),
+                        &belief,
+                    );
+                    self.confirm(
+                        &format!("__remove_cv(decltype({alias}::{}))", field.name),
+                        &field.ty,
+                        &belief,
+                    );
                 }
                 // The binding compiles only if no field was overlooked.
-                let names = Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}"))).join(", ");
+                let names =
+                    Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}"))).join(", ");
                 emit!(self, "inline void {alias}_fields({alias}& __value) {{ auto& [{names}] = __value; }}");
                 format!("{layout} && __is_trivially_copyable({alias})")
             }
@@ -134,7 +181,9 @@ impl Writer {
 fn is_scalar(actual: &str, scalar: Scalar) -> String {
     match scalar {
         Scalar::Bool => format!("__is_same({actual}, bool)"),
-        Scalar::Integer { signed, .. } => format!("__is_integral({actual}) && !__is_same({actual}, bool) && __is_signed({actual}) == {signed}"),
+        Scalar::Integer { signed, .. } => format!(
+            "__is_integral({actual}) && !__is_same({actual}, bool) && __is_signed({actual}) == {signed}"
+        ),
         Scalar::F16 => format!("!__is_integral({actual}) && !__is_same({actual}, __bf16)"),
         Scalar::Bf16 => format!("!__is_integral({actual}) && !__is_same({actual}, _Float16)"),
         Scalar::F32 | Scalar::F64 => format!("__is_floating_point({actual})"),

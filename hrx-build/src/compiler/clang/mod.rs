@@ -31,7 +31,13 @@ impl Compiler for Clang {
         Ok(staged)
     }
 
-    fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache) -> Result<Compiled> {
+    fn compile(
+        &self,
+        bundle: &Bundle,
+        job: &Job<'_>,
+        staged: &Staged<'_>,
+        cache: &Cache,
+    ) -> Result<Compiled> {
         let (headers, scratch) = (headers::install(cache)?, cache.scratch()?);
         staged.write_to(scratch.path())?;
         let mut clang = bundle.command("clang");
@@ -40,7 +46,14 @@ impl Compiler for Clang {
         let mut output = scratch.path().join("hrx-output");
         if succeeded && matches!(job.target, Target::Amd(_)) {
             let mut linker = bundle.command("ld.lld");
-            linker.current_dir(scratch.path()).args(["-shared", "--no-undefined", "--threads=1", "hrx-output", "-o", "hrx-linked"]);
+            linker.current_dir(scratch.path()).args([
+                "-shared",
+                "--no-undefined",
+                "--threads=1",
+                "hrx-output",
+                "-o",
+                "hrx-linked",
+            ]);
             let (linked, complaints) = process::run(&mut linker)?;
             (succeeded, output) = (linked, output.with_file_name("hrx-linked"));
             log += &complaints;
@@ -50,9 +63,12 @@ impl Compiler for Clang {
         if messages.iter().any(|message| message.severity == Severity::Error) {
             return Ok(Compiled { object: None, messages });
         } else if !succeeded {
-            return Err(Diagnostic::error(format!("{} failed without an error in the source\n{log}", bundle.name).trim_end()));
+            return Err(Diagnostic::error(
+                format!("{} failed without an error in the source\n{log}", bundle.name).trim_end(),
+            ));
         }
-        let mut object = fs::read(&output).map_err(|error| Diagnostic::io("read the compiler's output", &output, &error))?;
+        let mut object = fs::read(&output)
+            .map_err(|error| Diagnostic::io("read the compiler's output", &output, &error))?;
         if matches!(job.target, Target::Nvidia(_)) {
             // The driver takes PTX as a C string.
             object.push(0);
@@ -68,7 +84,12 @@ impl Compiler for Clang {
 
 /// Reads `file:line:column: severity: text`, where all before the severity may be missing.
 fn message(line: &str) -> Option<Message> {
-    let labels = [("fatal error: ", Severity::Error), ("error: ", Severity::Error), ("warning: ", Severity::Warning), ("note: ", Severity::Note)];
+    let labels = [
+        ("fatal error: ", Severity::Error),
+        ("error: ", Severity::Error),
+        ("warning: ", Severity::Warning),
+        ("note: ", Severity::Note),
+    ];
     let found = labels.into_iter().filter_map(|(label, severity)| Some((line.find(label)?, label, severity)));
     let (start, label, severity) = found.min_by_key(|found| found.0)?;
     let text = &line[start + label.len()..];

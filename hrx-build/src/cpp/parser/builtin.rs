@@ -62,7 +62,9 @@ fn constant(name: &str) -> Option<i128> {
 }
 
 pub(super) fn find<'a>(name: &str) -> Option<Entity<'a>> {
-    let is_byte = matches!(name, "byte" | "float8_e4m3fn_t" | "float8_e5m2_t" | "__float8_e4m3fn" | "__float8_e5m2");
+    let is_byte =
+        matches!(name, "byte" | "float8_e4m3fn_t" | "float8_e5m2_t" | "__float8_e4m3fn" | "__float8_e5m2");
     let ty = scalar(name).map(Type::Scalar).or_else(|| vector(name)).or(is_byte.then_some(Type::Byte));
-    ty.map(|ty| Entity::Type(ty.into())).or_else(|| Some(Entity::Value(Expression::Constant(constant(name)?), None)))
+    ty.map(|ty| Entity::Type(ty.into()))
+        .or_else(|| Some(Entity::Value(Expression::Constant(constant(name)?), None)))
 }

@@ -67,7 +67,9 @@ fn comment_above(sources: &Sources, start: Place) -> String {
     let Some(line_start) = before.rfind('\n') else { return String::new() };
     let before = before[..line_start].trim_end_matches([' ', '\t']);
     let mut lines = match before.strip_suffix("*/").and_then(|body| body.rsplit_once("/*")) {
-        Some((_, block)) => Vec::from_iter(block.lines().rev().map(|line| line.trim().trim_start_matches(['*', '!']))),
+        Some((_, block)) => {
+            Vec::from_iter(block.lines().rev().map(|line| line.trim().trim_start_matches(['*', '!'])))
+        }
         None => {
             let comments = before.rsplit('\n').map_while(|line| line.trim().strip_prefix("//"));
             Vec::from_iter(comments.map(|line| line.trim_start_matches(['/', '!'])))
@@ -78,7 +80,12 @@ fn comment_above(sources: &Sources, start: Place) -> String {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn read_kernels(&mut self, unit: &'a Unit<'a>, options: &Options, problems: &mut Vec<Problem>) -> Vec<Kernel> {
+    pub(super) fn read_kernels(
+        &mut self,
+        unit: &'a Unit<'a>,
+        options: &Options,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Kernel> {
         self.in_kernel = true;
         // The declarations of each function, its definition first.
         let (mut functions, mut indices) = (Vec::<(String, Vec<Declaration<'a>>)>::new(), HashMap::new());
@@ -92,32 +99,39 @@ impl<'a> Parser<'a> {
             functions.resize(functions.len().max(index + 1), (path, Vec::new()));
             let declarations = &mut functions[index].1;
             if declaration.defined && declarations.first().is_some_and(|first| first.defined) {
-                problems.push(name.at.problem(format!("there are two kernels called `{}`; rename one", name.text)));
+                problems.push(
+                    name.at.problem(format!("there are two kernels called `{}`; rename one", name.text)),
+                );
             } else {
                 declarations.insert(if declaration.defined { 0 } else { declarations.len() }, declaration);
             }
         }
 
         // Each kernel to make: its function, its name if it is an instance, its callee and template arguments.
-        let plain = functions.iter().filter(|function| function.1[0].template.is_none() && function.1[0].defined);
-        let mut wanted = Vec::from_iter(plain.map(|(path, declarations)| (declarations, None, path.clone(), None)));
+        let plain =
+            functions.iter().filter(|function| function.1[0].template.is_none() && function.1[0].defined);
+        let mut wanted =
+            Vec::from_iter(plain.map(|(path, declarations)| (declarations, None, path.clone(), None)));
         for ((name, text), tokens) in options.instances.iter().zip(&unit.instances) {
             let open = tokens.iter().position(|token| token.text == "<").unwrap_or(tokens.len());
             let suffix = format!("::{}", spell(&tokens[..open]).replace(' ', "").trim_start_matches("::"));
-            let found = functions.iter().find(|(path, all)| path.ends_with(&suffix) && all[0].template.is_some());
+            let found =
+                functions.iter().find(|(path, all)| path.ends_with(&suffix) && all[0].template.is_some());
             let mut rest = Cursor::new(&tokens[open..], Place::default());
             match (found, rest.group("<")) {
                 (Some((path, declarations)), Some(arguments)) if rest.rest.is_empty() => {
                     let arguments = Cursor::new(arguments, declarations[0].start);
                     wanted.push((declarations, Some(name), format!("{path}<{}>", spell(arguments.rest)), Some(arguments)));
                 }
+                (None, _) if options.shared => {}
                 _ => problems.push(Place::default().problem(format!(
                     "in `instance({name} = {text})`: expected a kernel template and its arguments, as in `scale<float>`"
                 ))),
             }
         }
 
-        let expected = unit.declaration.as_ref().and_then(|tokens| head(Cursor::new(tokens, Place::default())));
+        let expected =
+            unit.declaration.as_ref().and_then(|tokens| head(Cursor::new(tokens, Place::default())));
         let (mut kernels, mut others) = (Vec::new(), Vec::new());
         for (declarations, instance, callee, arguments) in wanted {
             let Some(Head { name: own, .. }) = head(declarations[0].head) else { continue };
@@ -126,7 +140,8 @@ impl<'a> Parser<'a> {
                 others.push(name);
                 continue;
             }
-            let comments = declarations.iter().map(|declaration| comment_above(&unit.sources, declaration.start));
+            let comments =
+                declarations.iter().map(|declaration| comment_above(&unit.sources, declaration.start));
             let mut kernel = Kernel {
                 symbol: name.clone(),
                 name,
@@ -142,27 +157,43 @@ impl<'a> Parser<'a> {
             }
         }
         for kernel in kernels.iter().filter(|_| options.trusted) {
-            let unbounded = kernel.parameters.iter().filter(|it| it.buffer.as_ref().is_some_and(|buffer| buffer.len.is_none()));
+            let unbounded = kernel
+                .parameters
+                .iter()
+                .filter(|it| it.buffer.as_ref().is_some_and(|buffer| buffer.len.is_none()));
             problems.extend(unbounded.map(|Parameter { at, name, .. }| {
                 at.problem(format!("`unsafe(trusted)` needs a length for `{name}`: add `[[hrx::len(...)]]`, or `#[len(...)]` in Rust"))
             }));
         }
         if kernels.is_empty() && problems.is_empty() {
-            problems.extend(self.absence(expected.as_ref(), &others, functions.first().map(|function| function.1[0])));
+            problems.extend(self.absence(
+                expected.as_ref(),
+                &others,
+                functions.first().map(|function| function.1[0]),
+            ));
             kernels.extend(expected.map(|head| self.expected_alone(head)));
         }
         kernels
     }
 
     /// Why no kernel was found, if there is more to say than that.
-    fn absence(&self, expected: Option<&Head<'a>>, others: &[String], first: Option<Declaration<'a>>) -> Option<Problem> {
+    fn absence(
+        &self,
+        expected: Option<&Head<'a>>,
+        others: &[String],
+        first: Option<Declaration<'a>>,
+    ) -> Option<Problem> {
         if let Some(Head { name, .. }) = expected {
             let others = if others.is_empty() { "none".into() } else { others.join(", ") };
-            return Some(name.at.problem(format!("the file has no kernel `{}`; its kernels are: {others}", name.text)));
+            return Some(
+                name.at.problem(format!("the file has no kernel `{}`; its kernels are: {others}", name.text)),
+            );
         }
         let (first, name) = first.and_then(|first| Some((first, head(first.head)?.name)))?;
         Some(name.at.problem(match first.template {
-            Some(_) => format!("a template needs an option such as `instance({0}_f32 = {0}<float>)`", name.text),
+            Some(_) => {
+                format!("a template needs an option such as `instance({0}_f32 = {0}<float>)`", name.text)
+            }
             None => format!("the kernel `{}` has no body", name.text),
         }))
     }
@@ -188,7 +219,9 @@ impl<'a> Parser<'a> {
         let mut readings = Vec::new();
         for declaration in declarations {
             let scope = match declaration.template.zip(arguments) {
-                Some((parameters, arguments)) => self.bind(parameters, declaration.scope, arguments, GLOBAL)?.scope,
+                Some((parameters, arguments)) => {
+                    self.bind(parameters, declaration.scope, arguments, GLOBAL)?.scope
+                }
                 None => declaration.scope,
             };
             readings.extend(head(declaration.head).map(|head| self.read_types(head, scope)));
@@ -210,7 +243,8 @@ impl<'a> Parser<'a> {
         for reading in readings.iter().filter(|reading| reading.parameters.len() == count) {
             self.read_attributes(kernel, reading, problems);
         }
-        if let Some(head) = unit.declaration.as_ref().and_then(|tokens| head(Cursor::new(tokens, kernel.at))) {
+        if let Some(head) = unit.declaration.as_ref().and_then(|tokens| head(Cursor::new(tokens, kernel.at)))
+        {
             let expected = self.read_types(head, home);
             self.bind_expected(kernel, &expected, problems);
         }
@@ -219,7 +253,8 @@ impl<'a> Parser<'a> {
 
     /// Holds the signature of `#[hrx::kernel(file = ...)]` against the file's, and adds its attributes.
     fn bind_expected(&mut self, kernel: &mut Kernel, expected: &Reading<'a>, problems: &mut Vec<Problem>) {
-        let mut rust = Kernel { name: kernel.name.clone(), geometry: kernel.geometry.clone(), ..Kernel::default() };
+        let mut rust =
+            Kernel { name: kernel.name.clone(), geometry: kernel.geometry.clone(), ..Kernel::default() };
         rust.parameters = expected.parameters.iter().map(|parameter| parameter.0.clone()).collect();
         self.read_attributes(&mut rust, expected, &mut Vec::new());
         let differs = |(ours, theirs): &(&Parameter, &Parameter)| {
@@ -232,9 +267,12 @@ impl<'a> Parser<'a> {
                 || optional(ours) != optional(theirs)
         };
         let wrong = rust.parameters.iter().zip(&kernel.parameters).find(differs).map(|pair| pair.0.at);
-        let wrong = wrong.or((rust.parameters.len() != kernel.parameters.len()).then_some(expected.head.name.at));
+        let wrong =
+            wrong.or((rust.parameters.len() != kernel.parameters.len()).then_some(expected.head.name.at));
         if let Some(at) = wrong {
-            problems.push(at.problem(format!("this signature differs from the file's\n  Rust: {rust}\n  file: {kernel}")));
+            problems.push(at.problem(format!(
+                "this signature differs from the file's\n  Rust: {rust}\n  file: {kernel}"
+            )));
             return kernel.parameters = rust.parameters;
         }
         for (parameter, named) in kernel.parameters.iter_mut().zip(rust.parameters) {
@@ -247,7 +285,13 @@ impl<'a> Parser<'a> {
         let list = if spell(head.list.rest) == "void" { Vec::new() } else { split(head.list.rest, true) };
         let parameters = list.into_iter().enumerate().map(|(index, tokens)| {
             let mut cursor = head.list.within(tokens);
-            let mut parameter = Parameter { name: format!("arg{index}"), named: false, at: cursor.at(), ty: Type::Void, buffer: None };
+            let mut parameter = Parameter {
+                name: format!("arg{index}"),
+                named: false,
+                at: cursor.at(),
+                ty: Type::Void,
+                buffer: None,
+            };
             let attributes = self.read_parameter(&mut cursor, &mut parameter, scope);
             let attributes = attributes.map_err(|problem| parameter.ty = Type::Invalid(problem));
             (parameter, attributes.unwrap_or_default())
@@ -255,7 +299,12 @@ impl<'a> Parser<'a> {
         Reading { parameters: parameters.collect(), head, scope }
     }
 
-    fn read_parameter(&mut self, cursor: &mut Cursor<'a>, parameter: &mut Parameter, scope: usize) -> Result<Vec<Attribute<'a>>, Problem> {
+    fn read_parameter(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        parameter: &mut Parameter,
+        scope: usize,
+    ) -> Result<Vec<Attribute<'a>>, Problem> {
         let specifiers = self.specifiers(cursor, scope)?;
         let declared = self.declarator(cursor, &specifiers, scope)?;
         if let Some(name) = declared.name {
@@ -277,10 +326,14 @@ impl<'a> Parser<'a> {
         for ((tokens, (declared, _)), parameter) in names.zip(&kernel.parameters) {
             let Some(token) = tokens.iter().rfind(|token| token.text == declared.name) else { continue };
             let entity = match (&parameter.ty, &parameter.buffer) {
-                (Type::Scalar(Scalar::Bool | Scalar::Integer { bytes: ..=8, .. }) | Type::Invalid(_), None) => {
-                    Entity::Value(Expression::Parameter(parameter.name.clone()), None)
-                }
-                _ => Entity::Unusable(token.at.problem(format!("a contract can use only integer parameters, and `{}` is none", token.text))),
+                (
+                    Type::Scalar(Scalar::Bool | Scalar::Integer { bytes: ..=8, .. }) | Type::Invalid(_),
+                    None,
+                ) => Entity::Value(Expression::Parameter(parameter.name.clone()), None),
+                _ => Entity::Unusable(token.at.problem(format!(
+                    "a contract can use only integer parameters, and `{}` is none",
+                    token.text
+                ))),
             };
             self.scopes.declare(scope, token.text, entity);
         }

@@ -101,7 +101,11 @@ struct Member {
 
 impl<'a> Parser<'a> {
     /// Runs `read` one level deeper, within the limit.
-    fn nested<T>(&mut self, at: Place, read: impl FnOnce(&mut Self) -> Result<T, Problem>) -> Result<T, Problem> {
+    fn nested<T>(
+        &mut self,
+        at: Place,
+        read: impl FnOnce(&mut Self) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         if self.depth >= MAX_DEPTH {
             return Err(at.problem(format!("declarations are nested more than {MAX_DEPTH} deep")));
         }
@@ -114,13 +118,20 @@ impl<'a> Parser<'a> {
     fn count_instantiation(&mut self, at: Place) -> Result<(), Problem> {
         self.instantiations += 1;
         if self.instantiations > MAX_INSTANTIATIONS {
-            return Err(at.problem(format!("templates and constexpr functions are used over {MAX_INSTANTIATIONS} times")));
+            return Err(at.problem(format!(
+                "templates and constexpr functions are used over {MAX_INSTANTIATIONS} times"
+            )));
         }
         Ok(())
     }
 
     /// Reads the contents of a namespace or, with `members`, of a struct.
-    fn declarations(&mut self, tokens: Tokens<'a>, scope: usize, mut members: Option<&mut Vec<Member>>) -> Result<(), Problem> {
+    fn declarations(
+        &mut self,
+        tokens: Tokens<'a>,
+        scope: usize,
+        mut members: Option<&mut Vec<Member>>,
+    ) -> Result<(), Problem> {
         let mut cursor = Cursor::new(tokens, Place::default());
         while let Some(first) = cursor.rest.first() {
             match (first.text, cursor.look(1)) {
@@ -139,7 +150,8 @@ impl<'a> Parser<'a> {
                 }
                 _ => {
                     let (head, body) = next_declaration(&mut cursor);
-                    let outcome = self.declaration(Cursor::new(head, first.at), body, scope, members.as_deref_mut());
+                    let outcome =
+                        self.declaration(Cursor::new(head, first.at), body, scope, members.as_deref_mut());
                     // What is not understood matters only in a struct; elsewhere a kernel that needs it says so.
                     if members.is_some() {
                         outcome?;
@@ -229,31 +241,52 @@ impl<'a> Parser<'a> {
 
     /// The struct that all of `cursor` names, if it is one that only holds constants and aliases.
     fn traits(&mut self, mut cursor: Cursor<'a>, scope: usize) -> Option<Entity<'a>> {
-        self.name(&mut cursor, scope).ok().filter(|entity| matches!(entity, Entity::Traits(..)) && cursor.rest.is_empty())
+        self.name(&mut cursor, scope)
+            .ok()
+            .filter(|entity| matches!(entity, Entity::Traits(..)) && cursor.rest.is_empty())
     }
 
     fn alias(&mut self, scope: usize, name: &'a str, aliased: Qualified) {
-        self.scopes.declare(scope, name, Entity::Type(Qualified { ty: records::named(aliased.ty, name), ..aliased }));
+        self.scopes.declare(
+            scope,
+            name,
+            Entity::Type(Qualified { ty: records::named(aliased.ty, name), ..aliased }),
+        );
     }
 
     /// Reads typedefs, constants and fields, and the structs and enums defined among their specifiers.
-    fn variables(&mut self, mut cursor: Cursor<'a>, scope: usize, mut members: Option<&mut Vec<Member>>) -> Result<(), Problem> {
+    fn variables(
+        &mut self,
+        mut cursor: Cursor<'a>,
+        scope: usize,
+        mut members: Option<&mut Vec<Member>>,
+    ) -> Result<(), Problem> {
         let specifiers = self.specifiers(&mut cursor, scope)?;
         let is_field = members.is_some() && !specifiers.is_static && !specifiers.is_typedef;
         if is_field && cursor.rest.is_empty() && specifiers.is_anonymous {
-            return Err(cursor.at().problem("an anonymous struct or union cannot cross to Rust; give the member a name"));
+            return Err(cursor
+                .at()
+                .problem("an anonymous struct or union cannot cross to Rust; give the member a name"));
         } else if cursor.peek() == "(" && !matches!(cursor.look(1), "*" | "&") {
             return Ok(());
         }
         while !cursor.rest.is_empty() {
             let mut declared = self.declarator(&mut cursor, &specifiers, scope)?;
-            let Some(name) = declared.name.filter(|name| name.text != "operator" && cursor.peek() != "(") else { break };
+            let Some(name) = declared.name.filter(|name| name.text != "operator" && cursor.peek() != "(")
+            else {
+                break;
+            };
             if cursor.peek() == ":" {
-                return Err(name.at.problem("a bit-field cannot cross to Rust; use a whole integer and masks"));
+                return Err(name
+                    .at
+                    .problem("a bit-field cannot cross to Rust; use a whole integer and masks"));
             }
             cursor.eat("=");
             let value = cursor.until_comma(true);
-            if specifiers.is_typedef && specifiers.forward == Some(name.text) && matches!(declared.ty.ty, Type::Invalid(_)) {
+            if specifiers.is_typedef
+                && specifiers.forward == Some(name.text)
+                && matches!(declared.ty.ty, Type::Invalid(_))
+            {
                 // `typedef struct S S;` before the definition, which will declare the name.
             } else if specifiers.is_typedef {
                 declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);

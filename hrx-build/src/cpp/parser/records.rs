@@ -9,17 +9,21 @@ use super::{Member, Parser};
 use crate::bindings::names::upper_camel;
 use crate::cpp::MAX_DEPTH;
 use crate::cpp::attribute::{self, Attribute};
-use crate::cpp::lexer::Token;
 use crate::cpp::cursor::{Cursor, split};
 use crate::cpp::expression::Expression;
+use crate::cpp::lexer::Token;
 use crate::signature::{Enum, Record, Scalar, Type};
 use crate::source::{Place, Problem};
 
 /// Gives a struct or enum with no name that of its alias or field.
 pub(super) fn named(ty: Type, name: &str) -> Type {
     match ty {
-        Type::Record(record) if record.name.is_empty() => Type::Record(Arc::new(Record { name: name.into(), ..(*record).clone() })),
-        Type::Enum(other) if other.name.is_empty() => Type::Enum(Arc::new(Enum { name: name.into(), ..(*other).clone() })),
+        Type::Record(record) if record.name.is_empty() => {
+            Type::Record(Arc::new(Record { name: name.into(), ..(*record).clone() }))
+        }
+        Type::Enum(other) if other.name.is_empty() => {
+            Type::Enum(Arc::new(Enum { name: name.into(), ..(*other).clone() }))
+        }
         Type::Array(element, count) => Type::Array(Box::new(named(*element, name)), count),
         other => other,
     }
@@ -59,7 +63,10 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
         field.wrapper = Some(align).filter(|_| rust_end.next_multiple_of(natural) < field.offset);
         if rust_end.next_multiple_of(field.wrapper.unwrap_or(natural)) != field.offset {
             let advice = "put the `alignas` or `packed` on the struct, or pad with a member of its own";
-            return Err(at.problem(format!("Rust cannot place `{}` at offset {}; {advice}", field.name, field.offset)));
+            return Err(at.problem(format!(
+                "Rust cannot place `{}` at offset {}; {advice}",
+                field.name, field.offset
+            )));
         }
         end = field.offset + field.ty.size();
         rust_end = field.offset + field.ty.size().next_multiple_of(field.wrapper.unwrap_or(1));
@@ -126,11 +133,23 @@ impl<'a> Parser<'a> {
             if keyword.text == "union" {
                 return Err(at.problem("a union cannot cross to Rust; use a struct, or an array of bytes"));
             } else if has_base {
-                return Err(at.problem("a struct with a base class cannot cross to Rust; make the base a field"));
+                return Err(
+                    at.problem("a struct with a base class cannot cross to Rust; make the base a field")
+                );
             }
             let packed = if is_packed { Some(1) } else { Some(u64::from(pack)).filter(|&limit| limit > 0) };
             let align = self.alignment(&attributes, outer)?.unwrap_or(1);
-            let empty = Record { name: text.into(), at, fields: Vec::new(), size: 0, align, packed, fingerprint: 0, depth: 1, scope };
+            let empty = Record {
+                name: text.into(),
+                at,
+                fields: Vec::new(),
+                size: 0,
+                align,
+                packed,
+                fingerprint: 0,
+                depth: 1,
+                scope,
+            };
             lay_out(empty, members)
         });
         let (ty, entity) = match record {
@@ -147,7 +166,9 @@ impl<'a> Parser<'a> {
         match self.name(cursor, scope) {
             Ok(Entity::Type(found)) => found.ty,
             Ok(Entity::Traits(_, problem)) => Type::Invalid(problem),
-            _ => Type::Invalid(at.problem(format!("`{name}` is not defined here; define it before this use"))),
+            _ => {
+                Type::Invalid(at.problem(format!("`{name}` is not defined here; define it before this use")))
+            }
         }
     }
 
@@ -170,8 +191,11 @@ impl<'a> Parser<'a> {
             let Some(name) = item.name() else { continue };
             attribute::read(&mut item, &mut Vec::new());
             let value = if item.eat("=") { self.constant(item, scope) } else { next };
-            let value = value.map(|value| if let Some(ty) = &fixed { super::values::convert(value, ty) } else { value });
-            let entity = value.clone().map_or_else(Entity::Unusable, |value| Entity::Value(Expression::Constant(value), None));
+            let value = value
+                .map(|value| if let Some(ty) = &fixed { super::values::convert(value, ty) } else { value });
+            let entity = value
+                .clone()
+                .map_or_else(Entity::Unusable, |value| Entity::Value(Expression::Constant(value), None));
             self.scopes.declare(scope, name.text, entity);
             match &value {
                 Ok(value) => values.push((name.text.to_owned(), *value)),
@@ -181,7 +205,10 @@ impl<'a> Parser<'a> {
         }
         let fits = |bytes, signed| {
             let scalar = Scalar::Integer { bytes, signed };
-            values.iter().all(|value| super::values::convert(value.1, &Type::Scalar(scalar)) == value.1).then_some(scalar)
+            values
+                .iter()
+                .all(|value| super::values::convert(value.1, &Type::Scalar(scalar)) == value.1)
+                .then_some(scalar)
         };
         let underlying = match fixed {
             Some(Type::Scalar(scalar @ Scalar::Integer { .. })) => Some(scalar),
@@ -193,7 +220,9 @@ impl<'a> Parser<'a> {
         let ty = match (failure, underlying) {
             (Some(problem), _) => Type::Invalid(problem),
             (_, None) => Type::Invalid(at.problem("only an enum over an integer type can cross to Rust")),
-            (_, Some(underlying)) => Type::Enum(Arc::new(Enum { name: text.into(), at, underlying, values, scope })),
+            (_, Some(underlying)) => {
+                Type::Enum(Arc::new(Enum { name: text.into(), at, underlying, values, scope }))
+            }
         };
         self.scopes.declare(outer, text, Entity::Type(ty.clone().into()));
         Ok(ty)

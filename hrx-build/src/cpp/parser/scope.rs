@@ -53,7 +53,12 @@ pub(super) struct Scopes<'a>(Vec<Scope<'a>>);
 
 impl<'a> Scopes<'a> {
     pub(super) fn new() -> Self {
-        Self(vec![Scope { parent: None, path: Some(String::new()), names: HashMap::new(), opened: Vec::new() }])
+        Self(vec![Scope {
+            parent: None,
+            path: Some(String::new()),
+            names: HashMap::new(),
+            opened: Vec::new(),
+        }])
     }
 
     pub(super) fn child(&mut self, parent: usize) -> usize {
@@ -97,7 +102,8 @@ impl<'a> Scopes<'a> {
     }
 
     pub(super) fn lookup(&self, scope: usize, name: &str) -> Option<&Entity<'a>> {
-        std::iter::successors(Some(scope), |&scope| self.0[scope].parent).find_map(|scope| self.member(scope, name))
+        std::iter::successors(Some(scope), |&scope| self.0[scope].parent)
+            .find_map(|scope| self.member(scope, name))
     }
 }
 
@@ -117,10 +123,15 @@ impl<'a> Parser<'a> {
             let entity = match found {
                 Some(Entity::Template(template)) if cursor.peek() == "<" => {
                     let arguments = cursor.group("<").unwrap_or_default();
-                    self.instantiate(&template, cursor.within(arguments), scope).unwrap_or_else(Entity::Unusable)
+                    self.instantiate(&template, cursor.within(arguments), scope)
+                        .unwrap_or_else(Entity::Unusable)
                 }
                 Some(entity) => entity,
-                None => Entity::Unusable(token.at.problem(format!("hrx cannot find `{}`, or cannot read its declaration", token.text))),
+                None => Entity::Unusable(
+                    token
+                        .at
+                        .problem(format!("hrx cannot find `{}`, or cannot read its declaration", token.text)),
+                ),
             };
             if cursor.peek() != "::" || cursor.look(1) == "*" {
                 return match entity {

@@ -42,14 +42,17 @@ impl<'a> Parser<'a> {
         attribute::read(&mut cursor, &mut Vec::new());
         let Some(name) = cursor.name() else { return };
         let template = match (cursor.group("<"), self.scopes.member(scope, name.text)) {
-            (None, _) => Template { name: name.text, parameters, declaration, scope, specialisations: Vec::new() },
+            (None, _) => {
+                Template { name: name.text, parameters, declaration, scope, specialisations: Vec::new() }
+            }
             (Some(arguments), Some(Entity::Template(primary))) if parameters.is_empty() => {
                 let mut template = Template::clone(primary);
                 template.specialisations.push((cursor.within(arguments), cursor));
                 template
             }
             _ => {
-                let problem = name.at.problem("hrx cannot choose among partial specialisations; name the type itself");
+                let problem =
+                    name.at.problem("hrx cannot choose among partial specialisations; name the type itself");
                 return self.scopes.declare(scope, name.text, Entity::Unusable(problem));
             }
         };
@@ -57,7 +60,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Binds `parameters`, declared in `home`, to `arguments`, written in `caller`.
-    pub(super) fn bind(&mut self, parameters: Tokens<'a>, home: usize, arguments: Cursor<'a>, caller: usize) -> Result<Binding, Problem> {
+    pub(super) fn bind(
+        &mut self,
+        parameters: Tokens<'a>,
+        home: usize,
+        arguments: Cursor<'a>,
+        caller: usize,
+    ) -> Result<Binding, Problem> {
         self.count_instantiation(arguments.at())?;
         let (scope, mut labels) = (self.scopes.child(home), Vec::new());
         let (parameters, given) = (split(parameters, true), split(arguments.rest, true));
@@ -70,7 +79,11 @@ impl<'a> Parser<'a> {
             let (argument, written_in) = match (given.get(index), equals) {
                 (Some(argument), _) => (arguments.within(argument), caller),
                 (None, Some(equals)) => (arguments.within(&parameter[equals + 1..]), scope),
-                (None, None) => return Err(arguments.at().problem(format!("the template needs an argument for `{}`", spell(head)))),
+                (None, None) => {
+                    return Err(arguments
+                        .at()
+                        .problem(format!("the template needs an argument for `{}`", spell(head))));
+                }
             };
             let is_type = head.first().is_some_and(|first| matches!(first.text, "class" | "typename"));
             let entity = if let Some(traits) = self.traits(argument, written_in) {
@@ -92,13 +105,26 @@ impl<'a> Parser<'a> {
         Ok(Binding { scope, label: labels.join("x") })
     }
 
-    pub(super) fn instantiate(&mut self, template: &Template<'a>, arguments: Cursor<'a>, caller: usize) -> Result<Entity<'a>, Problem> {
+    pub(super) fn instantiate(
+        &mut self,
+        template: &Template<'a>,
+        arguments: Cursor<'a>,
+        caller: usize,
+    ) -> Result<Entity<'a>, Problem> {
         self.nested(arguments.at(), |parser| {
-            let Binding { scope, label } = parser.bind(template.parameters, template.scope, arguments, caller)?;
+            let Binding { scope, label } =
+                parser.bind(template.parameters, template.scope, arguments, caller)?;
             for (special, definition) in &template.specialisations {
-                if parser.bind(template.parameters, template.scope, *special, template.scope)?.label == label {
+                if parser.bind(template.parameters, template.scope, *special, template.scope)?.label == label
+                {
                     let mut definition = *definition;
-                    let ty = parser.record_body(&mut definition, template.declaration.rest[0], Some(template.name), Vec::new(), scope);
+                    let ty = parser.record_body(
+                        &mut definition,
+                        template.declaration.rest[0],
+                        Some(template.name),
+                        Vec::new(),
+                        scope,
+                    );
                     return parser.instance(template, ty.map(|_| ()), scope, &label);
                 }
             }
@@ -108,9 +134,20 @@ impl<'a> Parser<'a> {
     }
 
     /// What reading `template` declared in `scope`, with `label` added to a struct's name.
-    fn instance(&self, template: &Template<'a>, read: Result<(), Problem>, scope: usize, label: &str) -> Result<Entity<'a>, Problem> {
+    fn instance(
+        &self,
+        template: &Template<'a>,
+        read: Result<(), Problem>,
+        scope: usize,
+        label: &str,
+    ) -> Result<Entity<'a>, Problem> {
         read?;
-        let undefined = || template.declaration.at().problem(format!("`{}` has no definition for these arguments", template.name));
+        let undefined = || {
+            template
+                .declaration
+                .at()
+                .problem(format!("`{}` has no definition for these arguments", template.name))
+        };
         let mut entity = self.scopes.member(scope, template.name).cloned().ok_or_else(undefined)?;
         if let Entity::Type(Qualified { ty: Type::Record(record), .. }) = &mut entity
             && record.name == template.name

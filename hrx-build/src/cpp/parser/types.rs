@@ -43,19 +43,35 @@ pub(super) struct Declarator<'a> {
 }
 
 pub(super) fn is_type_keyword(word: &str) -> bool {
-    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned" | "float" | "double" | "__int128")
+    matches!(
+        word,
+        "void"
+            | "bool"
+            | "char"
+            | "short"
+            | "int"
+            | "long"
+            | "signed"
+            | "unsigned"
+            | "float"
+            | "double"
+            | "__int128"
+    )
 }
 
 fn fundamental(words: &[&str], at: Place) -> Type {
     let has = |word| words.contains(&word);
-    let bytes = [("char", 1), ("short", 2), ("long", 8), ("__int128", 16)].into_iter().find(|size| has(size.0));
+    let bytes =
+        [("char", 1), ("short", 2), ("long", 8), ("__int128", 16)].into_iter().find(|size| has(size.0));
     match words {
         ["void"] => Type::Void,
         ["bool"] => Type::Scalar(Scalar::Bool),
         ["float"] => Type::Scalar(Scalar::F32),
         ["double"] => Type::Scalar(Scalar::F64),
         _ if has("double") => Type::Invalid(at.problem("`long double` cannot cross to Rust; use `double`")),
-        _ => Type::Scalar(Scalar::Integer { bytes: bytes.map_or(4, |size| size.1), signed: !has("unsigned") }),
+        _ => {
+            Type::Scalar(Scalar::Integer { bytes: bytes.map_or(4, |size| size.1), signed: !has("unsigned") })
+        }
     }
 }
 
@@ -68,10 +84,20 @@ fn wrapping(ty: &Type) -> usize {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn specifiers(&mut self, cursor: &mut Cursor<'a>, scope: usize) -> Result<Specifiers<'a>, Problem> {
+    pub(super) fn specifiers(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        scope: usize,
+    ) -> Result<Specifiers<'a>, Problem> {
         let (at, mut words, mut named, mut constant) = (cursor.at(), Vec::new(), None::<Qualified>, false);
-        let mut found =
-            Specifiers { base: Type::Void.into(), attributes: Vec::new(), is_typedef: false, is_static: false, is_anonymous: false, forward: None };
+        let mut found = Specifiers {
+            base: Type::Void.into(),
+            attributes: Vec::new(),
+            is_typedef: false,
+            is_static: false,
+            is_anonymous: false,
+            forward: None,
+        };
         while let Some(token) = cursor.rest.first() {
             let wants_type = named.is_none() && words.is_empty();
             match token.text {
@@ -79,10 +105,13 @@ impl<'a> Parser<'a> {
                 "const" | "constexpr" => constant = true,
                 "typedef" => found.is_typedef = true,
                 "static" => found.is_static = true,
-                "virtual" => return Err(token.at.problem("a class with virtual functions cannot cross to Rust")),
-                "volatile" | "inline" | "extern" | "mutable" | "typename" | "explicit" | "consteval" | "constinit" | "\"C\""
-                | "\"C++\"" | "__device__" | "__host__" | "__constant__" | "__shared__" | "__forceinline__" | "__noinline__"
-                | "__inline__" | "__restrict__" | "__restrict" => {}
+                "virtual" => {
+                    return Err(token.at.problem("a class with virtual functions cannot cross to Rust"));
+                }
+                "volatile" | "inline" | "extern" | "mutable" | "typename" | "explicit" | "consteval"
+                | "constinit" | "\"C\"" | "\"C++\"" | "__device__" | "__host__" | "__constant__"
+                | "__shared__" | "__forceinline__" | "__noinline__" | "__inline__" | "__restrict__"
+                | "__restrict" => {}
                 word if is_type_keyword(word) => words.push(word),
                 "struct" | "class" | "union" | "enum" if wants_type => {
                     found.is_anonymous = token.text != "enum" && cursor.look(1) == "{";
@@ -131,10 +160,16 @@ impl<'a> Parser<'a> {
         Type::Invalid(problem).into()
     }
 
-    pub(super) fn declarator(&mut self, cursor: &mut Cursor<'a>, specifiers: &Specifiers<'a>, scope: usize) -> Result<Declarator<'a>, Problem> {
+    pub(super) fn declarator(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        specifiers: &Specifiers<'a>,
+        scope: usize,
+    ) -> Result<Declarator<'a>, Problem> {
         // A vector attribute applies to the base type wherever it stands, so the declarator is read twice.
         let read = |parser: &mut Self, mut cursor, ty| {
-            let mut declared = Declarator { name: None, ty, attributes: specifiers.attributes.clone(), restrict: false };
+            let mut declared =
+                Declarator { name: None, ty, attributes: specifiers.attributes.clone(), restrict: false };
             parser.wrap(&mut cursor, &mut declared, scope).map(|()| (declared, cursor))
         };
         let mut result = read(self, *cursor, specifiers.base.clone())?;
@@ -147,8 +182,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Wraps `declared.ty` in the pointers and arrays that come next.
-    fn wrap(&mut self, cursor: &mut Cursor<'a>, declared: &mut Declarator<'a>, scope: usize) -> Result<(), Problem> {
-        let too_deep = |cursor: &Cursor<'_>| cursor.at().problem(format!("a type is nested more than {MAX_DEPTH} deep"));
+    fn wrap(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        declared: &mut Declarator<'a>,
+        scope: usize,
+    ) -> Result<(), Problem> {
+        let too_deep =
+            |cursor: &Cursor<'_>| cursor.at().problem(format!("a type is nested more than {MAX_DEPTH} deep"));
         loop {
             match cursor.peek() {
                 _ if attribute::read(cursor, &mut declared.attributes) => continue,
@@ -159,7 +200,10 @@ impl<'a> Parser<'a> {
                 }
                 "&" | "&&" => {
                     let advice = "pass the value, or a pointer to a buffer";
-                    declared.ty = Type::Invalid(cursor.at().problem(format!("a reference cannot cross to Rust; {advice}"))).into();
+                    declared.ty = Type::Invalid(
+                        cursor.at().problem(format!("a reference cannot cross to Rust; {advice}")),
+                    )
+                    .into();
                 }
                 "const" => declared.ty.constant = true,
                 "__restrict__" | "__restrict" => declared.restrict = true,
@@ -172,7 +216,8 @@ impl<'a> Parser<'a> {
         if inner.is_none() {
             declared.name = cursor.name();
         } else if cursor.group("(").is_some() {
-            declared.ty = Type::Invalid(cursor.at().problem("a function pointer cannot cross to Rust")).into();
+            declared.ty =
+                Type::Invalid(cursor.at().problem("a function pointer cannot cross to Rust")).into();
         }
         let mut extents = Vec::new();
         while attribute::read(cursor, &mut declared.attributes) || cursor.peek() == "[" {
@@ -183,7 +228,11 @@ impl<'a> Parser<'a> {
                 return Err(too_deep(cursor));
             }
             let element = std::mem::replace(&mut declared.ty.ty, Type::Void);
-            let count = if extent.rest.is_empty() { Ok(0) } else { self.bounded(extent, scope, 0, MAX_TYPE_BYTES / element.size().max(1)) };
+            let count = if extent.rest.is_empty() {
+                Ok(0)
+            } else {
+                self.bounded(extent, scope, 0, MAX_TYPE_BYTES / element.size().max(1))
+            };
             declared.ty.ty = count.map_or_else(Type::Invalid, |count| Type::Array(Box::new(element), count));
         }
         let Some(inner) = inner else { return Ok(()) };
@@ -195,19 +244,30 @@ impl<'a> Parser<'a> {
         let specifiers = self.specifiers(&mut cursor, scope)?;
         let mut declared = self.declarator(&mut cursor, &specifiers, scope)?;
         declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
-        declared.name.map_or(cursor.finish(), |name| Err(name.at.problem("expected a type"))).map(|()| declared.ty)
+        declared
+            .name
+            .map_or(cursor.finish(), |name| Err(name.at.problem("expected a type")))
+            .map(|()| declared.ty)
     }
 
     /// Applies `vector_size` and `ext_vector_type`.
-    pub(super) fn attributed(&mut self, mut base: Qualified, attributes: &[Attribute<'a>], scope: usize) -> Result<Qualified, Problem> {
-        for attribute in attributes.iter().filter(|attribute| matches!(attribute.name, "vector_size" | "ext_vector_type")) {
+    pub(super) fn attributed(
+        &mut self,
+        mut base: Qualified,
+        attributes: &[Attribute<'a>],
+        scope: usize,
+    ) -> Result<Qualified, Problem> {
+        for attribute in
+            attributes.iter().filter(|attribute| matches!(attribute.name, "vector_size" | "ext_vector_type"))
+        {
             let element = match base.ty {
                 Type::Scalar(element) if element != Scalar::Bool => element,
                 Type::Byte => Scalar::Integer { bytes: 1, signed: false },
                 _ => return Err(attribute.at.problem("only vectors of numbers can cross to Rust")),
             };
             let number = self.bounded(Cursor::new(attribute.arguments, attribute.at), scope, 1, 1 << 16)?;
-            let count = if attribute.name == "vector_size" { number.div_ceil(element.size()) } else { number };
+            let count =
+                if attribute.name == "vector_size" { number.div_ceil(element.size()) } else { number };
             base.ty = Type::Vector { element, count, align: (element.size() * count).next_power_of_two() };
         }
         Ok(base)
@@ -222,17 +282,25 @@ impl<'a> Parser<'a> {
             {
                 Type::Vector { element, count, align }
             }
-            (Ok(Some(align)), ty) if align != ty.align() => Type::Invalid(
-                attributes[0].at.problem("an alias that changes alignment cannot cross to Rust; put `alignas` on a struct"),
-            ),
+            (Ok(Some(align)), ty) if align != ty.align() => {
+                Type::Invalid(attributes[0].at.problem(
+                    "an alias that changes alignment cannot cross to Rust; put `alignas` on a struct",
+                ))
+            }
             (_, ty) => ty,
         }
     }
 
     /// The greatest alignment that `attributes` ask for.
-    pub(super) fn alignment(&mut self, attributes: &[Attribute<'a>], scope: usize) -> Result<Option<u64>, Problem> {
+    pub(super) fn alignment(
+        &mut self,
+        attributes: &[Attribute<'a>],
+        scope: usize,
+    ) -> Result<Option<u64>, Problem> {
         let mut greatest = None;
-        for attribute in attributes.iter().filter(|it| matches!(it.name, "alignas" | "Alignas" | "aligned" | "align")) {
+        for attribute in
+            attributes.iter().filter(|it| matches!(it.name, "alignas" | "Alignas" | "aligned" | "align"))
+        {
             let argument = Cursor::new(attribute.arguments, attribute.at);
             let align = if argument.rest.is_empty() {
                 16

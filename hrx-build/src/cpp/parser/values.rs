@@ -48,7 +48,9 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
                 let inside = cursor.group("(").ok_or_else(|| cursor.unexpected("a type in parentheses"))?;
                 return match self.0.type_id(cursor.within(inside), scope)?.ty {
                     Type::Invalid(problem) => Err(problem),
-                    ty => Ok(Some(Expression::Constant(if word == "sizeof" { ty.size() } else { ty.align() }.into()))),
+                    ty => Ok(Some(Expression::Constant(
+                        if word == "sizeof" { ty.size() } else { ty.align() }.into(),
+                    ))),
                 };
             }
             "static_cast" => {
@@ -56,24 +58,31 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
                 let inside = cursor.group("<").unwrap_or_default();
                 (self.0.type_id(cursor.within(inside), scope)?.ty, expression::unary(cursor, self, depth)?)
             }
-            word if is_type_keyword(word) => (self.0.specifiers(cursor, scope)?.base.ty, expression::unary(cursor, self, depth)?),
+            word if is_type_keyword(word) => {
+                (self.0.specifiers(cursor, scope)?.base.ty, expression::unary(cursor, self, depth)?)
+            }
             _ => match self.0.name(cursor, scope) {
                 Ok(Entity::Type(to)) => (to.ty, expression::unary(cursor, self, depth)?),
                 Ok(Entity::Value(value, path)) => {
-                    if let (Expression::Constant(value), Some(path), true) = (&value, path, self.0.in_kernel) {
+                    if let (Expression::Constant(value), Some(path), true) = (&value, path, self.0.in_kernel)
+                    {
                         self.0.constants.insert(path.clone(), Constant { path, value: *value, at });
                     }
                     return Ok(Some(value));
                 }
                 found => {
-                    let name = ahead.rest[..ahead.rest.len() - cursor.rest.len()].last().map_or("", |name| name.text);
+                    let name = ahead.rest[..ahead.rest.len() - cursor.rest.len()]
+                        .last()
+                        .map_or("", |name| name.text);
                     return self.0.call(found, name, cursor, scope).map(Some);
                 }
             },
         };
         // A parameter is left exact, since the point of a contract is that nothing wraps.
         match (ty, operand) {
-            (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => Err(at.problem("expected an integer")),
+            (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => {
+                Err(at.problem("expected an integer"))
+            }
             (ty, Expression::Constant(value)) => Ok(Some(Expression::Constant(convert(value, &ty)))),
             (_, operand) => Ok(Some(operand)),
         }
@@ -97,18 +106,37 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn bounded(&mut self, cursor: Cursor<'a>, scope: usize, least: u64, greatest: u64) -> Result<u64, Problem> {
+    pub(super) fn bounded(
+        &mut self,
+        cursor: Cursor<'a>,
+        scope: usize,
+        least: u64,
+        greatest: u64,
+    ) -> Result<u64, Problem> {
         let value = self.constant(cursor, scope)?;
         let fitting = u64::try_from(value).ok().filter(|value| (least..=greatest).contains(value));
-        fitting.ok_or_else(|| cursor.at().problem(format!("this is {value}, but must be from {least} to {greatest}")))
+        fitting.ok_or_else(|| {
+            cursor.at().problem(format!("this is {value}, but must be from {least} to {greatest}"))
+        })
     }
 
-    pub(super) fn declare_constant(&mut self, name: &Token<'a>, ty: &Type, mut value: Cursor<'a>, scope: usize) {
+    pub(super) fn declare_constant(
+        &mut self,
+        name: &Token<'a>,
+        ty: &Type,
+        mut value: Cursor<'a>,
+        scope: usize,
+    ) {
         // An invalid type may be `auto`.
-        let entity = if matches!(ty, Type::Scalar(Scalar::Bool | Scalar::Integer { .. }) | Type::Enum(_) | Type::Invalid(_)) {
+        let entity = if matches!(
+            ty,
+            Type::Scalar(Scalar::Bool | Scalar::Integer { .. }) | Type::Enum(_) | Type::Invalid(_)
+        ) {
             let value = value.group("{").map_or(value, |inside| value.within(inside));
             let known = self.constant(value, scope).map(|value| Expression::Constant(convert(value, ty)));
-            known.map_or_else(Entity::Unusable, |value| Entity::Value(value, self.scopes.path(scope, name.text)))
+            known.map_or_else(Entity::Unusable, |value| {
+                Entity::Value(value, self.scopes.path(scope, name.text))
+            })
         } else {
             Entity::Unusable(name.at.problem(format!("`{}` is not an integer", name.text)))
         };
@@ -123,17 +151,34 @@ impl<'a> Parser<'a> {
             return;
         }
         let list = head.within(&head.rest[open..]).group("(").unwrap_or_default();
-        let last = |parameter: Tokens<'a>| parameter.last().filter(|last| last.kind == Kind::Name).map_or("", |last| last.text);
-        let function = Function { parameters: split(list, true).into_iter().map(last).collect(), result: head.within(result), scope };
+        let last = |parameter: Tokens<'a>| {
+            parameter.last().filter(|last| last.kind == Kind::Name).map_or("", |last| last.text)
+        };
+        let function = Function {
+            parameters: split(list, true).into_iter().map(last).collect(),
+            result: head.within(result),
+            scope,
+        };
         self.scopes.declare(scope, head.rest[open - 1].text, Entity::Function(Rc::new(function)));
     }
 
-    fn call(&mut self, callee: Result<Entity<'a>, Problem>, name: &str, cursor: &mut Cursor<'a>, scope: usize) -> Result<Expression, Problem> {
+    fn call(
+        &mut self,
+        callee: Result<Entity<'a>, Problem>,
+        name: &str,
+        cursor: &mut Cursor<'a>,
+        scope: usize,
+    ) -> Result<Expression, Problem> {
         let at = cursor.at();
-        let Some(list) = cursor.group("(") else { return Err(callee.err().unwrap_or(at.problem("expected an integer before this"))) };
-        let arguments = split(list, false).into_iter().map(|argument| self.expression(cursor.within(argument), scope));
+        let Some(list) = cursor.group("(") else {
+            return Err(callee.err().unwrap_or(at.problem("expected an integer before this")));
+        };
+        let arguments =
+            split(list, false).into_iter().map(|argument| self.expression(cursor.within(argument), scope));
         match (callee, name, &arguments.collect::<Result<Vec<_>, _>>()?[..]) {
-            (Ok(Entity::Function(function)), _, arguments) if arguments.len() == function.parameters.len() => {
+            (Ok(Entity::Function(function)), _, arguments)
+                if arguments.len() == function.parameters.len() =>
+            {
                 self.count_instantiation(at)?;
                 let inner = self.scopes.child(function.scope);
                 for (name, value) in function.parameters.iter().zip(arguments) {
@@ -145,7 +190,9 @@ impl<'a> Parser<'a> {
                 let first = Expression::binary(if name == "min" { "<" } else { ">" }, a.clone(), b.clone());
                 expression::bounded(Expression::choice(first, a.clone(), b.clone()), cursor)
             }
-            _ => Err(at.problem(format!("hrx can call `min`, `max` and constexpr functions of one `return`, but not `{name}`"))),
+            _ => Err(at.problem(format!(
+                "hrx can call `min`, `max` and constexpr functions of one `return`, but not `{name}`"
+            ))),
         }
     }
 }

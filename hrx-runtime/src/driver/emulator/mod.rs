@@ -12,7 +12,9 @@ use hrx_emu::{Dispatch, Options, Program, Region};
 use hrx_object::CodeObject;
 
 use self::worker::{Signal, Worker};
-use super::{BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Span, Symbol};
+use super::{
+    BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Span, Symbol,
+};
 use crate::code::Origin;
 use crate::context::Description;
 use crate::{DeviceInfo, Error, Result, lock};
@@ -166,7 +168,11 @@ impl Emulator {
         self.fault.get().map_or(Ok(()), |cause| Err(Error::DeviceLost { cause: cause.clone() }))
     }
 
-    fn queue(&self, stream: Handle, work: impl FnOnce() -> Result<(), String> + Send + 'static) -> Result<()> {
+    fn queue(
+        &self,
+        stream: Handle,
+        work: impl FnOnce() -> Result<(), String> + Send + 'static,
+    ) -> Result<()> {
         let fault = self.fault.clone();
         self.streams.get(stream)?.push(move || {
             if fault.get().is_none() {
@@ -181,7 +187,12 @@ impl Emulator {
 
     fn job(&self, launch: &Launch<'_>) -> Result<Job> {
         let function = self.functions.get(launch.function)?;
-        Ok(Job { function, geometry: launch.geometry, packed: launch.packed.to_vec(), spans: (launch.spans)() })
+        Ok(Job {
+            function,
+            geometry: launch.geometry,
+            packed: launch.packed.to_vec(),
+            spans: (launch.spans)(),
+        })
     }
 }
 
@@ -193,7 +204,8 @@ impl Driver for Emulator {
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
         let full = Error::OutOfMemory { bytes: bytes as u128 };
         let layout = Layout::from_size_align(bytes.max(1), BLOCK_ALIGN).ok();
-        let layout = layout.filter(|_| self.free_memory().is_ok_and(|free| bytes <= free)).ok_or(full.clone())?;
+        let layout =
+            layout.filter(|_| self.free_memory().is_ok_and(|free| bytes <= free)).ok_or(full.clone())?;
         // SAFETY: the size is not zero. Every byte that a slice can reach is written before it is read.
         match unsafe { alloc::alloc(layout) } as usize {
             0 => Err(full),
@@ -227,7 +239,9 @@ impl Driver for Emulator {
             Resource::Memory(Block { address, bytes, .. }) => {
                 self.allocated.fetch_sub(bytes, Ordering::Relaxed);
                 // SAFETY: `allocate` made it with this layout, and the caller is done with it.
-                unsafe { alloc::dealloc(address as _, Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGN)) }
+                unsafe {
+                    alloc::dealloc(address as _, Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGN))
+                }
             }
             Resource::Stream(handle) => {
                 // Once it leaves the table, `synchronize` cannot wait for it.
@@ -309,7 +323,8 @@ impl Driver for Emulator {
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle> {
         let object = CodeObject::parse(code)?;
         let kernels = object.kernels().iter();
-        let kernels = kernels.map(|kernel| (kernel.name.clone(), (kernel.max_workgroup_size, kernel.workgroup_memory)));
+        let kernels =
+            kernels.map(|kernel| (kernel.name.clone(), (kernel.max_workgroup_size, kernel.workgroup_memory)));
         let program = Program::load(code).map_err(invalid)?;
         Ok(self.modules.insert(Module { program, kernels: kernels.collect(), origin }))
     }

@@ -21,7 +21,9 @@ impl Worker {
         let thread = thread::Builder::new().name("hrx stream".into()).stack_size(8 << 20);
         match thread.spawn(move || tasks.into_iter().for_each(|task| task())) {
             Ok(_) => Ok(Self(sender)),
-            Err(error) => Err(Error::Unsupported { reason: format!("cannot start a stream's thread: {error}") }),
+            Err(error) => {
+                Err(Error::Unsupported { reason: format!("cannot start a stream's thread: {error}") })
+            }
         }
     }
 
@@ -54,6 +56,10 @@ impl Signal {
     }
 
     pub(super) fn wait(&self) {
-        drop(self.changed.wait_while(lock(&self.time), |time| time.is_none()).unwrap_or_else(PoisonError::into_inner));
+        drop(
+            self.changed
+                .wait_while(lock(&self.time), |time| time.is_none())
+                .unwrap_or_else(PoisonError::into_inner),
+        );
     }
 }

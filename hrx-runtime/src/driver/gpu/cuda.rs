@@ -82,7 +82,8 @@ impl Vendor for Cuda {
             // SAFETY: the pointer is to a local.
             unsafe { call!(self, self.own.attribute, &mut value, which, device) }.map(|()| value as u32)
         };
-        let axes = |[x, y, z]: [c_int; 3]| crate::Result::Ok([attribute(x)?, attribute(y)?, attribute(z)?]);
+        let axes =
+            |[x, y, z]: [c_int; 3]| Ok::<_, crate::Error>([attribute(x)?, attribute(y)?, attribute(z)?]);
         let limits = Limits {
             workgroup: axes(WORKGROUP)?,
             workgroup_items: attribute(WORKGROUP_ITEMS)?,

@@ -119,7 +119,9 @@ fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<Pat
     }
     folders.extend([PathBuf::new(), "/opt/rocm/lib".into()]);
     let user = path("HOME").map(|home| home.join(".local"));
-    for prefix in [path("VIRTUAL_ENV"), path("CONDA_PREFIX"), user, Some("/usr/local".into())].into_iter().flatten() {
+    for prefix in
+        [path("VIRTUAL_ENV"), path("CONDA_PREFIX"), user, Some("/usr/local".into())].into_iter().flatten()
+    {
         let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
         for python in versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3")) {
             let sites = ["site-packages", "dist-packages"].map(|site| python.path().join(site));
@@ -133,8 +135,9 @@ fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<Pat
 fn find_cuda() -> Result<&'static dyn Platform> {
     let name = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
     // SAFETY: a library of this name is the CUDA driver.
-    let cuda = unsafe { super::cuda::Cuda::new(load(Path::new(name))?) }
-        .map_err(|function| Error::NoDevice { reason: format!("{name} has no {function}; update the driver") })?;
+    let cuda = unsafe { super::cuda::Cuda::new(load(Path::new(name))?) }.map_err(|function| {
+        Error::NoDevice { reason: format!("{name} has no {function}; update the driver") }
+    })?;
     Ok(Box::leak(Box::new(cuda)))
 }
 
@@ -142,7 +145,8 @@ fn find_cuda() -> Result<&'static dyn Platform> {
 fn has_gpu(sysfs: &Path, vendor: &str) -> bool {
     fs::read_dir(sysfs.join("bus/pci/devices")).into_iter().flatten().flatten().any(|device| {
         let read = |file| fs::read(device.path().join(file)).unwrap_or_default();
-        read("vendor").starts_with(vendor.as_bytes()) && matches!(read("class").get(..4), Some(b"0x03" | b"0x12"))
+        read("vendor").starts_with(vendor.as_bytes())
+            && matches!(read("class").get(..4), Some(b"0x03" | b"0x12"))
     })
 }
 

@@ -85,7 +85,10 @@ impl Vendor for Hip {
             axis_items: u32::MAX.into(),
             shared_bytes: found.shared_bytes as u32,
         };
-        Ok((DeviceInfo { name: text(&found.name), target: text(&found.target), memory: found.memory }, limits))
+        Ok((
+            DeviceInfo { name: text(&found.name), target: text(&found.target), memory: found.memory },
+            limits,
+        ))
     }
 
     fn binding(&self, ordinal: c_int) -> crate::Result<c_int> {

@@ -56,7 +56,9 @@ fn status(vendor: &impl Vendor, call: &'static str, code: Status) -> Result<()> 
 fn failure(vendor: &impl Vendor, call: &'static str, code: Status) -> Error {
     let error = Error::Driver { call, code, description: vendor.explain(code) };
     if sys::is_fatal(code) {
-        Error::DeviceLost { cause: format!("{error}; with HRX_DEVICE=emulator, a kernel's fault names its line") }
+        Error::DeviceLost {
+            cause: format!("{error}; with HRX_DEVICE=emulator, a kernel's fault names its line"),
+        }
     } else {
         error
     }
@@ -184,7 +186,9 @@ impl<V: Vendor> Driver for Gpu<V> {
         // A handle knows its device, so a failure to bind is no reason to leak it.
         let api = self.api().unwrap_or(self.vendor.shared());
         let (call, handle) = match resource {
-            Resource::Memory(block) if block.placement == Placement::Device => (api.free, Handle(block.address)),
+            Resource::Memory(block) if block.placement == Placement::Device => {
+                (api.free, Handle(block.address))
+            }
             Resource::Memory(block) => (api.host_free, Handle(block.host)),
             Resource::Stream(handle) => (api.stream_destroy, handle),
             Resource::Event(handle) => (api.event_destroy, handle),
@@ -206,7 +210,9 @@ impl<V: Vendor> Driver for Gpu<V> {
         // SAFETY: the caller's promise.
         unsafe {
             match *pattern {
-                [a, b, c, d] => call!(vendor, api.fill32, to, c_int::from_ne_bytes([a, b, c, d]), count, stream),
+                [a, b, c, d] => {
+                    call!(vendor, api.fill32, to, c_int::from_ne_bytes([a, b, c, d]), count, stream)
+                }
                 [a, b] => call!(vendor, api.fill16, to, u16::from_ne_bytes([a, b]), count, stream),
                 _ => call!(vendor, api.fill8, to, pattern[0], count, stream),
             }
@@ -270,7 +276,8 @@ impl<V: Vendor> Driver for Gpu<V> {
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let (api, vendor) = (self.api()?, self.vendor);
-        let name = CString::new(name).map_err(|_| Error::InvalidCode { reason: "a symbol holds a NUL".into() })?;
+        let name =
+            CString::new(name).map_err(|_| Error::InvalidCode { reason: "a symbol holds a NUL".into() })?;
         let (mut items, mut shared) = (0, 0);
         // SAFETY: the module is live, and the other pointers are to locals.
         unsafe {
@@ -307,5 +314,9 @@ fn text(bytes: &[u8]) -> String {
 /// `message` is null or a C string.
 unsafe fn message(message: *const std::ffi::c_char) -> String {
     // SAFETY: the caller's promise.
-    if message.is_null() { "unknown error".into() } else { text(unsafe { std::ffi::CStr::from_ptr(message) }.to_bytes()) }
+    if message.is_null() {
+        "unknown error".into()
+    } else {
+        text(unsafe { std::ffi::CStr::from_ptr(message) }.to_bytes())
+    }
 }
