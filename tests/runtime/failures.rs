@@ -1,0 +1,90 @@
+//! Faults of kernels, and failures of the driver.
+
+use hrx::{Argument, Device, Error, Kernel, Module};
+
+use crate::executors::{each, in_own_process, message, on_real_gpu};
+use crate::kernels::{Add, Poke, Step};
+use crate::stand_in::StandIn;
+
+#[test]
+fn after_a_fault_every_call_says_so() {
+    // A real GPU is lost for the whole process.
+    if on_real_gpu() && !in_own_process(&[]) {
+        return;
+    }
+    each(|device| {
+        let (stream, mut y) = (device.stream()?, device.zeros(4)?);
+        // SAFETY: none; the address is far from all memory, so the device faults.
+        unsafe { Poke { y: &mut y, index: 1 << 44 }.launch(device)? };
+        let lost = device.synchronize().unwrap_err();
+        assert!(matches!(lost, Error::DeviceLost { .. }), "{lost}");
+        let later = [
+            y.to_vec().err(),
+            device.zeros::<u8>(1).err(),
+            stream.event().err(),
+            Step { y: &mut y, n: 0 }.launch(&stream).err(),
+        ];
+        assert_eq!(later, [(); 4].map(|()| Some(lost.clone())));
+        Ok(())
+    });
+}
+
+#[test]
+fn the_emulator_names_the_kernel_argument_and_line() {
+    let device = Device::emulator().unwrap();
+    let mut y = device.zeros(8).unwrap();
+    // SAFETY: the emulator stops an access outside the view.
+    unsafe { Poke { y: &mut y.slice_mut(..4), index: 4 }.launch(&device).unwrap() };
+    let fault = message(y.to_vec());
+    let line =
+        include_str!("kernels.rs").lines().position(|line| line.contains("y[index] = 1u")).unwrap() + 1;
+    for part in ["poke", "y[4]", &format!("tests/runtime/kernels.rs:{line}")] {
+        assert!(fault.contains(part), "{part} is not in: {fault}");
+    }
+}
+
+/// Uses every part of the driver, and leaves work queued.
+fn workout(hip: &StandIn) -> hrx::Result<()> {
+    let device = hip.open()?;
+    let (stream, x, mut y, mut host) =
+        (device.stream()?, device.upload(&[1; 64])?, device.zeros(64)?, device.mapped(64)?);
+    let start = stream.event()?;
+    Add { amount: 1, x: &x, y: &mut y, n: 64 }.launch(&stream)?;
+    let graph = device.record(|recorder| Step { y: &mut y, n: 64 }.launch(recorder))?;
+    graph.replay(&device)?;
+    stream.copy(&mut host, &y)?;
+    assert_eq!(host.read()?, [7; 64]);
+    // SAFETY: our own build made the object, and nothing else uses `y`.
+    unsafe {
+        let step = Module::load(&device, Step::code_object("gfx1151").unwrap())?
+            .function("step", Step::contract())?;
+        step.launch(&stream, &[Argument::buffer(&y), Argument::value(&64u32)])?;
+    }
+    drop(x);
+    stream.fill(&mut host.cast_mut()?, [1u32, 2])?;
+    stream.event()?.elapsed_since(&start)?;
+    assert_eq!(y.to_vec()?, [22; 64]);
+    device.trim()?;
+    device.free_memory()?;
+    graph.replay(&stream)
+}
+
+#[test]
+fn any_failing_call_leaves_no_leak_and_no_use_after_free() {
+    if on_real_gpu() {
+        return;
+    }
+    let hip = StandIn::new("gfx1151");
+    workout(&hip).unwrap();
+    let (calls, mut reported) = (hip.report().calls, 0);
+    // An ordinary failure, no memory, and the loss of the device.
+    for status in [999, 2, 719] {
+        for call in 0..calls {
+            hip.fail(call, status);
+            reported += i64::from(workout(&hip).is_err());
+            hip.fail(-1, 0);
+            hip.assert_clean(&format!("after call {call} failed with {status}"));
+        }
+    }
+    assert!(reported > calls, "only {reported} of {} failures were reported", 3 * calls);
+}

@@ -1,0 +1,163 @@
+//! What reaches a kernel: its geometry and its arguments.
+
+use std::thread;
+
+use hrx::prelude::*;
+
+use crate::executors::each;
+use crate::kernels::{Add, Step};
+
+kernel! {
+    #include <hip/hip_runtime.h>
+
+    __global__ [[loom::workgroup_size(64, 1, 1), loom::workgroup_count(256, 1, 1)]]
+    void pattern(unsigned* out) {
+        unsigned i = blockIdx.x * 64u + threadIdx.x;
+        out[i] = i ^ 97u;
+    }
+
+    __global__ void geometry(unsigned* out) {
+        if (threadIdx.x + threadIdx.y + threadIdx.z != 0u || blockIdx.z + 1u != gridDim.z || blockIdx.x + blockIdx.y != 0u) return;
+        unsigned seen[] = {gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y, blockDim.z};
+        for (int i = 0; i < 6; ++i) out[i] = seen[i];
+    }
+
+    __global__ void reverse(unsigned* y) {
+        extern __shared__ unsigned staged[];
+        staged[threadIdx.x] = y[threadIdx.x];
+        __syncthreads();
+        y[threadIdx.x] = staged[blockDim.x - 1u - threadIdx.x];
+    }
+
+    __global__ void spill(unsigned* y, unsigned stride) {
+        volatile unsigned table[300];
+        for (unsigned i = 0; i < 300u; ++i) table[i] = i * threadIdx.x;
+        y[threadIdx.x] = table[threadIdx.x * stride % 300u];
+    }
+
+    struct alignas(16) Wide { int a, b; };
+    struct alignas(32) Wider { int a; long long b; };
+    __global__ void short_tail(int* out, short last) { *out = last; }
+    __global__ void aligned(char first, Wide wide, char second, Wider wider, long long* out, char third) {
+        long long seen[] = {first, wide.a, wide.b, second, wider.a, wider.b, third};
+        for (int i = 0; i < 7; ++i) out[i] = seen[i];
+    }
+
+    struct Table { unsigned values[600]; };
+    __global__ void large(Table table, unsigned* out) { *out = table.values[0] + table.values[599]; }
+    __global__ void nothing() {}
+}
+
+fn single() -> Grid {
+    Grid::groups(1).workgroup(1)
+}
+
+#[test]
+fn a_declared_grid_reaches_every_index() {
+    each(|device| {
+        let mut out = device.zeros(16384)?;
+        // SAFETY: the grid has one work-item for each element.
+        unsafe { Pattern { out: &mut out }.launch(device)? };
+        assert_eq!(out.to_vec()?, Vec::from_iter((0..16384).map(|i| i ^ 97)));
+        Ok(())
+    });
+}
+
+#[test]
+fn hidden_arguments_give_the_geometry() {
+    each(|device| {
+        let mut out = device.zeros(6)?;
+        // SAFETY: it writes six values.
+        unsafe {
+            Geometry { out: &mut out }.launch_with(device, Grid::groups([2, 3, 4]).workgroup([5, 6, 7]))?
+        };
+        assert_eq!(out.to_vec()?, [2, 3, 4, 5, 6, 7]);
+        Ok(())
+    });
+}
+
+#[test]
+fn dynamic_workgroup_memory_and_scratch_work() {
+    each(|device| {
+        let mut y = device.upload(&Vec::from_iter(0..100))?;
+        // SAFETY: each work-item has an element, and four bytes of workgroup memory.
+        unsafe {
+            Reverse { y: &mut y }.launch_with(device, Grid::groups(1).workgroup(100).shared_bytes(400))?
+        };
+        assert_eq!(y.to_vec()?, Vec::from_iter((0..100).rev()));
+        // SAFETY: each work-item has an element.
+        unsafe { Spill { y: &mut y, stride: 7 }.launch_with(device, Grid::groups(1).workgroup(100))? };
+        assert_eq!(y.to_vec()?, Vec::from_iter((0..100).map(|i| i * 7 % 300 * i)));
+        Ok(())
+    });
+}
+
+#[test]
+fn arguments_of_awkward_layout_arrive() {
+    each(|device| {
+        let (mut tail, mut seen, mut sum) = (device.zeros(1)?, device.zeros(7)?, device.zeros(1)?);
+        let (wide, wider) = (Wide { a: 2, b: 3 }, Wider { a: 5, b: 6 });
+        let table = Table { values: std::array::from_fn(|i| i as u32 + 1) };
+        // SAFETY: each kernel writes its whole buffer, and no more.
+        unsafe {
+            ShortTail { out: &mut tail, last: -9 }.launch_with(device, single())?;
+            Aligned { first: 1, wide, second: 4, wider, out: &mut seen, third: 7 }
+                .launch_with(device, single())?;
+            Large { table, out: &mut sum }.launch_with(device, single())?;
+            Nothing.launch_with(device, single())?;
+        }
+        assert_eq!(
+            (tail.to_vec()?, seen.to_vec()?, sum.to_vec()?),
+            (vec![-9], vec![1, 2, 3, 4, 5, 6, 7], vec![601])
+        );
+        device.synchronize()
+    });
+}
+
+#[test]
+fn an_empty_launch_does_nothing() {
+    each(|device| {
+        let (empty, mut y) = (device.zeros(0)?, device.upload(&[5])?);
+        Add { amount: 1, x: &empty, y: &mut y, n: 0 }.launch(device)?;
+        // SAFETY: no workgroup runs.
+        unsafe { Geometry { out: &mut y }.launch_with(device, Grid::groups([4, 0]).workgroup(1))? };
+        assert_eq!((y.to_vec()?, empty.to_vec()?), (vec![5], vec![]));
+        Ok(())
+    });
+}
+
+#[test]
+fn threads_race_to_the_first_launch() {
+    each(|device| {
+        let work = |start| {
+            let (stream, mut y) = (device.stream()?, device.upload(&[start; 70])?);
+            (0..4).try_for_each(|_| Step { y: &mut y, n: 70 }.launch(&stream))?;
+            assert_eq!(y.to_vec()?, [start * 81 + 40; 70]);
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let threads = Vec::from_iter((0..8).map(|start| scope.spawn(move || work(start))));
+            threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+        })
+    });
+}
+
+#[test]
+fn a_graph_replays_with_the_buffers_as_they_now_are() {
+    each(|device| {
+        let (mut x, mut y) = (device.upload(&[1; 100])?, device.zeros(100)?);
+        let graph = device.record(|recorder| {
+            Add { amount: 10, x: &x, y: &mut y, n: 100 }.launch(recorder)?;
+            Step { y: &mut y, n: 100 }.launch(recorder)
+        })?;
+        assert_eq!(y.to_vec()?, [0; 100], "recording runs nothing");
+        graph.replay(device)?;
+        assert_eq!(y.to_vec()?, [34; 100]);
+        x.copy_from(&[2; 100])?;
+        drop(x);
+        graph.replay(&device.stream()?)?;
+        drop(graph);
+        assert_eq!(y.to_vec()?, [37; 100]);
+        Ok(())
+    });
+}
