@@ -69,15 +69,24 @@ fn print_line(tokens: &[TokenTree], text: &mut Text) {
             }
             _ => text.push_token(&token.to_string(), token.span()),
         }
-        // Rust reads `1.f` and `.5` as several tokens.
-        let is_joined = |next: &TokenTree| {
-            is(token, ".")
-                || is(next, ".")
-                || matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint)
-        };
-        if tokens.get(index + 1).is_some_and(|next| !is_joined(next)) {
+        if tokens.get(index + 1).is_some_and(|next| !are_joined(token, next)) {
             text.cpp.push(' ');
         }
+    }
+}
+
+/// Whether two of Rust's tokens are parts of one of C++'s.
+fn are_joined(token: &TokenTree, next: &TokenTree) -> bool {
+    match (token, next) {
+        // As in `1.f` and `.5`.
+        _ if is(token, ".") || is(next, ".") => true,
+        (TokenTree::Punct(first), _) if first.spacing() == Spacing::Joint => true,
+        // A macro's body keeps only Rust's own operators joined, which `++` and `<=>` are not.
+        (TokenTree::Punct(first), TokenTree::Punct(second)) if have_places(first.span(), second.span()) => {
+            position(first.span().end()) == position(second.span())
+        }
+        // `a - -b` then fails to compile, where `- -i` would silently do nothing.
+        _ => ["+", "-"].iter().any(|sign| is(token, sign) && is(next, sign)),
     }
 }
 

@@ -1,0 +1,5 @@
+#pragma once
+
+struct Affine {
+    float scale, shift;
+};
