@@ -74,7 +74,7 @@ impl Image {
         code.unwrap_or_default()
     }
 
-    pub(crate) fn areas(&self) -> impl Iterator<Item = Area<'static>> {
+    pub(crate) fn areas<'a>(&self) -> impl Iterator<Item = Area<'a>> {
         self.segments.iter().map(|&Segment { ref addresses, writable, .. }| {
             let name = if writable { "the program's global variables" } else { "the program's constants" };
             let end = if writable { addresses.end } else { addresses.end.next_multiple_of(WIDEST_LOAD) };

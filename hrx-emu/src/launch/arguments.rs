@@ -84,7 +84,7 @@ impl Segments {
         let mut fixed: Vec<_> =
             regions.iter().filter(|region| region.argument_offset.is_none()).map(area).collect();
         let windows = regions.len() - fixed.len() + 2;
-        fixed.extend(image.areas().map(|area| -> Area<'a> { area }));
+        fixed.extend(image.areas());
         let mut space = AddressSpace::new(windows, fixed);
         let mut place = |area: Area<'a>| {
             space.place(area).ok_or_else(|| format!("`{}` is too large to emulate", area.name))

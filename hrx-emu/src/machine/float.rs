@@ -187,14 +187,7 @@ pub(crate) fn to_unsigned(a: f32) -> u32 {
 
 #[inline(always)]
 pub(crate) fn scale_single(a: f32, by: i32) -> f32 {
-    let by = if by > 400 {
-        400
-    } else if by < -400 {
-        -400
-    } else {
-        by
-    };
-    (a as f64 * double::power_of_two(by)) as f32
+    (a as f64 * double::power_of_two(by.clamp(-400, 400))) as f32
 }
 
 pub(crate) fn scale_double(a: f64, by: i32) -> f64 {

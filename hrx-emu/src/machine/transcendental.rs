@@ -8,13 +8,7 @@ use super::float::{flush, scale_double};
 pub(crate) fn exp2(a: f32) -> f32 {
     /// Adding this leaves the nearest integer in the low bits.
     const SHIFTER: f64 = (3u64 << 51) as f64;
-    let x = if a > 129.0 {
-        129.0
-    } else if a < -127.0 {
-        -127.0
-    } else {
-        a
-    } as f64;
+    let x = a.clamp(-127.0, 129.0) as f64;
     let shifted = x + SHIFTER;
     let r = (x - (shifted - SHIFTER)) * LN_2;
     let square = r * r;
