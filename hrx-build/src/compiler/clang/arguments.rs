@@ -9,11 +9,13 @@ use crate::compiler::Job;
 use crate::options::{Math, Options};
 use crate::target::Target;
 
+/// The last flag lets `<cmath>` keep its own rounding with `#pragma float_control`.
 const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu x86-64 -fcuda-is-device \
     -fcuda-allow-variadic-functions -disable-free -disable-llvm-verifier -discard-value-names \
     -nostdsysteminc -nobuiltininc -fgnuc-version=4.2.1 -fno-threadsafe-statics -fno-rtti -fno-ident \
     -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-use-presumed-location -ferror-limit 100 \
-    -Werror=date-time -Werror=return-type -Wno-pass-failed -fdebug-compilation-dir=. -I .";
+    -Werror=date-time -Werror=return-type -Wno-pass-failed -fdebug-compilation-dir=. -I . \
+    -fexperimental-strict-floating-point";
 
 /// Line tables change no instruction, and let the emulator name the line of a fault.
 const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -pic-level 2 -mframe-pointer=none \
@@ -23,7 +25,7 @@ const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -p
 const NVIDIA: &str =
     "-triple nvptx64-nvidia-cuda -S -target-feature +ptx80 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
 
-const FAST_MATH: &str = "-ffp-contract=fast -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
+const FAST_MATH: &str = "-ffp-contract=fast-honor-pragmas -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";
 
 pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
@@ -60,6 +62,7 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
             let version = options.code_object_version.unwrap_or(if target.is_generic() { 6 } else { 5 });
             command.args(AMD.split_whitespace()).args(["-target-cpu", target.processor()]);
             command.args([
+                format!("-D__HRX_CODE_OBJECT_VERSION__={version}"),
                 format!("-mcode-object-version={version}"),
                 "-mllvm".into(),
                 format!("--amdhsa-code-object-version={version}"),

@@ -44,7 +44,6 @@ __HRX_UNARY(htrunc, h2trunc, truncf(a))
 __HRX_UNARY(hrcp, h2rcp, 1.0f / a)
 __HRX_UNARY(hsqrt, h2sqrt, sqrtf(a))
 __HRX_UNARY(hrsqrt, h2rsqrt, rsqrtf(a))
-#ifndef __HRX_NO_TRANSCENDENTALS__
 __HRX_UNARY(hexp, h2exp, expf(a))
 __HRX_UNARY(hexp2, h2exp2, exp2f(a))
 __HRX_UNARY(hexp10, h2exp10, exp10f(a))
@@ -53,7 +52,6 @@ __HRX_UNARY(hlog2, h2log2, log2f(a))
 __HRX_UNARY(hlog10, h2log10, log10f(a))
 __HRX_UNARY(hsin, h2sin, sinf(a))
 __HRX_UNARY(hcos, h2cos, cosf(a))
-#endif
 #undef __HRX_UNARY
 #undef __HRX_PAIRWISE
 #undef __HRX_BINARY
