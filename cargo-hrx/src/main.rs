@@ -2,13 +2,18 @@
 //!
 //! Each of the [`commands`] parses its arguments and prints. Below them, [`host`] reads and rewrites ELF
 //! and PE/COFF binaries, [`device`] finds and describes the code that they carry, and [`artifact`] makes
-//! and checks the trees that are shipped.
+//! and checks the trees that are shipped. [`evidence`] records a build, in the [`workspace`] at hand.
 
 mod artifact;
 mod commands;
 mod device;
+mod evidence;
 mod host;
 mod mapped;
+mod program;
+mod progress;
+mod unpack;
+mod workspace;
 
 use std::process::ExitCode;
 use std::{env, io};

@@ -285,12 +285,7 @@ fn write(outputs: &[Output], hrx: &str, folder: &Path, name: &str) -> Result<()>
     // The bundles of this name's last build are of no more use.
     let _ = fs::remove_dir_all(folder.join(name));
     let embed = |bundle: &Embedding| {
-        let bytes = match bundle {
-            Embedding::Bytes(bytes) => bytes.clone(),
-            Embedding::File(path, _) => {
-                fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?
-            }
-        };
+        let bytes = bundle.read()?;
         let file = format!("{name}/{}", sha256(&bytes));
         write_atomically(&folder.join(&file), &bytes)?;
         Ok(format!("::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), \"/hrx/{file}\"))"))

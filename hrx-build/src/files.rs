@@ -11,7 +11,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 /// The file as UTF-8 with `\n` line ends and a final one. UTF-16 is known by its BOM, and bytes that are
 /// not UTF-8 are taken for Latin-1, as in the comments of old sources.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+pub fn read_text(path: &Path) -> Result<String> {
     let failed = |error| Diagnostic::io("read", path, &error);
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {

@@ -35,10 +35,11 @@ pub use options::Math;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod __private {
+    pub use crate::bindings::json::string as quoted;
     pub use crate::cache::Cache;
     pub use crate::diagnostic::{Diagnostic, Location, Severity};
     pub use crate::digest::{sha256, sha256_of_file};
-    pub use crate::files::{Scratch, write_atomically};
+    pub use crate::files::{Scratch, read_text, write_atomically};
     pub use crate::manifest::crate_path;
     pub use crate::options::{Item, Options, Variant};
     pub use crate::output::{Embedding, Output};

@@ -21,6 +21,14 @@ pub enum Embedding {
 }
 
 impl Embedding {
+    /// The bundle.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Bytes(bytes) => Ok(bytes.clone()),
+            Self::File(path, _) => std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error)),
+        }
+    }
+
     pub(crate) fn new(bundle: Vec<u8>, cache: &Cache) -> Result<Self> {
         if bundle.len() <= MAX_LITERAL_BYTES {
             return Ok(Self::Bytes(bundle));
@@ -40,7 +48,8 @@ pub struct Output {
     pub(crate) items: String,
     /// What goes in an unnamed scope, beside the bundles.
     pub(crate) internals: String,
-    pub(crate) bundles: Vec<Embedding>,
+    /// One for each variant.
+    pub bundles: Vec<Embedding>,
     /// Errors and warnings, each followed by its notes.
     pub diagnostics: Vec<Diagnostic>,
     /// The files whose change must start the build again.

@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::Document;
 use crate::options::Options;
 use crate::target::Target;
+use crate::toolchain::Bundle;
 
 const KEYS: &str = "compiler, targets, include, define, config, std, math, opt-level, wavefront-size, \
                     code-object-version and compress";
@@ -21,6 +22,8 @@ pub struct Project {
     pub(crate) compiler: Option<String>,
     /// The `hrx.lock` in force.
     pub lock: Option<PathBuf>,
+    /// A compiler to use whatever the lock and the settings say, as `cargo hrx doctor` tries each.
+    pub forced: Option<Bundle>,
     /// The files read so far. A change to one must start the build again.
     pub(crate) files: Vec<PathBuf>,
     /// Likewise for variables.

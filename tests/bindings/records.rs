@@ -74,7 +74,7 @@ fn no_bytes_make_an_invalid_bool_or_enum() {
     Scribble { scene: &mut scene, flag: &mut flag }.launch(&device).unwrap();
     let (scene, flag) = (scene.to_vec().unwrap()[0], flag.to_vec().unwrap()[0]);
     assert_eq!([u8::from(scene.visible), u8::from(flag)], [1, 1]);
-    assert_eq!(format!("{:?} {:?}", scene.shapes[0].kind, Kind::circle), "Kind(66) Kind::circle");
+    assert_eq!(format!("{:?} {:?}", scene.shapes[0].kind, Kind::circle), "Kind(66) circle");
 }
 
 mod second_block {

@@ -6,12 +6,12 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use hrx_build::__private::sha256;
 use hrx_object::Target;
 use hrx_object::kpack::{Payload, Scheme, Writer};
 use zstd::bulk::Compressor;
 
 use super::{ARCHIVES, GENERIC, PREFIX};
-use crate::device::code;
 
 const MAX_TARGETS: usize = 256;
 const MAX_TARGET_LENGTH: usize = 64;
@@ -53,7 +53,7 @@ impl<'a> Archives<'a> {
             Some(frame) => Payload::Zstd { frame, size: object.len() as u64 },
             None => Payload::Plain(object),
         };
-        let sha256 = storage.with_hash.then(|| code::sha256(object));
+        let sha256 = storage.with_hash.then(|| sha256(object));
         Ok(self.writer(target)?.add(keys, payload, sha256.as_deref())?)
     }
 

@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use hrx_build::__private::sha256;
 use hrx_object::kpack;
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::architecture::{self, ArtifactName};
 use super::{ARCHIVES, MANIFEST};
-use crate::device::code::{self, Code};
+use crate::device::code::Code;
 use crate::device::expand::Limit;
 use crate::device::scan::{self, Format};
 use crate::host::{Host, Role};
@@ -126,7 +127,7 @@ impl Artifact<'_> {
             let target = object.target;
             ensure!(architecture::holds(own, target), "it has code for {target}, in an artifact for {own}");
             Code::classify(target, object.bytes).check_target(target)?;
-            let is_intact = object.sha256.is_none_or(|stated| stated == code::sha256(object.bytes));
+            let is_intact = object.sha256.is_none_or(|stated| stated == sha256(object.bytes));
             ensure!(is_intact, "it does not have its stated SHA-256");
             count += 1;
             Ok(())

@@ -36,5 +36,5 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         Ok(writeln!(out, "{label:7}{}", printable(&format!("{}: {detail}", path.display())))?)
     })?;
     writeln!(out, "{passed} passed, {failed} failed")?;
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(super::verdict(failed == 0))
 }

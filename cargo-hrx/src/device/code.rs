@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail, ensure};
 use hrx_object::{CodeObject, Target};
-use sha2::{Digest, Sha256};
 
 const UNKNOWN: &str = "bin";
 
@@ -74,8 +73,4 @@ pub(crate) fn ptx_operands<'a>(text: &'a str, directive: &str) -> impl Iterator<
     let code = text.lines().filter_map(|line| line.split("//").next());
     let words = code.flat_map(|line| line.split([' ', '\t', ',', '('])).filter(|word| !word.is_empty());
     words.clone().zip(words.skip(1)).filter_map(move |(word, next)| (word == directive).then_some(next))
-}
-
-pub(crate) fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use hrx_build::__private::sha256;
 use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::code::{self, Code};
 use super::expand::Limit;
@@ -76,23 +77,27 @@ pub(crate) struct Argument {
 }
 
 /// One kernel, as compiled for one target.
+#[derive(PartialEq, Deserialize, Serialize)]
 pub(crate) struct EmbeddedKernel {
     pub(crate) name: String,
     pub(crate) target: String,
     /// Of the object that holds it, in hex.
     pub(crate) sha256: String,
+    /// The hash of the compiler bundle, if hrx built it.
+    pub(crate) bundle_sha256: Option<String>,
 }
 
 /// Every kernel in the file at `path`. Those of a split program come from its manifests.
 pub(crate) fn embedded_kernels(path: &Path, limit: Limit) -> Result<Vec<EmbeddedKernel>> {
     let mut kernels = Vec::new();
-    for Object { target, sha256, kernels: held, .. } in
+    for Object { target, sha256, kernels: held, compiler, .. } in
         Inventory::read(path, limit, |_, _, _| Ok(()))?.objects
     {
         let embedded = |kernel: Kernel| EmbeddedKernel {
             name: kernel.name,
             target: target.clone(),
             sha256: sha256.clone(),
+            bundle_sha256: compiler.as_ref().map(|compiler| compiler.sha256.clone()),
         };
         kernels.extend(held.into_iter().map(embedded));
     }
@@ -165,7 +170,7 @@ impl Object {
         };
         Ok(Self {
             target: found.target.to_owned(),
-            sha256: code::sha256(found.bytes),
+            sha256: sha256(found.bytes),
             origin: Some(found.origin.clone()),
             kind: Some(code.extension()),
             size: Some(found.bytes.len()),

@@ -1,17 +1,13 @@
 //! Programs that rustc builds, with bundles and manifests embedded as hrx does it.
 
+use hrx_build::__private::sha256;
 use hrx_object::bundle;
 use hrx_test_support::run;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::workshop::{GENERIC, Workshop, archive_path, replaced};
 
 const PTX: &[u8] = b"// .entry comment\n.version 8.0\n.target sm_90\n.visible .entry first(\n)\n{ ret; }\n\0";
-
-fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
-}
 
 /// Writes the two blocks of `embed.rs`, the second compressed, and returns their code objects.
 fn write_blocks(shop: &Workshop, zstd: bool) -> [Vec<u8>; 2] {

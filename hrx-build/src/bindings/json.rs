@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 /// A quoted string, valid in TOML too.
-pub(crate) fn string(text: &str) -> String {
+pub fn string(text: &str) -> String {
     let escaped = text.chars().map(|letter| match letter {
         '"' | '\\' => format!("\\{letter}"),
         '\0'..' ' | '\x7f' => format!("\\u{:04x}", letter as u32),

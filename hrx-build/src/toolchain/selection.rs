@@ -12,6 +12,9 @@ const CHOICES: &str =
 impl Toolchains {
     /// The compiler for `project`: the lock's, if it has one. It may not be installed yet.
     pub fn select(&self, project: &mut Project) -> Result<Bundle> {
+        if let Some(forced) = &project.forced {
+            return Ok(forced.clone());
+        }
         let Some(path) = project.lock.clone() else { return self.preferred(project) };
         let advice = "run `cargo hrx lock` to lock this compiler";
         let locked = Lock::read(&path)?.for_this_host().cloned();

@@ -39,10 +39,9 @@ impl Region {
         self.allocation.usage().wait(intent)?;
         let (to, from) = if intent == Intent::Write { (self.address, host) } else { (host, self.address) };
         if self.bytes > 0 {
+            let stream = context.transfers.handle;
             // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-            context
-                .link
-                .call(|driver| unsafe { driver.copy(context.transfers.handle, to, from, self.bytes) })?;
+            context.link.call(|driver| unsafe { driver.copy(stream, to, from, self.bytes) })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.
         context.transfers.synchronize().inspect_err(|_| context.link.drain())

@@ -1,9 +1,11 @@
-//! What the tests of several crates share: outside tools, and seeded random numbers.
+//! What the tests of several crates share: outside tools, scratch packages, and seeded random numbers.
 
 mod native;
+mod package;
 mod random;
 mod tools;
 
 pub use native::shared_library;
+pub use package::{Package, checkout, private_cache};
 pub use random::Random;
-pub use tools::{missing, run, tool};
+pub use tools::{fails, missing, run, tool};

@@ -313,10 +313,10 @@ fn text(bytes: &[u8]) -> String {
 /// # Safety
 /// `message` is null or a C string.
 unsafe fn message(message: *const std::ffi::c_char) -> String {
-    // SAFETY: the caller's promise.
     if message.is_null() {
         "unknown error".into()
     } else {
+        // SAFETY: the caller's promise.
         text(unsafe { std::ffi::CStr::from_ptr(message) }.to_bytes())
     }
 }

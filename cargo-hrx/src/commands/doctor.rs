@@ -1,0 +1,145 @@
+//! `cargo hrx doctor`
+
+use std::env;
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail, ensure};
+use hrx_build::__private::{Bundle, Kind, Options, Project, Request, Source, Toolchains};
+use hrx_runtime::{Access, Argument, Contract, Device, Layout, Module, Parameter};
+
+use super::{say, verdict};
+use crate::{progress, workspace};
+
+const ITEMS: u32 = 256;
+const KERNEL: &str = "#include <hip/hip_runtime.h>
+__global__ [[loom::workgroup_size(64, 1, 1), loom::workgroup_count(4, 1, 1)]]
+void probe(unsigned* out) {
+    unsigned i = blockIdx.x * 64u + threadIdx.x;
+    out[i] = i ^ SALT;
+}";
+
+/// Prints each check as it ends.
+struct Report {
+    passed: bool,
+}
+
+impl Report {
+    fn check<T>(
+        &mut self,
+        subject: &str,
+        outcome: Result<T>,
+        detail: impl Fn(&T) -> String,
+    ) -> Result<Option<T>> {
+        match &outcome {
+            Ok(value) => say(format_args!("ok     {subject}: {}", detail(value)))?,
+            Err(error) => say(format!("FAILED {subject}: {error:#}").replace('\n', "\n       "))?,
+        }
+        self.passed &= outcome.is_ok();
+        Ok(outcome.ok())
+    }
+}
+
+pub(crate) fn run() -> Result<ExitCode> {
+    let (toolchains, mut report) = (workspace::toolchains()?, Report { passed: true });
+    let cache = toolchains.cache.scratch().map_err(Into::into);
+    report.check("cache", cache, |_| toolchains.cache.root().display().to_string())?;
+    let compilers = compilers(&toolchains, &mut report)?;
+    let devices = devices(&mut report)?;
+    for bundle in &compilers {
+        for device in &devices {
+            let subject = format!("{} on {}", bundle.name, device.info().name);
+            let target = match device.info().target.split(':').next().unwrap_or_default() {
+                nvidia if nvidia.starts_with("sm_") && bundle.kind == Kind::Loom => continue,
+                nvidia if nvidia.starts_with("sm_") => "sm_80",
+                amd => amd,
+            };
+            report
+                .check(&subject, probe(bundle, device, target), |()| format!("a kernel for {target} ran"))?;
+        }
+    }
+    Ok(verdict(report.passed))
+}
+
+/// Every compiler that can run, starting with the one that a build here would use.
+fn compilers(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>> {
+    let selected = workspace::project().and_then(|mut project| Ok(toolchains.select(&mut project)?));
+    let mut found = Vec::from_iter(report.check("builds here use", selected, Bundle::to_string)?);
+    found.extend(toolchains.installed());
+    for choice in ["loom", "local-clang"] {
+        let is_named = ["HRX_LOOM_LIBRARY", "HRX_RUNTIME_DIR"]
+            .into_iter()
+            .filter_map(env::var_os)
+            .any(|it| !it.is_empty());
+        match toolchains.named(choice, &mut Project::default()) {
+            Ok(bundle) => found.push(bundle),
+            Err(error) if choice == "loom" && is_named => {
+                _ = report.check::<()>(choice, Err(error.into()), |()| String::new())?
+            }
+            Err(error) => say(format_args!("absent {choice} (optional): {error}"))?,
+        }
+    }
+    let (mut seen, mut usable) = (std::collections::HashSet::new(), Vec::new());
+    for bundle in found.into_iter().filter(|bundle| seen.insert(bundle.sha256.clone())) {
+        let provide = || Ok(toolchains.provide(&bundle)?);
+        let provided = if bundle.root.exists() { provide() } else { progress::during("installing", provide) };
+        if report.check(&bundle.name, provided, |()| bundle.root.display().to_string())?.is_some() {
+            usable.push(bundle);
+        }
+    }
+    Ok(usable)
+}
+
+fn devices(report: &mut Report) -> Result<Vec<Device>> {
+    let listed = report.check("GPUs", Device::list().map_err(Into::into), |gpus| match gpus.len() {
+        0 => "there is none, so programs use the emulator".into(),
+        count => format!("{count} found"),
+    })?;
+    if let Some(version) = env::var_os("HSA_OVERRIDE_GFX_VERSION") {
+        let version = version.display();
+        say(format_args!(
+            "note   HSA_OVERRIDE_GFX_VERSION={version} hides the GPU's target; gfx1151 needs it unset"
+        ))?;
+    }
+    let gpus =
+        (0..listed.map_or(0, |gpus| gpus.len())).map(|index| (format!("gpu:{index}"), Device::gpu(index)));
+    let mut devices = Vec::new();
+    for (name, device) in gpus.chain([("emulator".into(), Device::emulator())]) {
+        let describe = |device: &Device| format!("{} ({})", device.info().name, device.info().target);
+        devices.extend(report.check(&name, device.map_err(Into::into), describe)?);
+    }
+    Ok(devices)
+}
+
+fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
+    // A new value each time, so that the compiler runs and the cache does not answer.
+    let salt = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    let defines = vec![("SALT".into(), format!("{salt}u"))];
+    let request = Request {
+        source: Source::Inline(KERNEL.into()),
+        options: Options { targets: vec![target.into()], defines, ..Options::default() },
+        item: None,
+        hrx: "hrx".into(),
+        bindings_only: false,
+    };
+    let mut project = Project::default();
+    project.forced = Some(bundle.clone());
+    let output = hrx_build::__private::run(&request, Ok(project), |message| eprintln!("{message}"));
+    if output.failed() {
+        bail!("{}", Vec::from_iter(output.diagnostics.iter().map(ToString::to_string)).join("\n"));
+    }
+    let code = output.bundles.first().context("nothing was compiled; unset DOCS_RS")?.read()?;
+    let parameter = Parameter::buffer("out", 0, Layout::of::<u32>(), Access::Write);
+    let contract =
+        Contract::new("probe").parameter(parameter).workgroup([64, 1, 1]).groups([ITEMS / 64, 1, 1]);
+    let out = device.zeros::<u32>(ITEMS as usize)?;
+    // SAFETY: the code was just compiled from the source above, which writes `ITEMS` elements.
+    unsafe {
+        Module::load(device, &code)?
+            .function("probe", &contract)?
+            .launch(device, &[Argument::buffer(&out)])?
+    };
+    let is_right = out.to_vec()?.into_iter().eq((0..ITEMS).map(|index| index ^ salt));
+    ensure!(is_right, "the kernel ran, and its result is wrong; try another compiler or driver version");
+    Ok(())
+}

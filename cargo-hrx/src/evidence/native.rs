@@ -1,0 +1,66 @@
+//! The hashes of a compiler's files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+pub(crate) struct Native {
+    pub(crate) folder: PathBuf,
+    pub(crate) hashes: BTreeMap<String, String>,
+    /// Set where `hashes` are those of a bundle, which may share its folder with other files.
+    pub(crate) bundle: Option<String>,
+}
+
+fn resolve(folder: &Path) -> Result<PathBuf> {
+    folder.canonicalize().with_context(|| format!("cannot find the compiler's folder {}", folder.display()))
+}
+
+impl Native {
+    /// Every file in and below `folder`.
+    pub(crate) fn of_folder(folder: &Path) -> Result<Self> {
+        let (folder, mut hashes) = (resolve(folder)?, BTreeMap::new());
+        for entry in WalkDir::new(&folder) {
+            let path = entry?.into_path();
+            if path.is_file() {
+                let name = path.strip_prefix(&folder)?.iter().map(|part| part.to_string_lossy());
+                hashes.insert(Vec::from_iter(name).join("/"), super::hash(&path)?);
+            }
+        }
+        Ok(Self { folder, hashes, bundle: None })
+    }
+
+    /// Those of `names` that are in `folder`.
+    pub(crate) fn of_bundle<'a>(
+        folder: &Path,
+        names: impl Iterator<Item = &'a String>,
+        bundle: String,
+    ) -> Result<Self> {
+        let folder = resolve(folder)?;
+        let present = names.filter(|name| folder.join(name).is_file());
+        let hashes = present
+            .map(|name| Ok((name.clone(), super::hash(&folder.join(name))?)))
+            .collect::<Result<_>>()?;
+        Ok(Self { folder, hashes, bundle: Some(bundle) })
+    }
+
+    /// The hash of libloomc, or else of the clang executable.
+    pub(crate) fn compiler(&self) -> Result<String> {
+        let named = |stem: &str| {
+            // The stem, then a version or a library's extension: not `clang-format` or `loomc.h`.
+            let is_suffix = |part: &str| {
+                ["so", "dylib", "dll", "exe"].contains(&part) || part.bytes().all(|b| b.is_ascii_digit())
+            };
+            let is_named = |file: &str| {
+                file.strip_prefix(stem).is_some_and(|rest| rest.split(['.', '-']).all(is_suffix))
+            };
+            self.hashes.iter().find(|(path, _)| path.rsplit('/').next().is_some_and(is_named))
+        };
+        let found = ["libloomc", "loomc", "zig", "clang"].into_iter().find_map(named);
+        Ok(found
+            .with_context(|| format!("{} holds neither libloomc nor clang", self.folder.display()))?
+            .1
+            .clone())
+    }
+}

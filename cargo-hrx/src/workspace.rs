@@ -1,0 +1,45 @@
+//! The cargo workspace around the current folder, and the compilers that it can use.
+
+use std::env;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use hrx_build::__private::{Project, Toolchains};
+use serde_json::Value;
+
+use crate::program::{ask, cargo};
+
+pub(crate) fn toolchains() -> Result<Toolchains> {
+    Ok(Toolchains::new(|message| eprintln!("{message}"))?)
+}
+
+fn locate(flags: &[&str]) -> Result<PathBuf> {
+    let manifest = ask(cargo().args(["locate-project", "--message-format", "plain"]).args(flags))?;
+    Ok(Path::new(&manifest).with_file_name(""))
+}
+
+/// The folder of `Cargo.lock`.
+pub(crate) fn root() -> Result<PathBuf> {
+    locate(&["--workspace"])
+}
+
+/// The settings of the package at hand. Outside any, those of the current folder.
+pub(crate) fn project() -> Result<Project> {
+    let package = locate(&[]).or_else(|_| env::current_dir())?;
+    Ok(Project::load(&package, None)?)
+}
+
+/// Makes cargo build the members again. It cannot watch for a file that did not exist at their last build.
+pub(crate) fn mark_stale() -> Result<()> {
+    let metadata = ask(cargo().args(["metadata", "--no-deps", "--offline", "--format-version", "1"]))?;
+    let metadata: Value = serde_json::from_str(&metadata)?;
+    let packages = metadata["packages"].as_array().into_iter().flatten();
+    let targets = packages.flat_map(|package| package["targets"].as_array().into_iter().flatten());
+    targets.filter_map(|target| target["src_path"].as_str()).try_for_each(|path| {
+        let touched =
+            File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        touched.with_context(|| format!("cannot touch {path}"))
+    })
+}
