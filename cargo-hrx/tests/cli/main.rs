@@ -10,9 +10,19 @@ macro_rules! need {
     };
 }
 
+mod evidence;
 mod fuzz;
 mod inspect;
+mod programs;
 mod rust;
 mod split;
+mod toolchain;
 mod verify;
 mod workshop;
+
+/// `cargo hrx` in `package`, with arguments that are split at spaces.
+fn hrx(package: &hrx_test_support::Package, arguments: &str) -> std::process::Command {
+    let mut command = package.command(env!("CARGO_BIN_EXE_cargo-hrx"));
+    command.arg("hrx").args(arguments.split(' '));
+    command
+}
