@@ -71,6 +71,8 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
                 let (name, sign) = feature.split_at(feature.len() - 1);
                 command.args(["-target-feature", &format!("{sign}{name}")]);
             }
+            // With registers of 16 bits, LLVM 22 loses a half that comes from a scalar register or a constant.
+            command.args(["-target-feature", "-real-true16"]);
             command
                 .args(["-target-feature", &format!("+wavefrontsize{}", wavefront_size(job.target, options))])
         }
