@@ -73,7 +73,9 @@ impl Compiler for Clang {
             // The driver takes PTX as a C string.
             object.push(0);
         }
-        messages.retain(|message| !message.file.is_empty());
+        // Unoptimised code keeps a dead copy of each kernel's body, which this warning is about.
+        messages
+            .retain(|message| !message.file.is_empty() && !message.text.contains("by non-kernel function"));
         Ok(Compiled { object: Some(object), messages })
     }
 
