@@ -61,6 +61,7 @@ impl Compiler for Clang {
 
         let mut messages = Vec::from_iter(log.lines().filter_map(message).map(dialect::explain));
         if messages.iter().any(|message| message.severity == Severity::Error) {
+            drop_unmatched_brackets(&mut messages);
             return Ok(Compiled { object: None, messages });
         } else if !succeeded {
             return Err(Diagnostic::error(
@@ -81,6 +82,25 @@ impl Compiler for Clang {
 
     fn argument_order(&self, kernel: &Kernel, _: &KernelMetadata) -> Vec<Option<usize>> {
         (0..kernel.parameters.len()).map(Some).collect()
+    }
+}
+
+/// After an error within brackets, clang may miss the closing one, and report that too.
+fn drop_unmatched_brackets(messages: &mut Vec<Message>) {
+    let mut last_error = None::<(String, (usize, usize))>;
+    let mut rest = std::mem::take(messages).into_iter().peekable();
+    while let Some(message) = rest.next() {
+        let follows = |note: &Message| {
+            let is_within = |(file, at): &(String, _)| *file == note.file && *at > (note.line, note.column);
+            note.text.starts_with("to match this") && last_error.as_ref().is_some_and(is_within)
+        };
+        if message.severity == Severity::Error {
+            if rest.next_if(follows).is_some() {
+                continue;
+            }
+            last_error = Some((message.file.clone(), (message.line, message.column)));
+        }
+        messages.push(message);
     }
 }
 

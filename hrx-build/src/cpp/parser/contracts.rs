@@ -158,7 +158,13 @@ impl<'a> Parser<'a> {
             }
         };
         match name {
-            "len" => agree(&mut buffer.len, self.expressions(attribute, 1, scope)?.remove(0), attribute)?,
+            "len" => {
+                // Even a faulty length counts as one, so that no error follows from this one.
+                let mut earlier = buffer.len.replace(Expression::Constant(0));
+                let len = self.expressions(attribute, 1, scope)?.remove(0);
+                buffer.len = Some(len.clone());
+                agree(&mut earlier, len, attribute)?;
+            }
             "optional" => buffer.optional = true,
             "write_only" if buffer.constant => {
                 return Err(at.problem("a pointer to const cannot be `write_only`"));

@@ -1,1 +1,119 @@
+use std::path::Path;
 
+use hrx_test_support::Random;
+
+use crate::cpp::{Analysis, Input, analyse};
+use crate::options::Options;
+use crate::pipeline::Source;
+
+/// Declarations, the parameters of a kernel after them, and those in Rust.
+const CASES: [(&str, &str, &str); 16] = [
+    ("", "long unsigned int long a, char b, signed c", "a: u64, b: i8, c: i32"),
+    (
+        "",
+        "float const* a, float* const b, const volatile float* __restrict__ c",
+        "a: &[f32], b: &mut [f32], c: &[f32]",
+    ),
+    ("", "const float a[], int b[4][2], short (*c)[3]", "a: &[f32], b: &mut [[i32; 2]], c: &mut [[i16; 3]]"),
+    ("", "void", ""),
+    ("", "int a = 1 < 2, float", "a: i32, arg1: f32"),
+    (
+        "typedef const float* Input; using Output = double*;",
+        "Input a, const Output b",
+        "a: &[f32], b: &mut [f64]",
+    ),
+    ("namespace a::b { using T = short; } namespace c = a::b;", "::c::T a", "a: i16"),
+    ("namespace a { inline namespace v1 { typedef bool T; } } using namespace a;", "T a", "a: bool"),
+    ("#define IN(type, name) const type* name##_in\n", "IN(int, x)", "x_in: &[i32]"),
+    ("#define ALL(...) __VA_ARGS__\n", "ALL(int a, int b)", "a: i32, b: i32"),
+    (
+        "#if defined(A) || 1 << 2 != 4\nusing T = int;\n#elif __gfx1151__ == 0\nusing T = float;\n#endif\n",
+        "T a",
+        "a: f32",
+    ),
+    (
+        "struct S; typedef struct S S; struct S { int a; S() : a{1} {} int f() const { return a; } };",
+        "struct S a",
+        "a: S",
+    ),
+    ("template <class T> using Pointer = const T*;", "Pointer<unsigned> a", "a: &[u32]"),
+    ("template <class T> struct Traits { using Wide = T; };", "typename Traits<double>::Wide a", "a: f64"),
+    (
+        "constexpr int twice(int n) { return 2 * n; } enum { N = twice(3) };",
+        "int (*a)[N + sizeof(short)]",
+        "a: &mut [[i32; 8]]",
+    ),
+    ("const char* text = R\"(}\")\"; /* __global__ void no() {} */", "int größe", "größe: i32"),
+];
+
+fn source((declarations, parameters, _): &(&str, &str, &str)) -> String {
+    format!("{declarations} [[loom::kernel]] void k({parameters}) {{ if (1) {{ }} }}")
+}
+
+fn read(text: String) -> Analysis {
+    analyse(&Input {
+        root: Path::new(""),
+        source: &Source::Inline(text),
+        options: &Options::default(),
+        macros: Vec::new(),
+    })
+}
+
+#[test]
+fn signatures_are_read_through_cpps_spellings() {
+    let wrong = CASES.iter().filter_map(|case| {
+        let Analysis { interface, problems, .. } = read(source(case));
+        let found = String::from_iter(interface.kernels.iter().map(ToString::to_string));
+        (found != format!("fn k({})", case.2) || !problems.is_empty())
+            .then(|| format!("{case:?}: {found} {problems:?}\n"))
+    });
+    assert_eq!(String::from_iter(wrong), "");
+}
+
+#[test]
+fn damaged_source_gives_errors_that_lie_within_it() {
+    let words = "( ) [ ] [[ ]] { } < > , ; :: * & = # \n \" ' \\ /* struct enum using template typedef alignas ... ## 0 -1 \
+                 4294967296 [[hrx::len(a)]] __global__ operator namespace sizeof é";
+    let (words, mut random) = (Vec::from_iter(words.split(' ')), Random::new(7));
+    let mut errors = 0;
+    for _ in 0..20_000 {
+        let mut letters = Vec::from_iter(source(random.pick(&CASES)).chars());
+        for _ in 0..1 + random.below(4) {
+            let start = random.below(letters.len());
+            let end = letters.len().min(start + random.below(6));
+            letters.splice(start..end, format!(" {} ", random.pick(&words)).chars());
+        }
+        let text = String::from_iter(letters);
+        let analysis =
+            std::panic::catch_unwind(|| read(text.clone())).unwrap_or_else(|_| panic!("on {text:?}"));
+        for problem in &analysis.problems {
+            let file = &analysis.sources.files[problem.at.file as usize];
+            assert!(problem.at.offset as usize <= file.text.len(), "{problem:?} in {text:?}");
+            errors += 1;
+        }
+    }
+    assert!(errors > 1000, "the damage should be noticed");
+}
+
+#[test]
+fn deep_nesting_is_refused_without_a_stack_overflow() {
+    let deep = |open: &str, inside: &str, close: &str| {
+        format!("{}{inside}{}", open.repeat(50_000), close.repeat(50_000))
+    };
+    for (declarations, parameters) in [
+        (String::new(), format!("[[hrx::len({})]] int* a", deep("(", "1", ")"))),
+        (String::new(), format!("[[hrx::len({})]] int* a", deep("- ", "1", ""))),
+        (String::new(), format!("[[hrx::len({})]] int* a, int n", deep("n + ", "1", ""))),
+        (String::new(), format!("int {}", deep("(*", "a", ")"))),
+        (String::new(), format!("int {}", deep("*", "a", ""))),
+        (String::new(), format!("int a{}", deep("[1]", "", ""))),
+        ("template <class T> struct S { T t; };".into(), deep("S<", "int", ">")),
+        (format!("struct S {{ {} }};", deep("struct { ", "int a;", "} a;")), "S s".into()),
+        (format!("#if {}\nusing T = int;\n#endif\n", deep("(", "1", ")")), "T a".into()),
+        ("#define F(x) x\n".into(), deep("F(", "int", ")")),
+        ("constexpr int f(int n) { return f(n + 1); }".into(), "int (*a)[f(0)]".into()),
+    ] {
+        let analysis = read(source(&(&declarations, &parameters, "")));
+        assert!(!analysis.problems.is_empty(), "{declarations:.40} {parameters:.40}");
+    }
+}
