@@ -154,12 +154,15 @@ pub struct Parameter {
     pub layout: Layout,
     /// What the kernel needs of the buffer. `None` for a constant.
     pub buffer: Option<BufferContract>,
+    /// Whether a constant of one or two bytes is passed as four, with its sign extended, as Loom takes it.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub widened: bool,
 }
 
 impl Parameter {
     /// A value passed in the argument segment.
     pub fn constant(name: &str, offset: impl Into<Option<u32>>, layout: Layout) -> Self {
-        Self { name: name.to_owned(), offset: offset.into(), layout, buffer: None }
+        Self { name: name.to_owned(), offset: offset.into(), layout, buffer: None, widened: false }
     }
 
     /// A pointer to elements of the layout `element`.
@@ -187,9 +190,19 @@ impl Parameter {
         Self { buffer: self.buffer.map(|buffer| BufferContract { optional: true, ..buffer }), ..self }
     }
 
+    /// Passes a constant of one or two bytes as four. Any other parameter is left as it is.
+    #[must_use]
+    pub fn widened(self) -> Self {
+        Self { widened: true, ..self }
+    }
+
     /// The bytes that the parameter takes in the argument segment.
     pub fn size(&self) -> u32 {
-        if self.buffer.is_some() { 8 } else { self.layout.size }
+        match self.layout.size {
+            _ if self.buffer.is_some() => 8,
+            1 | 2 if self.widened => 4,
+            size => size,
+        }
     }
 }
 

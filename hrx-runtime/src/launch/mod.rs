@@ -109,6 +109,10 @@ pub(crate) unsafe fn submit(
             Kind::Null => {}
         }
     }
+    for &(start, end) in &plan.extensions {
+        let sign = packed[start - 1].cast_signed() >> 7;
+        packed[start..end].fill(sign.cast_unsigned());
+    }
     check_requirements(plan, packed)?;
     let mut recorded = false;
     for (index, argument) in arguments.iter().enumerate() {

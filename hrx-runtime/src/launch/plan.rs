@@ -16,6 +16,8 @@ pub(crate) struct Plan {
     /// The bytes that the kernel receives. Dropped parameters lie after them, for expressions to read.
     pub(super) sent: usize,
     pub(super) size: usize,
+    /// Where each widened constant's own bytes end, and where its word does.
+    pub(super) extensions: Vec<(usize, usize)>,
     pub(super) items: Vec<Expression>,
     pub(super) requires: Vec<Expression>,
 }
@@ -89,12 +91,16 @@ impl Plan {
         };
         let parse =
             |text: &String| Expression::parse(text, &lookup).map_err(|cause| format!("in `{text}`: {cause}"));
-        let mut slots = Vec::new();
+        let (mut slots, mut extensions) = (Vec::new(), Vec::new());
         for (parameter, &offset) in parameters.iter().zip(&places) {
             let buffer = parameter.buffer.as_ref();
             let align = buffer.map_or(1, |buffer| buffer.align as usize);
             if !align.is_power_of_two() {
                 return Err(format!("the alignment of `{}` is {align}, not a power of two", parameter.name));
+            }
+            if buffer.is_none() && parameter.size() > parameter.layout.size {
+                extensions
+                    .push((offset + parameter.layout.size as usize, offset + parameter.size() as usize));
             }
             let writes = buffer.is_some_and(|buffer| buffer.access != Access::Read);
             let extent = buffer.and_then(|buffer| buffer.extent.as_ref()).map(parse).transpose()?;
@@ -107,7 +113,7 @@ impl Plan {
         }
         let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
         let (items, requires) = (parse_all(&contract.items)?, parse_all(&contract.requires)?);
-        Ok(Self { contract, slots, offsets, sent, size, items, requires })
+        Ok(Self { contract, slots, offsets, sent, size, extensions, items, requires })
     }
 
     /// The values of the arguments that `expression` names, as `n = 3, m = 4`.
