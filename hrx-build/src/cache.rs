@@ -123,6 +123,10 @@ impl Fields {
         self.bytes(text.as_bytes())
     }
 
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     pub(crate) fn key(&self) -> String {
         sha256(&self.0)
     }

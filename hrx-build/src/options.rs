@@ -161,6 +161,16 @@ impl Options {
     pub(crate) fn standard(&self) -> &str {
         self.std.as_deref().unwrap_or("c++26")
     }
+
+    /// The value of `__cplusplus`.
+    pub(crate) fn standard_date(&self) -> &'static str {
+        match self.standard() {
+            "c++17" => "201703L",
+            "c++20" => "202002L",
+            "c++23" => "202302L",
+            _ => "202400L",
+        }
+    }
 }
 
 /// `base` then `top`, with only the last value of each name.

@@ -13,6 +13,10 @@ fn offsets(binding: &Binding<'_>) -> Vec<Option<u32>> {
         .map_or_else(|| Placed::in_order(binding.kernel).offsets, |build| build.1.offsets.clone())
 }
 
+fn is_widened(binding: &Binding<'_>, parameter: &Parameter) -> bool {
+    binding.builds.first().is_some_and(|build| build.1.widens(parameter))
+}
+
 /// In Rust, and in JSON.
 fn access(buffer: &Buffer) -> (&str, &str) {
     match (buffer.constant, buffer.write_only) {
@@ -45,7 +49,8 @@ pub(super) fn rust(binding: &Binding<'_>, style: &Style<'_>) -> String {
             ty.as_deref().unwrap_or("u8")
         );
         let Some(buffer) = &parameter.buffer else {
-            _ = write!(text, ".parameter({hrx}::Parameter::constant({head}))");
+            let widened = if is_widened(binding, parameter) { ".widened()" } else { "" };
+            _ = write!(text, ".parameter({hrx}::Parameter::constant({head}){widened})");
             continue;
         };
         _ = write!(text, ".parameter({hrx}::Parameter::buffer({head}, {hrx}::Access::{})", access(buffer).0);
@@ -90,7 +95,11 @@ pub(super) fn json(binding: &Binding<'_>, style: &Style<'_>) -> String {
             let (access, align, optional) = (access(buffer).1, alignment(parameter, buffer), buffer.optional);
             format!(r#"{{"access":"{access}","extent":{extent},"align":{align},"optional":{optional}}}"#)
         });
-        format!(r#"{{"name":{name},"offset":{},"layout":{layout},"buffer":{buffer}}}"#, json::numbers(offset))
+        let widened = if is_widened(binding, parameter) { r#","widened":true"# } else { "" };
+        format!(
+            r#"{{"name":{name},"offset":{},"layout":{layout},"buffer":{buffer}{widened}}}"#,
+            json::numbers(offset)
+        )
     });
     let expressions = |all: &[_]| json::list(all.iter().map(|it| json::string(&ToString::to_string(it))));
     let fields = [

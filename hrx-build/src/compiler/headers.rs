@@ -11,7 +11,23 @@ use crate::files::write_atomically;
 static HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
 pub(crate) fn exists(name: &str) -> bool {
-    HEADERS.iter().any(|header| header.0 == name)
+    text(name).is_some()
+}
+
+pub(super) fn text(name: &str) -> Option<&'static str> {
+    HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
+}
+
+/// The macros of `<loomcxx/kernel.h>` that a kernel's declaration may hold. The parser reads no header of
+/// either compiler, so it is told of them.
+pub(super) fn declaration_macros() -> [(String, String); 4] {
+    [
+        ("LOOM_KERNEL", "[[loom::kernel]]"),
+        ("LOOM_DEVICE", ""),
+        ("LOOM_INLINE", "inline"),
+        ("LOOM_FORCE_INLINE", "inline"),
+    ]
+    .map(|(name, value)| (name.into(), value.into()))
 }
 
 /// The folder that holds the headers. One that is missing or changed is written again.

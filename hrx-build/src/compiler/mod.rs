@@ -4,19 +4,19 @@
 //! files, the options and the bundle's hash are the key of the object in the cache.
 
 mod clang;
+mod confirmation;
 pub(crate) mod headers;
+mod loom;
 mod placement;
 mod process;
 mod staging;
-
-use hrx_object::KernelMetadata;
 
 pub(crate) use self::placement::{Placed, place_all};
 use self::staging::Staged;
 use crate::cache::{Cache, Fields, Reader};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::options::Options;
-use crate::signature::{Interface, Kernel};
+use crate::signature::Interface;
 use crate::source::Sources;
 use crate::target::Target;
 use crate::toolchain::{Bundle, Kind, Toolchains};
@@ -65,13 +65,14 @@ pub(crate) trait Compiler: Sync {
     fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache)
     -> Result<Compiled>;
 
-    /// For each parameter, the index of its explicit argument in the object, or `None` if it was dropped.
-    fn argument_order(&self, kernel: &Kernel, metadata: &KernelMetadata) -> Vec<Option<usize>>;
+    /// Whether its objects take a constant of one or two bytes as four, with the sign extended.
+    fn widens_constants(&self) -> bool;
 }
 
 pub(crate) fn of_kind(kind: Kind) -> &'static dyn Compiler {
     match kind {
-        Kind::Clang | Kind::Loom => &clang::Clang,
+        Kind::Clang => &clang::Clang,
+        Kind::Loom => &loom::Loom,
     }
 }
 
@@ -84,13 +85,13 @@ pub(crate) fn build(
     let (compiler, cache) = (of_kind(bundle.kind), &toolchains.cache);
     let staged = compiler.stage(job)?;
     let key = key(bundle, job, &staged);
-    let compiled = match cache.read("objects", &key).and_then(|entry| decode(&mut Reader(&entry))) {
+    let compiled = match cache.read("objects", &key).and_then(|entry| Compiled::decode(&mut Reader(&entry))) {
         Some(compiled) => compiled,
         None => {
             toolchains.provide(bundle)?;
             let compiled = compiler.compile(bundle, job, &staged, cache)?;
-            if let Some(object) = &compiled.object {
-                cache.write("objects", &key, encode(object, &compiled.messages));
+            if compiled.object.is_some() {
+                cache.write("objects", &key, compiled.encode());
             }
             compiled
         }
@@ -109,26 +110,28 @@ fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
     fields.key()
 }
 
-fn encode(object: &[u8], messages: &[Message]) -> Fields {
-    let mut fields = Fields::default();
-    fields.bytes(object).number(messages.len());
-    for Message { severity, text, file, line, column } in messages {
-        fields.number(*severity as usize).text(text).text(file).number(*line).number(*column);
+impl Compiled {
+    fn encode(&self) -> Fields {
+        let mut fields = Fields::default();
+        fields.bytes(self.object.as_deref().unwrap_or_default()).number(self.messages.len());
+        for Message { severity, text, file, line, column } in &self.messages {
+            fields.number(*severity as usize).text(text).text(file).number(*line).number(*column);
+        }
+        fields
     }
-    fields
-}
 
-fn decode(entry: &mut Reader<'_>) -> Option<Compiled> {
-    let object = Some(entry.bytes()?.to_vec());
-    let messages = entry.list(|entry| {
-        let severity = *Severity::ALL.get(entry.number()?)?;
-        Some(Message {
-            severity,
-            text: entry.text()?.into(),
-            file: entry.text()?.into(),
-            line: entry.number()?,
-            column: entry.number()?,
-        })
-    })?;
-    Some(Compiled { object, messages })
+    fn decode(entry: &mut Reader<'_>) -> Option<Self> {
+        let object = Some(entry.bytes()?.to_vec()).filter(|object| !object.is_empty());
+        let messages = entry.list(|entry| {
+            let severity = *Severity::ALL.get(entry.number()?)?;
+            Some(Message {
+                severity,
+                text: entry.text()?.into(),
+                file: entry.text()?.into(),
+                line: entry.number()?,
+                column: entry.number()?,
+            })
+        })?;
+        Some(Self { object, messages })
+    }
 }

@@ -17,6 +17,8 @@ const MAX_ARGUMENT_BYTES: u64 = 4096;
 pub(crate) struct Placed {
     /// For each parameter. `None` if the compiler dropped it.
     pub(crate) offsets: Vec<Option<u32>>,
+    /// As [`Compiler::widens_constants`].
+    widens: bool,
     /// PTX has none.
     pub(crate) metadata: Option<KernelMetadata>,
 }
@@ -32,7 +34,12 @@ impl Placed {
             end = offset + size(parameter);
             Some(u32::try_from(offset).unwrap_or(u32::MAX))
         });
-        Self { offsets: offsets.collect(), metadata: None }
+        Self { offsets: offsets.collect(), widens: false, metadata: None }
+    }
+
+    /// Whether the object takes `parameter` with its sign extended to four bytes.
+    pub(crate) fn widens(&self, parameter: &Parameter) -> bool {
+        self.widens && size(parameter) < 4
     }
 }
 
@@ -58,8 +65,7 @@ pub(crate) fn place_all(
         let place_one = |kernel: &Kernel| {
             let metadata =
                 by_name.get(kernel.symbol.as_str()).ok_or_else(|| "the object lacks it".to_owned());
-            let placed = metadata
-                .and_then(|metadata| place(kernel, metadata, compiler.argument_order(kernel, metadata)));
+            let placed = metadata.and_then(|metadata| place(kernel, metadata, compiler.widens_constants()));
             placed.map_err(|cause| {
                 kernel.at.problem(format!("`{kernel}` does not match what was compiled: {cause}"))
             })
@@ -84,30 +90,39 @@ pub(crate) fn place_all(
     Ok(placed)
 }
 
-fn place(kernel: &Kernel, metadata: &KernelMetadata, order: Vec<Option<usize>>) -> Result<Placed, String> {
+/// Both compilers list one argument for each parameter, used or not, in the order of the source.
+fn place(kernel: &Kernel, metadata: &KernelMetadata, widens: bool) -> Result<Placed, String> {
     let explicit = Vec::from_iter(
         metadata.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_))),
     );
-    if order.iter().flatten().count() != explicit.len() {
+    if kernel.parameters.len() != explicit.len() {
         return Err(format!("the object takes {} arguments", explicit.len()));
     }
-    let sizes = kernel.geometry.workgroup.zip(metadata.required_workgroup_size);
-    if let Some((_, built)) = sizes.filter(|(declared, built)| declared != built) {
-        return Err(format!("the object is for workgroups of {built:?}"));
+    if let Some(built) = metadata.required_workgroup_size.filter(|&it| kernel.geometry.workgroup != Some(it))
+    {
+        return Err(format!("the object is only for workgroups of {built:?}"));
     }
-    let offsets = kernel.parameters.iter().zip(order).map(|(parameter, index)| {
-        let Some(index) = index else { return Ok(None) };
+    let offsets = kernel.parameters.iter().zip(explicit).map(|(parameter, found)| {
         let kind = if parameter.buffer.is_some() { ArgumentKind::Buffer } else { ArgumentKind::Value };
-        match explicit.get(index) {
-            Some(found) if found.kind == kind && u64::from(found.size) == size(parameter) => {
-                Ok(Some(found.offset))
-            }
-            Some(found) => Err(format!(
-                "for `{}` the object takes a {:?} of {} bytes",
-                parameter.name, found.kind, found.size
-            )),
-            None => Err(format!("the object has no argument for `{}`", parameter.name)),
+        if found.kind == kind && u64::from(found.size) == size(parameter).max(if widens { 4 } else { 0 }) {
+            return Ok(Some(found.offset));
         }
+        Err(format!("for `{}` the object takes a {:?} of {} bytes", parameter.name, found.kind, found.size))
     });
-    Ok(Placed { offsets: offsets.collect::<Result<_, _>>()?, metadata: Some(metadata.clone()) })
+    Ok(Placed { offsets: offsets.collect::<Result<_, _>>()?, widens, metadata: Some(metadata.clone()) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_for_one_workgroup_size_needs_a_kernel_that_declares_it() {
+        let (mut kernel, mut metadata) = (Kernel::default(), KernelMetadata::default());
+        metadata.required_workgroup_size = Some([64, 1, 1]);
+        for (declared, fits) in [(Some([64, 1, 1]), true), (Some([32, 2, 1]), false), (None, false)] {
+            kernel.geometry.workgroup = declared;
+            assert_eq!(place(&kernel, &metadata, true).is_ok(), fits, "{declared:?}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, io, thread};
@@ -43,18 +43,24 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
     let Ok(bytes) = output.recv_timeout(limit) else {
         let _ = child.kill().and_then(|()| child.wait());
         reader.map_err(failed)?;
-        return Err(Diagnostic::error(format!(
-            "the compiler {} did not finish in {} s and was stopped; HRX_COMPILE_TIMEOUT sets the limit",
-            program.display(),
-            limit.as_secs()
-        )));
+        return Err(overdue(&program, limit));
     };
     let (status, text) = (child.wait().map_err(failed)?, String::from_utf8_lossy(&bytes).into_owned());
     if matches!(status.code(), Some(0 | 1)) {
         return Ok((status.success(), text));
     }
-    let start = Vec::from_iter(text.lines().take(12)).join("\n");
-    Err(Diagnostic::error(
-        format!("the compiler {} crashed ({status})\n{start}", program.display()).trim_end(),
+    Err(crashed(&program, status, &text))
+}
+
+pub(super) fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
+    Diagnostic::error(format!(
+        "the compiler {} did not finish in {} s and was stopped; HRX_COMPILE_TIMEOUT sets the limit",
+        compiler.display(),
+        limit.as_secs()
     ))
+}
+
+pub(super) fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
+    let start = Vec::from_iter(output.lines().take(12)).join("\n");
+    Diagnostic::error(format!("the compiler {} crashed ({status})\n{start}", compiler.display()).trim_end())
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use crate::compiler::Job;
+use crate::compiler::{Job, headers};
 use crate::options::{Math, Options};
 use crate::target::Target;
 
@@ -98,15 +98,9 @@ fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
 
 /// Those, and what clang and the prelude define.
 pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, String)> {
-    let standard = match options.standard() {
-        "c++17" => "201703L",
-        "c++20" => "202002L",
-        "c++23" => "202302L",
-        _ => "202400L",
-    };
-    let mut macros = own_macros(target, options);
+    let mut macros = [own_macros(target, options), headers::declaration_macros().into()].concat();
     let mut define = |name: &str, value: &str| macros.push((name.into(), value.into()));
-    define("__cplusplus", standard);
+    define("__cplusplus", options.standard_date());
     define("__GNUC__", "4");
     define("__clang__", "1");
     match target {

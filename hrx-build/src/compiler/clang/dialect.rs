@@ -7,12 +7,12 @@ use crate::diagnostic::Severity;
 
 /// An attribute that is kept is unknown to clang, whose warning [`explain`] turns into an error. So none
 /// is ignored, and one in a skipped `#if` arm does no harm.
-pub(super) fn rewrite(attribute: &Attribute<'_>, arguments: &str) -> Rewrite {
+pub(super) fn rewrite(attribute: &Attribute<'_>, _: &str) -> Rewrite {
     if attribute.namespace != "loom" {
         return Rewrite::Keep;
     }
     match attribute.name {
-        "kernel" if arguments.is_empty() => Rewrite::Before("__global__".into()),
+        "kernel" => Rewrite::Before("__global__".into()),
         "workgroup" => Rewrite::Before("__shared__".into()),
         // The entry point has these.
         "workgroup_size"

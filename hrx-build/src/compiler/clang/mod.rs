@@ -7,14 +7,11 @@ mod entries;
 
 use std::fs;
 
-use hrx_object::KernelMetadata;
-
 use super::staging::Staged;
 use super::{Compiled, Compiler, Job, Message, headers, process};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::options::Options;
-use crate::signature::Kernel;
 use crate::target::Target;
 use crate::toolchain::Bundle;
 
@@ -80,8 +77,8 @@ impl Compiler for Clang {
         Ok(Compiled { object: Some(object), messages })
     }
 
-    fn argument_order(&self, kernel: &Kernel, _: &KernelMetadata) -> Vec<Option<usize>> {
-        (0..kernel.parameters.len()).map(Some).collect()
+    fn widens_constants(&self) -> bool {
+        false
     }
 }
 

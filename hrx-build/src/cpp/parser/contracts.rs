@@ -98,6 +98,12 @@ impl<'a> Parser<'a> {
             ("loom", "workgroup_count_range") => {
                 agree(&mut geometry.groups_range, self.range(attribute, scope)?, attribute)?
             }
+            ("loom", "kernel") if !attribute.arguments.is_empty() => {
+                return Err(at.problem(
+                    "a configuration function needs libloomc at every launch, and hrx launches without it; \
+                     use `loom::workgroup_size` with `hrx::items`, or `launch_with`",
+                ));
+            }
             ("loom", "symbol") => {
                 let name = attribute
                     .arguments

@@ -1,0 +1,155 @@
+//! C++ that has a compiler confirm what the parser read: each constant's value, and each parameter's type.
+
+use std::collections::HashSet;
+
+use super::staging::StagedFile;
+use crate::signature::{Constant, Kernel, Scalar, Type};
+
+/// Appends to a file that has read the user's source, and that declares `__hrx_parameters`.
+pub(super) struct Writer {
+    pub(super) file: StagedFile,
+    /// The structs and enums that are confirmed already, by the parser's scope for each.
+    confirmed: HashSet<usize>,
+    aliases: usize,
+}
+
+macro_rules! emit {
+    ($writer:expr, $($format:tt)*) => {{
+        $writer.file.text += &(format!($($format)*) + "\n");
+    }};
+}
+pub(super) use emit;
+
+fn literal(value: i128) -> String {
+    if value < 0 { format!("(-{}LL - 1)", -(value + 1)) } else { format!("{value}ULL") }
+}
+
+impl Writer {
+    pub(super) fn new(name: &str) -> Self {
+        Self { file: StagedFile::generated(name), confirmed: HashSet::new(), aliases: 0 }
+    }
+
+    pub(super) fn constants(&mut self, constants: &[Constant]) {
+        for Constant { path, value, at } in constants {
+            self.file.blame(*at);
+            self.assert(&format!("{path} == {}", literal(*value)), &format!("`{}` is {value}", &path[2..]));
+        }
+    }
+
+    /// Returns a name for the type of each parameter, which is deduced from the kernel.
+    pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
+        let Kernel { callee, parameters, .. } = kernel;
+        self.file.blame(kernel.at);
+        let list = self.alias(&format!("decltype(__hrx_parameters(&{callee}))"));
+        self.assert(
+            &format!("{list}::__count == {}", parameters.len()),
+            &format!("the kernel is `{kernel}`"),
+        );
+        let mut types = Vec::new();
+        for (position, parameter) in parameters.iter().enumerate() {
+            self.file.blame(parameter.at);
+            let (ty, belief) =
+                (self.alias(&format!("{list}::__at<{position}>")), format!("this is `{parameter}`"));
+            if let Some(buffer) = &parameter.buffer {
+                self.assert(
+                    &format!(
+                        "__is_pointer({ty}) && __is_const(__remove_pointer({ty})) == {}",
+                        buffer.constant
+                    ),
+                    &belief,
+                );
+                self.confirm(&format!("__remove_cv(__remove_pointer({ty}))"), &parameter.ty, &belief);
+            } else {
+                self.confirm(&ty, &parameter.ty, &belief);
+            }
+            types.push(ty);
+        }
+        self.file.blame(kernel.at);
+        types
+    }
+
+    fn assert(&mut self, condition: &str, belief: &str) {
+        let advice = "but the compiler disagrees; write the declaration more plainly";
+        emit!(
+            self,
+            "static_assert(({condition}) ? true : false, R\"hrx(hrx read that {belief}, {advice})hrx\");"
+        );
+    }
+
+    fn alias(&mut self, definition: &str) -> String {
+        self.aliases += 1;
+        emit!(self, "using __hrx_t{} = {definition};", self.aliases);
+        format!("__hrx_t{}", self.aliases)
+    }
+
+    /// Asserts that `actual`, a C++ type, is `ty`.
+    fn confirm(&mut self, actual: &str, ty: &Type, belief: &str) {
+        let layout = format!("sizeof({actual}) == {} && alignof({actual}) == {}", ty.size(), ty.align());
+        let condition = match ty {
+            Type::Void => format!("__is_void({actual})"),
+            Type::Scalar(scalar) => format!("{} && {layout}", is_scalar(actual, *scalar)),
+            Type::Array(element, count) => {
+                self.confirm(&format!("__remove_extent({actual})"), element, belief);
+                format!("__array_extent({actual}, 0) == {count}")
+            }
+            Type::Enum(enumeration) => {
+                let alias = self.alias(actual);
+                for (name, value) in enumeration
+                    .values
+                    .iter()
+                    .filter(|_| !self.confirmed.contains(&enumeration.scope))
+                    .collect::<Vec<_>>()
+                {
+                    self.assert(
+                        &format!("(__underlying_type({alias})){alias}::{name} == {}", literal(*value)),
+                        &format!("`{name}` is {value}"),
+                    );
+                }
+                self.confirmed.insert(enumeration.scope);
+                format!(
+                    "{layout} && {}",
+                    is_scalar(&format!("__underlying_type({alias})"), enumeration.underlying)
+                )
+            }
+            Type::Record(record) if self.confirmed.insert(record.scope) => {
+                let alias = self.alias(actual);
+                for field in &record.fields {
+                    let belief = format!(
+                        "`{}` has `{}: {}` at offset {}",
+                        record.name, field.name, field.ty, field.offset
+                    );
+                    self.assert(
+                        &format!("__builtin_offsetof({alias}, {}) == {}", field.name, field.offset),
+                        &belief,
+                    );
+                    self.confirm(
+                        &format!("__remove_cv(decltype({alias}::{}))", field.name),
+                        &field.ty,
+                        &belief,
+                    );
+                }
+                // The binding compiles only if no field was overlooked.
+                let names =
+                    Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}"))).join(", ");
+                emit!(self, "inline void {alias}_fields({alias}& __value) {{ auto& [{names}] = __value; }}");
+                format!("{layout} && __is_trivially_copyable({alias})")
+            }
+            // A template argument loses an alias's alignment, so that of a vector can only be bounded.
+            Type::Vector { .. } => format!("sizeof({actual}) == {} && !__is_arithmetic({actual})", ty.size()),
+            _ => layout,
+        };
+        self.assert(&condition, belief);
+    }
+}
+
+fn is_scalar(actual: &str, scalar: Scalar) -> String {
+    match scalar {
+        Scalar::Bool => format!("__is_same({actual}, bool)"),
+        Scalar::Integer { signed, .. } => format!(
+            "__is_integral({actual}) && !__is_same({actual}, bool) && __is_signed({actual}) == {signed}"
+        ),
+        Scalar::F16 => format!("!__is_integral({actual}) && !__is_same({actual}, __bf16)"),
+        Scalar::Bf16 => format!("!__is_integral({actual}) && !__is_same({actual}, _Float16)"),
+        Scalar::F32 | Scalar::F64 => format!("__is_floating_point({actual})"),
+    }
+}
