@@ -282,6 +282,10 @@ impl Checker {
         Record { bytes: this.bytes | if recent { past.bytes } else { 0 }, ..this }
     }
 
+    pub(crate) fn is_unwritten(&self, event: &Event<'_>) -> bool {
+        matches!(event.location, Location::Shared(offset) if self.written[offset as usize / 4] == 0)
+    }
+
     fn track_written(&mut self, event: &Event<'_>, index: usize, bytes: u8) -> Option<Trouble> {
         let Location::Shared(_) = event.location else { return None };
         if matches!(event.kind, Kind::Write | Kind::Rewrite | Kind::Publish) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::image::Image;
-use crate::isa::{self, Action, Control, Fence, Instruction, Place};
+use crate::isa::{self, Action, Control, Direction, Fence, Instruction, Place};
 use crate::lower::{Lowering, Shape};
 use crate::machine::memory::IMAGE_BASE;
 use crate::machine::{Op, Row, control};
@@ -37,9 +37,17 @@ struct Jumps {
     ops: usize,
 }
 
+/// What counts as using a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    Any,
+    /// Anything but storing it again.
+    BeyondCopying,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Question {
-    IsUsed(Place),
+    IsUsed(Place, Use),
     Acquires,
 }
 
@@ -133,8 +141,13 @@ impl Code {
     }
 
     /// Whether what the load at `address` puts in `register` can be read before it is replaced.
-    pub(crate) fn is_used(&self, address: u32, register: Place) -> bool {
-        self.search(address, Question::IsUsed(register), |instruction| {
+    pub(crate) fn is_used(&self, address: u32, register: Place, how: Use) -> bool {
+        self.search(address, Question::IsUsed(register, how), |instruction| {
+            let stores =
+                matches!(instruction.spec.action, Action::Memory(it) if it.direction == Direction::Store);
+            if stores && how == Use::BeyondCopying {
+                return instruction.sources[0].covers(register, self.shape.wave64).then_some(true);
+            }
             let halves = [Some(instruction), instruction.partner.as_deref()];
             let mut halves = halves.iter().flatten();
             let covers = |operand: &isa::Operand| operand.covers(register, self.shape.wave64);

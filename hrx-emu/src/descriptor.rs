@@ -6,6 +6,8 @@ use crate::LoadError;
 use crate::lower::Shape;
 use crate::machine::control::{ROUNDING, SINGLE_DENORMALS};
 
+const IEEE: u32 = 1 << 9;
+
 pub(crate) struct Descriptor {
     pub entry: u32,
     pub shape: Shape,
@@ -33,9 +35,11 @@ impl Descriptor {
         let wave64 = properties >> 10 & 1 == 0;
         let mode = resources1 >> 12 & 0xff | (resources1 >> 21 & 1) << 8 | (resources1 >> 23 & 1) << 9;
         let registers = (((resources1 & 63) + 1) * if wave64 { 4 } else { 8 }).min(256) as u16;
+        // The hardware ignores output modifiers in IEEE mode, and where results may be denormal.
+        let scales = [0x20, 0x80].map(|denormal_results| mode & (IEEE | denormal_results) == 0);
         Ok(Self {
             entry: (address as u32).wrapping_add(word(16)),
-            shape: Shape { wave64, registers, flushes: mode & SINGLE_DENORMALS != SINGLE_DENORMALS },
+            shape: Shape { wave64, registers, flushes: mode & SINGLE_DENORMALS != SINGLE_DENORMALS, scales },
             shared_bytes: word(0),
             scratch_bytes: word(4),
             dynamic_stack: properties >> 11 & 1 != 0,

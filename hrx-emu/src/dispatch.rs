@@ -75,6 +75,7 @@ impl Options {
             _ => None,
         };
         let count = |text: &str| text.replace('_', "").parse().ok().filter(|&count: &u64| count > 0);
+        widest_level()?;
         Ok(Self {
             check: variable("HRX_CHECK", "1 or 0", switch)?.unwrap_or(default.check),
             budget: variable("HRX_EMULATOR_BUDGET", "a positive number of instructions", count)?
@@ -83,6 +84,12 @@ impl Options {
                 .map_or(default.threads, |count| count as usize),
         })
     }
+}
+
+/// The limit that `HRX_EMULATOR_SIMD` puts on the host's vector instructions.
+pub(crate) fn widest_level() -> Result<Option<u8>, String> {
+    let level = |text: &str| (0..).zip(["portable", "avx2", "avx512"]).find(|level| level.1 == text);
+    Ok(variable("HRX_EMULATOR_SIMD", "portable, avx2 or avx512", level)?.map(|level| level.0))
 }
 
 fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {

@@ -15,6 +15,8 @@ const WIDEST_LOAD: u64 = 64;
 const EXECUTABLE: u32 = 1;
 const WRITABLE: u32 = 2;
 
+const _: () = assert!(align_of::<u64>() == align_of::<AtomicU64>(), "the emulator needs a 64-bit host");
+
 pub(crate) struct Image {
     /// The file, for its metadata and line tables.
     pub object: Box<[u8]>,
@@ -46,11 +48,13 @@ impl Image {
             }
             size = end;
         }
-        let mut bytes = vec![0; size.next_multiple_of(WIDEST_LOAD) as usize];
+        let mut words = vec![0u64; size.next_multiple_of(WIDEST_LOAD) as usize / 8].into_boxed_slice();
+        // SAFETY: any bytes make a `u64`, and the slice covers just those of `words`.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 8 * words.len()) };
         for segment in &loaded {
             bytes[segment.address as usize..][..segment.data.len()].copy_from_slice(segment.data);
         }
-        relocate(elf, &mut bytes)?;
+        relocate(elf, bytes)?;
         let segments = loaded.iter().map(|segment| {
             let start = segment.address as usize;
             let code =
@@ -58,9 +62,11 @@ impl Image {
             let addresses = segment.address..segment.address + segment.memory_size;
             Segment { addresses, writable: segment.flags & WRITABLE != 0, code: code.into() }
         });
-        let memory =
-            bytes.as_chunks().0.iter().map(|word| AtomicU64::new(u64::from_ne_bytes(*word))).collect();
-        Ok(Self { object: elf.bytes().into(), memory, segments: segments.collect() })
+        let segments = segments.collect();
+        // A copy would touch every page of a large array of zeros.
+        // SAFETY: the two types have the same size and, as asserted above, alignment.
+        let memory = unsafe { Box::from_raw(Box::into_raw(words) as *mut [AtomicU64]) };
+        Ok(Self { object: elf.bytes().into(), memory, segments })
     }
 
     /// The code from `address` to the end of its segment.

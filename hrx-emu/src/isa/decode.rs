@@ -395,9 +395,16 @@ impl Decoder {
         if !matches!(spec.action, Action::Memory(_)) || segment == Segment::Scratch && is_atomic(spec) {
             return None;
         }
+        if segment == Segment::Any && spec.name == "atomic_csub_u32" {
+            return None;
+        }
         self.vector_memory(&mut instruction, self.field(56, 8), 15)?;
         let base = self.field(48, 7);
         let (address, base_type) = match (segment, base != NULL.into()) {
+            (Segment::Global, has_base) if spec.form == Form::ByLane => {
+                (Type::None, if has_base { Type::B64 } else { Type::None })
+            }
+            _ if spec.form == Form::ByLane => return None,
             (Segment::Any, _) | (Segment::Global, false) => (Type::B64, Type::None),
             (Segment::Global, true) => (Type::B32, Type::B64),
             (Segment::Scratch, has_base) => {
@@ -427,7 +434,7 @@ impl Decoder {
         instruction.modifiers =
             Modifiers { offset: self.field(0, 12) as i32, offen, idxen, ..instruction.modifiers };
         let texture_fail = self.flag(53);
-        (!texture_fail && !self.literal).then_some(instruction)
+        (!texture_fail && !self.literal && instruction.spec.form != Form::ByLane).then_some(instruction)
     }
 }
 

@@ -93,6 +93,8 @@ pub(crate) enum Form {
     Packed,
     /// Each source is an `f32` or either half of a register.
     Mixed,
+    /// Each lane's address is four times its number.
+    ByLane,
 }
 
 /// What an instruction does.

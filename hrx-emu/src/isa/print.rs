@@ -57,6 +57,10 @@ impl Instruction {
         };
         let operands = match (self.encoding, self.spec.action) {
             (_, Action::Fence(_)) if self.encoding == Encoding::Buffer => vec![],
+            (_, Action::Control(Control::End)) if first.constant() == Some(0) => vec![],
+            (Encoding::Flat(_), _) if self.spec.form == Form::ByLane => {
+                vec![self.result, second, or_off(fourth)]
+            }
             (Encoding::Flat(Segment::Any), _) => vec![self.result, first, second],
             (Encoding::Flat(_), _) => vec![self.result, or_off(first), second, or_off(fourth)],
             (Encoding::Buffer, _) => vec![self.result, second, or_off(first), third, fourth],
@@ -84,7 +88,9 @@ impl Instruction {
                 Action::Control(Control::Branch | Control::BranchOn(..) | Control::Call) => {
                     (bits as i16).to_string()
                 }
-                _ if operand.ty.is_16_bit() && has_halves => format!("{:#x}", bits as u16),
+                _ if operand.ty.is_16_bit() && has_halves && self.encoding != Encoding::Scalar => {
+                    format!("{:#x}", bits as u16)
+                }
                 _ => format!("{bits:#x}"),
             },
         };
@@ -105,7 +111,14 @@ impl Instruction {
             bit_list(f, "op_sel", op_sel, 2, 0)?;
         } else {
             let sources = self.sources.iter().enumerate().map(|(at, source)| u8::from(source.high) << at);
-            bit_list(f, "op_sel", sources.sum::<u8>() | u8::from(self.result.high) << count, count + 1, 0)?;
+            let result = u8::from(self.result.high) | op_sel >> 3;
+            bit_list(
+                f,
+                "op_sel",
+                sources.sum::<u8>() | op_sel & !(7 << count) & 7 | result << count,
+                count + 1,
+                0,
+            )?;
         }
         flag(f, "clamp", self.modifiers.clamp)?;
         f.write_str(["", " mul:2", " mul:4", " div:2"][usize::from(self.modifiers.output)])

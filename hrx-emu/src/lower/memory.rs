@@ -1,7 +1,7 @@
 //! Loads, stores and atomic operations.
 
 use super::{Destination, Lowering, scalar_result, scalar_source};
-use crate::isa::{Direction, Encoding, Instruction, Part, Place, Segment, Transfer, Type};
+use crate::isa::{Direction, Encoding, Form, Instruction, M0, Part, Place, Segment, Transfer, Type};
 use crate::machine::memory::{self, Access, Space};
 use crate::machine::{Handler, slot, steps};
 
@@ -40,11 +40,18 @@ impl Lowering {
             Encoding::Buffer => return self.buffer(instruction, transfer),
             Encoding::Flat(Segment::Any) => Space::Flat,
             Encoding::Flat(Segment::Scratch) => Space::Private,
-            Encoding::Flat(_) if base.ty == Type::None => Space::Global,
+            Encoding::Flat(_) if first.ty == Type::B64 => Space::Global,
             Encoding::Flat(_) => Space::Offset,
             _ => Space::Shared,
         };
-        let (row, offset) = (self.raw(first)?, instruction.modifiers.offset);
+        let row = match instruction.spec.form {
+            Form::ByLane => {
+                let start = if space == Space::Shared { M0 } else { slot::ZERO };
+                self.step(steps::LANE_ADDRESSES, &[start.into()], [0; 3])
+            }
+            _ => self.raw(first)?,
+        };
+        let offset = instruction.modifiers.offset;
         let mut address = Address { space, row, base: scalar_source(base)?.0, offset, exec: self.exec() };
         if transfer.pair_stride == 0 {
             return self.access(instruction, transfer, address, 0, 1);

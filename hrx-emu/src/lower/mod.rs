@@ -24,6 +24,8 @@ pub(crate) struct Shape {
     pub registers: u16,
     /// Whether the kernel starts with `f32` denormals flushed.
     pub flushes: bool,
+    /// Whether output modifiers act on `f32` results, and on other floats.
+    pub scales: [bool; 2],
 }
 
 impl Shape {

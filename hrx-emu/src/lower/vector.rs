@@ -142,9 +142,10 @@ impl Lowering {
         let mut after = Vec::new();
         let mut then = |versions, other, constant| after.push(Step { versions, other, constant });
         let factor = [1.0, 2.0, 4.0, 0.5][usize::from(modifiers.output)];
+        let scales = modifiers.output != 0 && self.shape.scales[usize::from(ty != Type::F32)];
         match ty {
             Type::F16 | Type::Bf16 | Type::F32 => {
-                if modifiers.output != 0 {
+                if scales {
                     then(steps::MULTIPLY, self.constant((factor as f32).to_bits()), 0);
                 }
                 if modifiers.clamp {
@@ -158,7 +159,7 @@ impl Lowering {
                 }
             }
             Type::F64 => {
-                if modifiers.output != 0 {
+                if scales {
                     then(steps::MULTIPLY_DOUBLE, self.wide_constant(f64::to_bits(factor)), 0);
                 }
                 if modifiers.clamp {

@@ -74,7 +74,7 @@ macro_rules! precision {
             pub(crate) fn divide_scale(a: $t, denominator: $t, numerator: $t) -> ($t, bool) {
                 let (below, above) = (biased_exponent(denominator), biased_exponent(numerator));
                 let huge_quotient = above.wrapping_sub(below) >= $gap;
-                let tiny_quotient = (numerator / denominator).abs() < $t::MIN_POSITIVE;
+                let tiny_quotient = below.wrapping_sub(above) >= $gap;
                 let tiny_reciprocal = denominator.abs() > 1.0 / $t::MIN_POSITIVE;
                 let (factor, scaled) = if huge_quotient {
                     (if a == denominator { UP } else { 1.0 }, true)

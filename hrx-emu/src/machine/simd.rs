@@ -25,14 +25,8 @@ pub(crate) struct Level(u8);
 impl Level {
     /// The widest, unless `HRX_EMULATOR_SIMD` asks for less.
     pub(crate) fn best() -> Self {
-        static BEST: LazyLock<u8> = LazyLock::new(|| {
-            let limit = match std::env::var("HRX_EMULATOR_SIMD").as_deref() {
-                Ok("portable") => 0,
-                Ok("avx2") => 1,
-                _ => 2,
-            };
-            detect().min(limit)
-        });
+        static BEST: LazyLock<u8> =
+            LazyLock::new(|| detect().min(crate::dispatch::widest_level().ok().flatten().unwrap_or(u8::MAX)));
         Self(*BEST)
     }
 

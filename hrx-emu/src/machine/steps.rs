@@ -13,6 +13,13 @@ pub(crate) const SPLAT: Versions = versions!(|wave, op, _| {
     Flow::Next
 });
 
+/// Four times each lane's number, plus the low half of a scalar source.
+pub(crate) const LANE_ADDRESSES: Versions = versions!(|wave, op, _| {
+    let first = (wave.scalar_source(op, 0) & 0xffff) + 4 * LANES as u32 * op.half as u32;
+    each_lane!(lane => { wave.rows[op.result as usize].0[lane] = first + 4 * lane as u32 });
+    Flow::Next
+});
+
 /// Moves a scalar source to the active lanes.
 pub(crate) const MOVE_SCALAR: Versions = versions!(|wave, op, _| {
     wave.write(op.result as usize, wave.exec(op), &Row([wave.scalar_source(op, 0); LANES]));

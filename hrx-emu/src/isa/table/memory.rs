@@ -1,6 +1,7 @@
 //! Loads, stores and atomic operations.
 
 use super::row;
+use crate::isa::Form::ByLane;
 use crate::isa::Part::{High, Low};
 use crate::isa::Type::{B32, B64, None, Words};
 use crate::isa::{Action, CrossLane, Direction, Fence, Part, Spec, Transfer, Type};
@@ -167,6 +168,8 @@ pub(super) const SHARED: &[Spec] = &[
     transfer(165, "ds_load_i8_d16_hi", B32, &[B32], load(1).signed().part(High)),
     transfer(166, "ds_load_u16_d16", B32, &[B32], load(2).part(Low)),
     transfer(167, "ds_load_u16_d16_hi", B32, &[B32], load(2).part(High)),
+    transfer(176, "ds_store_addtid_b32", None, &[None, B32], store(4)).with(ByLane),
+    transfer(177, "ds_load_addtid_b32", B32, &[], load(4)).with(ByLane),
     transfer(222, "ds_store_b96", None, &[B32, Words(3)], store(12)),
     transfer(223, "ds_store_b128", None, &[B32, Words(4)], store(16)),
     transfer(254, "ds_load_b96", Words(3), &[B32], load(12)),
@@ -201,6 +204,8 @@ pub(super) const VECTOR: &[Spec] = &[
     transfer(35, "load_d16_hi_b16", B32, &[], load(2).part(High)),
     transfer(36, "store_d16_hi_b8", None, &[B32], store(1).part(High)),
     transfer(37, "store_d16_hi_b16", None, &[B32], store(2).part(High)),
+    transfer(40, "load_addtid_b32", B32, &[], load(4)).with(ByLane),
+    transfer(41, "store_addtid_b32", None, &[B32], store(4)).with(ByLane),
     transfer(51, "atomic_swap_b32", B32, &[B32], atomic(Swap, 4)),
     transfer(52, "atomic_cmpswap_b32", B32, &[B64], atomic(CompareSwap, 4)),
     transfer(53, "atomic_add_u32", B32, &[B32], atomic(Add, 4)),

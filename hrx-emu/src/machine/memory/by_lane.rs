@@ -2,6 +2,7 @@
 
 use super::{Location, PRIVATE_BASE, SHARED_BASE, Space};
 use crate::check::{Event, Kind};
+use crate::code::Use;
 use crate::fault::Trouble;
 use crate::isa::Place;
 use crate::machine::lane::active_lanes;
@@ -105,11 +106,17 @@ pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
             // SAFETY: the target is in bounds, and `bytes` is at most four.
             unsafe { event.host.copy_to_nonoverlapping(value.as_mut_ptr(), event.bytes) };
             wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(value);
-            if let Some(trouble) = group.checker.as_mut().and_then(|checker| checker.note(&event))
-                // A wide load may take in words, such as padding, that the source never reads.
-                && group.code.is_used(op.address, Place::Vector((op.constants[1] as usize + word) as u8))
+            if let Some(checker) = &mut group.checker
+                && let Some(trouble) = checker.note(&event)
             {
-                return Some(trouble);
+                // A wide load may take in words that the source never reads, or padding that it only copies.
+                let unwritten = |word| checker.is_unwritten(&target.event(kind, wave, op, lane, word));
+                let how =
+                    if unwritten(word) && !words(op).all(unwritten) { Use::BeyondCopying } else { Use::Any };
+                let register = Place::Vector((op.constants[1] as usize + word) as u8);
+                if group.code.is_used(op.address, register, how) {
+                    return Some(trouble);
+                }
             }
         }
         None

@@ -3,6 +3,7 @@
 use super::Location;
 use super::buffer::Descriptor;
 use crate::check::{Event, Kind};
+use crate::code::Use;
 use crate::fault::Trouble;
 use crate::isa::Place;
 use crate::machine::{Flow, Group, Op, Wave};
@@ -40,7 +41,7 @@ fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: u
     let (global, code) = (group.global, group.code);
     for word in 0..words {
         let (address, register) = (start.wrapping_add(4 * word as u64), usize::from(op.result) + word);
-        let is_used = || code.is_used(op.address, Place::Scalar(register as u8));
+        let is_used = || code.is_used(op.address, Place::Scalar(register as u8), Use::Any);
         let area = match global.find(address, 1, false) {
             Ok(area) => area,
             Err(_) if word > 0 && !is_used() => continue,
