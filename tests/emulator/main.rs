@@ -1,0 +1,12 @@
+//! The emulator: the bugs that it reports, the instructions that it runs, and the objects that it refuses.
+
+mod assembler;
+mod builds;
+mod checks;
+mod decoding;
+mod encodings;
+mod faults;
+mod hostile;
+#[rustfmt::skip]
+mod instructions;
+mod reports;
