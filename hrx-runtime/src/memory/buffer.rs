@@ -28,6 +28,12 @@ impl<T: Element> Buffer<T> {
         Ok(Self { slice: Owned::new(Region::whole(Allocation::new(context, bytes, placement)?, bytes)) })
     }
 
+    /// The same memory as elements of `U`, as for bytes that were read from a file. It is checked as
+    /// [`DeviceSlice::cast`] is.
+    pub fn into_cast<U: Element>(self) -> Result<Buffer<U>> {
+        Ok(Buffer { slice: Owned::new(self.retyped::<U>()?) })
+    }
+
     /// Borrows memory that other HIP or CUDA code owns. Dropping the buffer does not free it.
     ///
     /// # Safety

@@ -190,7 +190,7 @@ impl<T: Element> DeviceSlice<T> {
         (view_mut(in_range(self.part(..mid))), view_mut(in_range(self.part(mid..))))
     }
 
-    fn retyped<U>(&self) -> Result<Region> {
+    pub(super) fn retyped<U>(&self) -> Result<Region> {
         let (bytes, aligned) = (self.region.bytes, self.region.alignment());
         if bytes % size_of::<U>() == 0 && aligned >= align_of::<U>() {
             Ok(self.region.clone())

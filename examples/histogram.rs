@@ -1,0 +1,35 @@
+//! Counts bytes with atomics: first in workgroup memory, then once for each bin in global memory.
+
+use hrx::{Device, Grid};
+
+/// Works with any number of workgroups.
+#[hrx::kernel(workgroup = 256, unsafe(trusted))]
+fn histogram(#[len(n)] bytes: &[u8], #[len(256)] bins: &mut [u32], n: u64) {
+    r#"
+    __shared__ unsigned own[256];
+    own[threadIdx.x] = 0;
+    __syncthreads();
+    for (size_t i = blockIdx.x * 256ull + threadIdx.x; i < n; i += gridDim.x * 256ull) atomicAdd(&own[bytes[i]], 1u);
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
+    "#
+}
+
+fn main() -> hrx::Result<()> {
+    let text = Vec::from_iter(b"GPU kernels that cargo builds. ".iter().copied().cycle().take(500_009));
+    let device = Device::open()?;
+    let (bytes, mut bins) = (device.upload(&text)?, device.zeros(256)?);
+    Histogram { bytes: &bytes, bins: &mut bins, n: text.len() as u64 }
+        .launch_with(&device, Grid::groups(80))?;
+
+    let mut expected = [0; 256];
+    text.iter().for_each(|&byte| expected[usize::from(byte)] += 1);
+    assert_eq!(bins.to_vec()?, expected);
+    println!("{} of {} bytes are spaces", expected[usize::from(b' ')], text.len());
+    Ok(())
+}
+
+#[test]
+fn equals_the_cpu() -> hrx::Result<()> {
+    main()
+}
