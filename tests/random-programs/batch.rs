@@ -46,7 +46,6 @@ impl Batch {
             math: Some(Math::Strict),
             opt_level: Some(self.opt_level()),
             wavefront_size: Some(self.wave_size()),
-            compress: Some(cfg!(feature = "zstd")),
             ..Options::default()
         };
         let source = Source::Inline(self.source("#include <hip/hip_runtime.h>"));
