@@ -25,8 +25,8 @@ fn chosen_batches() -> Vec<Batch> {
     (first / batch::SIZE..end.div_ceil(batch::SIZE)).map(Batch).collect()
 }
 
-/// Runs `judge` on all cores, and fails with every complaint that it has.
-fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, String> + Sync) {
+/// Runs `judge` on all cores, and prints and returns its complaints.
+fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, String> + Sync) -> Vec<String> {
     assert!(!batches.is_empty(), "there is no program to run");
     let (pending, complaints) = (Mutex::new(batches.iter()), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().next();
@@ -43,7 +43,7 @@ fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, Str
     });
     let (programs, complaints) = (batches.len() as u64 * batch::SIZE, complaints.into_inner().unwrap());
     println!("{programs} programs, {} failures", complaints.len());
-    assert!(complaints.is_empty());
+    complaints
 }
 
 /// A fault loses the device, so each program gets its own.
@@ -69,7 +69,7 @@ fn compare_with_host(batch: Batch, clang: &Path) -> Result<Vec<String>, String> 
 #[test]
 fn the_emulator_agrees_with_the_host() {
     let Some(clang) = hrx_test_support::tool("clang++") else { return };
-    judge_all(&chosen_batches(), |batch| compare_with_host(batch, &clang));
+    assert!(judge_all(&chosen_batches(), |batch| compare_with_host(batch, &clang)).is_empty());
     if env::var_os(SEEDS).is_some() {
         return;
     }
