@@ -20,6 +20,7 @@ mod launch;
 mod lines;
 mod lower;
 mod machine;
+mod printf;
 mod program;
 
 pub use dispatch::{Dispatch, Options, Region};

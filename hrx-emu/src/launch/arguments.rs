@@ -4,7 +4,7 @@ use hrx_object::{ArgumentKind, KernelMetadata};
 
 use crate::image::Image;
 use crate::machine::memory::{AddressSpace, Area, PRIVATE_BASE, SHARED_BASE};
-use crate::{Dispatch, Region};
+use crate::{Dispatch, Region, printf};
 
 const ARGUMENTS_LIMIT: usize = 1 << 20;
 /// The compiler merges loads of arguments, and may read this far past the last.
@@ -13,6 +13,8 @@ const OVERREAD: usize = 64;
 pub(super) struct Segments {
     arguments: Vec<u8>,
     packet: [u8; 64],
+    /// For a kernel that prints: where its pointer to the buffer lies, and the buffer.
+    pub printf: Option<(usize, printf::Buffer)>,
 }
 
 /// The device addresses of the [`Segments`].
@@ -59,7 +61,9 @@ impl Segments {
             [axes << 16 | 2, x | y << 16, z, groups[0] * x, groups[1] * y, groups[2] * z, scratch, shared];
         let mut packet = [0; 64];
         packet[..32].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
-        Ok(Self { arguments, packet })
+        let prints = |kind: &ArgumentKind| matches!(kind, ArgumentKind::Hidden(name) if name == "hidden_printf_buffer");
+        let printf = metadata.arguments.iter().find(|argument| prints(&argument.kind));
+        Ok(Self { arguments, packet, printf: printf.map(|it| (it.offset as usize, printf::Buffer::new())) })
     }
 
     /// Gives everything that the kernel may touch an address, and points the arguments there.
@@ -83,7 +87,7 @@ impl Segments {
         };
         let mut fixed: Vec<_> =
             regions.iter().filter(|region| region.argument_offset.is_none()).map(area).collect();
-        let windows = regions.len() - fixed.len() + 2;
+        let windows = regions.len() - fixed.len() + 3;
         fixed.extend(image.areas());
         let mut space = AddressSpace::new(windows, fixed);
         let mut place = |area: Area<'a>| {
@@ -102,6 +106,9 @@ impl Segments {
                 start.wrapping_add(pointer.wrapping_sub(region.address as u64))
             };
             self.arguments[offset..][..8].copy_from_slice(&moved.to_le_bytes());
+        }
+        if let Some((offset, buffer)) = &mut self.printf {
+            self.arguments[*offset..][..8].copy_from_slice(&place(buffer.area())?.to_le_bytes());
         }
         let mut internal =
             |name, bytes: &'a mut [u8]| place(Area::internal(name, 0, bytes.as_mut_ptr(), bytes.len()));

@@ -3,6 +3,7 @@
 mod arguments;
 mod workgroup;
 
+use std::io::{self, Write};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
@@ -76,7 +77,12 @@ pub(crate) unsafe fn run(
     };
     launch.spread(count);
     let trouble = launch.trouble.lock().unwrap_or_else(PoisonError::into_inner).take();
-    trouble.map_or(Ok(()), |(group, trouble)| Err(launch.fault(&metadata.name, group, trouble)))
+    let fault = trouble.map(|(group, trouble)| launch.fault(&metadata.name, group, trouble));
+    if let Some((_, buffer)) = &segments.printf {
+        // `print!` would panic on a closed pipe.
+        let _ = io::stdout().write_all(buffer.text(&code.image.object).as_bytes());
+    }
+    fault.map_or(Ok(()), Err)
 }
 
 /// Checks the dispatch against the limits of the kernel and the device, and counts its workgroups.

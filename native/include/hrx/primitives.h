@@ -102,8 +102,23 @@ __HRX_INLINE float native_cos(float x) { return __builtin_amdgcn_cosf(__builtin_
 __HRX_INLINE float scale(float x, int exponent) { return __builtin_amdgcn_ldexpf(x, exponent); }
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_amdgcn_ldexp(x, exponent); }
 
-// Raising the trap loses what `printf` has buffered, so the line of the trap is the whole message.
-#define __HRX_FAIL(condition, file, line, function) __builtin_trap()
+// HIP waits for each launch of a module that prints, so an assertion only traps. Each keeps its own line.
+#define __HRX_FAIL(condition, file, line, function) ({ [[clang::nomerge]] __builtin_trap(); })
+
+// clang's buffered `printf` calls this for room in the runtime's buffer, which starts with the bytes in use
+// and the bytes that it has. A message that does not fit is dropped. It is not `inline`, since clang would
+// not see the use; where there is none, the optimiser removes it.
+extern "C" __device__ __attribute__((always_inline, nodebug)) __attribute__((address_space(1))) char* __printf_alloc(u32 bytes) {
+    using Word = __attribute__((address_space(1))) u32;
+    auto hidden = (Word* const __attribute__((address_space(4)))*)__builtin_amdgcn_implicitarg_ptr();
+    Word* buffer = hidden[__HRX_CODE_OBJECT_VERSION__ == 4 ? 3 : 9];
+    if (!buffer) return nullptr;
+    u32 used = __scoped_atomic_load_n(buffer, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    do {
+        if (8ull + used + bytes > buffer[1]) return nullptr;
+    } while (!__scoped_atomic_compare_exchange_n(buffer, &used, used + bytes, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE));
+    return (__attribute__((address_space(1))) char*)buffer + 8 + used;
+}
 
 #else
 
@@ -169,25 +184,3 @@ template <bool SignedA, bool SignedB> __HRX_INLINE u32 dot4(u32 a, u32 b, u32 su
 }
 
 }  // namespace __hrx
-
-#ifdef __AMDGCN__
-// clang's buffered `printf` calls this for room in the runtime's buffer, which starts with the bytes in
-// use and the bytes that it has. A message that does not fit is dropped. The source that calls `printf`
-// expands this once, since `used` keeps the function in the object.
-#define __HRX_PRINTF_SUPPORT                                                                                   \
-    extern "C" __device__ inline __attribute__((used, nodebug)) __attribute__((address_space(1))) char*        \
-    __printf_alloc(unsigned bytes) {                                                                           \
-        using Word = __attribute__((address_space(1))) unsigned;                                               \
-        auto hidden = (Word* const __attribute__((address_space(4)))*)__builtin_amdgcn_implicitarg_ptr();      \
-        Word* buffer = hidden[__HRX_CODE_OBJECT_VERSION__ == 4 ? 3 : 9];                                       \
-        if (!buffer) return nullptr;                                                                           \
-        unsigned used = __scoped_atomic_load_n(buffer, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);               \
-        do {                                                                                                   \
-            if (8ull + used + bytes > buffer[1]) return nullptr;                                               \
-        } while (!__scoped_atomic_compare_exchange_n(buffer, &used, used + bytes, false, __ATOMIC_RELAXED,     \
-                                                     __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE));                \
-        return (__attribute__((address_space(1))) char*)buffer + 8 + used;                                     \
-    }
-#else
-#define __HRX_PRINTF_SUPPORT
-#endif

@@ -20,7 +20,8 @@ const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu 
 /// Line tables change no instruction, and let the emulator name the line of a fault.
 const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -pic-level 2 -mframe-pointer=none \
     -fhalf-no-semantic-interposition -fvisibility=hidden -fapply-global-visibility-to-externs \
-    -mllvm -amdgpu-internalize-symbols -debug-info-kind=line-tables-only -dwarf-version=5 -x hip";
+    -mllvm -amdgpu-internalize-symbols -debug-info-kind=line-tables-only -dwarf-version=5 \
+    -mprintf-kind=buffered -x hip";
 
 const NVIDIA: &str =
     "-triple nvptx64-nvidia-cuda -S -target-feature +ptx80 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
