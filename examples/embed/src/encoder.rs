@@ -47,7 +47,8 @@ impl Encoder {
 
     /// The cosine between `query` and each of `sentences`.
     pub fn similarities(&self, query: &str, sentences: &[&str]) -> Result<Vec<f32>> {
-        let (vectors, inputs) = (self.embed(&[&[query], sentences].concat())?, self.weights.config.hidden_size);
+        let (vectors, inputs) =
+            (self.embed(&[&[query], sentences].concat())?, self.weights.config.hidden_size);
         let (weight, outputs) = (&vectors.slice(inputs as usize..), sentences.len().try_into()?);
         let mut out = self.device.zeros(sentences.len())?;
         Linear { x: &vectors, weight, bias: None, out: &mut out, rows: 1, inputs, outputs, gelu: false }
@@ -66,7 +67,8 @@ impl Encoder {
         let (device, rows, width) = (&self.device, tokens.len() as u32, self.weights.config.hidden_size);
         let state = self.encode(&device.upload(&tokens)?)?;
         let sentences = sentences.len() as u32;
-        Ok(Pool { starts: &device.upload(&starts)?, state: &state, out, sentences, rows, width }.launch(device)?)
+        Ok(Pool { starts: &device.upload(&starts)?, state: &state, out, sentences, rows, width }
+            .launch(device)?)
     }
 
     /// Each token's vector after the last layer. Nothing here waits for the device.
@@ -76,18 +78,25 @@ impl Encoder {
         let matrix = |columns: u32| device.zeros::<f32>(tokens.len() * columns as usize);
         let linear = |x: &DeviceSlice<f32>, Affine { weight, bias }: &Affine, outputs: u32, gelu: bool| {
             let (mut out, inputs) = (matrix(outputs)?, (weight.len() / outputs as usize) as u32);
-            Linear { x, weight, bias: Some(bias), out: &mut out, rows, inputs, outputs, gelu }.launch(device)?;
+            Linear { x, weight, bias: Some(bias), out: &mut out, rows, inputs, outputs, gelu }
+                .launch(device)?;
             hrx::Result::Ok(out)
         };
-        let normalise = |state: &mut DeviceSlice<f32>, delta: Option<&DeviceSlice<f32>>, Affine { weight, bias }: &Affine| {
-            AddAndNormalise { state, delta, weight, bias, rows, width, epsilon: config.layer_norm_eps }.launch(device)
+        let normalise = |state: &mut DeviceSlice<f32>,
+                         delta: Option<&DeviceSlice<f32>>,
+                         Affine { weight, bias }: &Affine| {
+            AddAndNormalise { state, delta, weight, bias, rows, width, epsilon: config.layer_norm_eps }
+                .launch(device)
         };
 
-        let (mut state, words, positions) = (matrix(width)?, config.vocab_size, config.max_position_embeddings);
-        LookUp { tokens, by_word, by_position, by_type, out: &mut state, rows, width, words, positions }.launch(device)?;
+        let (mut state, words, positions) =
+            (matrix(width)?, config.vocab_size, config.max_position_embeddings);
+        LookUp { tokens, by_word, by_position, by_type, out: &mut state, rows, width, words, positions }
+            .launch(device)?;
         normalise(&mut state, None, norm)?;
         for layer in layers {
-            let [q, k, v] = [&layer.query, &layer.key, &layer.value].map(|affine| linear(&state, affine, width, false));
+            let [q, k, v] =
+                [&layer.query, &layer.key, &layer.value].map(|affine| linear(&state, affine, width, false));
             let (q, k, v, mut attended) = (q?, k?, v?, matrix(width)?);
             Attend { tokens, q: &q, k: &k, v: &v, out: &mut attended, rows, width }.launch(device)?;
             let mixed = linear(&attended, &layer.mix, width, false)?;

@@ -12,7 +12,8 @@ const SAMPLE: [&str; 5] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+    let arguments =
+        Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let arguments = Vec::from_iter(arguments.iter().map(String::as_str));
     let (folder, texts) = match &arguments[..] {
         ["--model", folder, texts @ ..] => (Some(folder.into()), texts),

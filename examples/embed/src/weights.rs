@@ -49,8 +49,12 @@ impl Weights {
     pub(crate) fn load(device: &Device, folder: &Path) -> Result<Self> {
         let read = |file: &str| fs::read(folder.join(file)).with_context(|| format!("cannot read {file}"));
         let config: Config = serde_json::from_slice(&read("config.json")?).context("invalid config.json")?;
-        let is_supported = config.hidden_size / 32 == config.num_attention_heads && config.hidden_act == "gelu";
-        ensure!(is_supported, "these kernels need heads of 32 dimensions and GELU, as the MiniLM models have");
+        let is_supported =
+            config.hidden_size / 32 == config.num_attention_heads && config.hidden_act == "gelu";
+        ensure!(
+            is_supported,
+            "these kernels need heads of 32 dimensions and GELU, as the MiniLM models have"
+        );
 
         let bytes = read("model.safetensors")?;
         let tensors = SafeTensors::deserialize(&bytes).context("invalid model.safetensors")?;

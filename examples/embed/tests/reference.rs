@@ -20,7 +20,9 @@ fn embeddings_and_similarities_match() -> anyhow::Result<()> {
         println!("{cosine:.9} on {}: {sentence:.40}", device.info().name);
         assert!(cosine >= 0.9999);
     }
-    for (found, (_, other)) in encoder.similarities(sentences[0], &sentences[1..3])?.into_iter().zip(&reference[1..]) {
+    for (found, (_, other)) in
+        encoder.similarities(sentences[0], &sentences[1..3])?.into_iter().zip(&reference[1..])
+    {
         assert!((f64::from(found) - dot(&reference[0].1, other)).abs() < 1e-4);
     }
     Ok(())

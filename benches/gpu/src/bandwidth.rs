@@ -1,0 +1,35 @@
+//! The examples' kernels against a device-to-device copy, in bytes read and written each second.
+
+use hrx::Device;
+
+use crate::saxpy::Saxpy;
+use crate::{Result, median, reduction};
+
+const N: u32 = 1 << 28;
+
+pub(crate) fn compare(device: &Device) -> Result {
+    let stream = device.default_stream();
+    let rate = |passes: f64, work: &mut dyn FnMut() -> hrx::Result<()>| -> Result<f64> {
+        let rounds = (0..9).map(|_| {
+            let start = stream.event()?;
+            (0..10).try_for_each(|_| work())?;
+            Ok(10.0 * passes * 4.0 * f64::from(N)
+                / stream.event()?.elapsed_since(&start)?.as_secs_f64()
+                / 1e9)
+        });
+        Ok(median(rounds.collect::<Result<_>>()?))
+    };
+    // Varied values, since memory that is all zeros can be faster.
+    let x = device.upload(&Vec::from_iter((0..N).map(|i| (i.wrapping_mul(2_654_435_761) >> 8) as f32)))?;
+    let mut y = device.zeros(x.len())?;
+    let copy = rate(2.0, &mut || stream.copy(&mut y, &x))?;
+    // SAFETY: the kernel touches only x[..n] and y[..n].
+    let saxpy = rate(3.0, &mut || unsafe { Saxpy { a: 0.5, x: &x, y: &mut y, n: N }.launch(device) })?;
+    let sum = rate(1.0, &mut || reduction::sum(device, &x).map(drop))?;
+    println!(
+        "copy {copy:.0} GB/s; saxpy {saxpy:.0} ({:.3}x); reduction {sum:.0} ({:.3}x)",
+        saxpy / copy,
+        sum / copy
+    );
+    Ok(())
+}
