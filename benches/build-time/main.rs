@@ -101,7 +101,8 @@ fn one_kernel(package: &Package) {
 }
 
 fn many_kernels(package: &Package) {
-    let forms: [(&str, fn(Vec<String>) -> String); 2] = [
+    type Join = fn(Vec<String>) -> String;
+    let forms: [(&str, Join); 2] = [
         ("in one block", |kernels| block(&kernels.concat())),
         ("in a block each", |kernels| kernels.iter().map(|kernel| block(kernel)).collect()),
     ];
@@ -118,7 +119,6 @@ fn many_kernels(package: &Package) {
 }
 
 /// The most memory that `command`, or any one process below it, had.
-#[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
 fn peak_megabytes(command: &mut Command) -> f64 {
     let (child, mut status) = (command.stderr(Stdio::null()).spawn().unwrap(), -1);
     // SAFETY: zeros are a valid `rusage`, and both pointers are to locals.

@@ -80,7 +80,7 @@ impl Encoder {
             let (mut out, inputs) = (matrix(outputs)?, (weight.len() / outputs as usize) as u32);
             Linear { x, weight, bias: Some(bias), out: &mut out, rows, inputs, outputs, gelu }
                 .launch(device)?;
-            hrx::Result::Ok(out)
+            Ok::<_, hrx::Error>(out)
         };
         let normalise = |state: &mut DeviceSlice<f32>,
                          delta: Option<&DeviceSlice<f32>>,

@@ -92,7 +92,6 @@ pub(crate) struct Launch<'a> {
     #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
     pub(crate) offsets: &'a [usize],
     /// Lazy, so that a GPU launch does not pay for what only the emulator reads.
-    #[cfg_attr(not(feature = "emulator"), expect(dead_code))]
     pub(crate) spans: &'a dyn Fn() -> Vec<Span>,
 }
 
