@@ -18,12 +18,14 @@ pub(super) fn text(name: &str) -> Option<&'static str> {
     HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
 }
 
-/// The macros of `<loomcxx/kernel.h>` that a kernel's declaration may hold. The parser reads no header of
+/// Loom's macros that stand in declarations. The parser reads no header of
 /// either compiler, so it is told of them.
-pub(super) fn declaration_macros() -> [(String, String); 4] {
+pub(super) fn declaration_macros() -> [(String, String); 6] {
     [
         ("LOOM_KERNEL", "[[loom::kernel]]"),
         ("LOOM_DEVICE", ""),
+        ("LOOM_CHECK_BENCHMARK(...)", ""),
+        ("LOOM_CHECK_CASE(name)", "void name()"),
         ("LOOM_INLINE", "inline"),
         ("LOOM_FORCE_INLINE", "inline"),
     ]

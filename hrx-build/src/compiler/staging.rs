@@ -60,12 +60,16 @@ pub(crate) struct Staged<'a> {
 
 impl<'a> Staged<'a> {
     /// The user's files, with hrx's attributes removed and the others as `rewrite` says. It is given
-    /// each attribute and its arguments' text. Every token stays on its line.
-    pub(super) fn new(sources: &'a Sources, rewrite: &dyn Fn(&Attribute<'_>, &str) -> Rewrite) -> Self {
+    /// each attribute, and `more` each file's text. Every token stays on its line.
+    pub(super) fn new(
+        sources: &'a Sources,
+        rewrite: &dyn Fn(&Attribute<'_>) -> Rewrite,
+        more: &dyn Fn(&str) -> Vec<Edit>,
+    ) -> Self {
         let files = sources.files.iter().zip(0..).filter_map(|(file, index)| {
             let name = file.staged.clone()?;
             let mut edits = attribute_edits(&file.text, rewrite);
-            edits.extend_from_slice(&file.edits);
+            edits.extend(more(&file.text).into_iter().chain(file.edits.iter().cloned()));
             Some(apply(file, index, name, edits))
         });
         Self { sources, files: files.collect() }
@@ -127,7 +131,7 @@ impl<'a> Staged<'a> {
 }
 
 /// Directives are rewritten too, since a macro may hold an attribute.
-fn attribute_edits(text: &str, rewrite: &dyn Fn(&Attribute<'_>, &str) -> Rewrite) -> Vec<Edit> {
+fn attribute_edits(text: &str, rewrite: &dyn Fn(&Attribute<'_>) -> Rewrite) -> Vec<Edit> {
     let tokens = if text.contains("[[") || text.contains("[ [") { tokenize(text, 0) } else { Vec::new() };
     let (mut cursor, mut edits) = (Cursor::new(&tokens, Place::default()), Vec::new());
     while let [first, ..] = cursor.rest {
@@ -139,11 +143,7 @@ fn attribute_edits(text: &str, rewrite: &dyn Fn(&Attribute<'_>, &str) -> Rewrite
         for attribute in &attributes {
             let ours = attribute.namespace == "hrx"
                 && matches!(attribute.name, "len" | "items" | "require" | "optional" | "write_only");
-            match if ours {
-                Rewrite::Remove
-            } else {
-                rewrite(attribute, &crate::cpp::lexer::spell(attribute.arguments))
-            } {
+            match if ours { Rewrite::Remove } else { rewrite(attribute) } {
                 Rewrite::Keep => continue,
                 Rewrite::Remove => {}
                 Rewrite::Before(text) => before += &(text + " "),

@@ -4,7 +4,6 @@
 #include <cassert>
 #include <cfloat>
 #include <climits>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -15,6 +14,16 @@
 #include <hrx/hip/coordinates.h>
 #include <hrx/hip/integers.h>
 #include <hrx/hip/warp.h>
+
+// These are slow to read, so hrx says when a source can have no use for them. Loom's own version of this
+// header brings in its names too.
+#ifndef __HRX_UNUSED_MATH__
+#include <cmath>
+#endif
+#ifndef __HRX_UNUSED_LOOM__
+#include <loomcxx/math.h>
+#include <type_traits>
+#endif
 
 using uchar = unsigned char;
 using ushort = unsigned short;

@@ -89,6 +89,16 @@ __HRX_INLINE u32 read_lane(u64, u32 word, u32 source) {
 }
 __HRX_INLINE u32 read_first_lane(u32 word) { return __builtin_amdgcn_readfirstlane(word); }
 
+// `word` as the lane has it whose number differs in `Bit`. The whole wave is active.
+template <u32 Bit> __HRX_INLINE u32 read_opposite(u32 word) {
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+    constexpr u32 row_xmask = 0x160;
+    if constexpr (Bit < 16) return __builtin_amdgcn_update_dpp(0u, word, row_xmask | Bit, 15, 15, true);
+    if constexpr (Bit == 16) return __builtin_amdgcn_permlanex16(word, word, 0x76543210, 0xfedcba98, false, false);
+#endif
+    return read_lane(whole_wave, word, lane() ^ Bit);
+}
+
 // The hardware's approximations, good to about one ULP for normal arguments and results.
 __HRX_INLINE float native_exp2(float x) { return __builtin_amdgcn_exp2f(x); }
 __HRX_INLINE float native_log2(float x) { return __builtin_amdgcn_logf(x); }
@@ -149,6 +159,7 @@ __HRX_INLINE u32 read_first_lane(u32 word) {
     u64 lanes = active_lanes();
     return read_lane(lanes, word, __builtin_ctz(lanes));
 }
+template <u32 Bit> __HRX_INLINE u32 read_opposite(u32 word) { return __nvvm_shfl_sync_bfly_i32(whole_wave, word, Bit, 31); }
 
 __HRX_INLINE float native_exp2(float x) { return __nvvm_ex2_approx_ftz_f(x); }
 __HRX_INLINE float native_log2(float x) { return __nvvm_lg2_approx_ftz_f(x); }

@@ -15,7 +15,7 @@ const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu 
     -nostdsysteminc -nobuiltininc -fgnuc-version=4.2.1 -fno-threadsafe-statics -fno-rtti -fno-ident \
     -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-use-presumed-location -ferror-limit 100 \
     -Werror=date-time -Werror=return-type -Wno-pass-failed -fdebug-compilation-dir=. -I . \
-    -fexperimental-strict-floating-point";
+    -D__STDCPP_FLOAT16_T__=1 -D__STDCPP_BFLOAT16_T__=1 -fexperimental-strict-floating-point";
 
 /// Line tables change no instruction, and let the emulator name the line of a fault.
 const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -pic-level 2 -mframe-pointer=none \

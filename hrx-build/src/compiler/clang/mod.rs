@@ -1,9 +1,10 @@
 //! Loom C++ through clang and lld. `dialect` rewrites Loom's attributes, `entries` adds each kernel's
-//! entry point and the checks of its signature, and `arguments` makes the command line.
+//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`.
 
 mod arguments;
 mod dialect;
 mod entries;
+mod unused;
 
 use std::fs;
 
@@ -23,7 +24,9 @@ impl Compiler for Clang {
     }
 
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>> {
-        let mut staged = Staged::new(job.sources, &dialect::rewrite);
+        let dialect = dialect::Dialect::new(job)?;
+        let mut staged =
+            Staged::new(job.sources, &|attribute| dialect.rewrite(attribute), &|text| dialect.edits(text));
         staged.files.push(entries::write(job));
         Ok(staged)
     }
@@ -39,6 +42,9 @@ impl Compiler for Clang {
         staged.write_to(scratch.path())?;
         let mut clang = bundle.command("clang");
         arguments::add(clang.current_dir(scratch.path()), job, &headers);
+        let own = staged.files.iter().filter(|file| file.name != entries::NAME).map(|file| &*file.text);
+        let texts = own.chain(job.defines.iter().map(|define| &*define.1));
+        clang.args(unused::macros(texts).iter().map(|name| format!("-D{name}")));
         let (mut succeeded, mut log) = process::run(clang.args([entries::NAME, "-o", "hrx-output"]))?;
         let mut output = scratch.path().join("hrx-output");
         if succeeded && matches!(job.target, Target::Amd(_)) {

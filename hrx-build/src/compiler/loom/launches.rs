@@ -17,7 +17,7 @@ pub(super) const NAME: &str = "hrx-launches.cpp";
 /// What the confirmations are written with, and clang has built in.
 const TRAITS: &str = include_str!("traits.h");
 
-pub(super) fn rewrite(attribute: &Attribute<'_>, _: &str) -> Rewrite {
+pub(super) fn rewrite(attribute: &Attribute<'_>) -> Rewrite {
     match (attribute.namespace, attribute.name) {
         ("loom", "workgroup_size" | "workgroup_count" | "workgroup_size_range" | "workgroup_count_range") => {
             Rewrite::Remove

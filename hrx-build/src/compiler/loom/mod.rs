@@ -37,7 +37,7 @@ impl Compiler for Loom {
     }
 
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>> {
-        let mut staged = Staged::new(job.sources, &launches::rewrite);
+        let mut staged = Staged::new(job.sources, &launches::rewrite, &|_| Vec::new());
         staged.files.push(launches::write(job).map_err(|problem| job.sources.error(&problem))?);
         Ok(staged)
     }

@@ -13,6 +13,14 @@ template <class T> struct __hrx_plain<const volatile T> { using type = T; };
 template <class T> struct __hrx_inner { using type = T; };
 template <class T> struct __hrx_inner<T*> { using type = T; };
 template <class T, decltype(sizeof(0)) Count> struct __hrx_inner<T[Count]> { using type = T; };
+namespace loom::type {
+template <class T> class buffer;
+class index;
+}
+template <class T> struct __hrx_inner<loom::type::buffer<T>> { using type = T; };
+#define __is_pointer(T) (__is_pointer(T) || __is_same(T, loom::type::buffer<__hrx_inner<T>::type>))
+#define __is_integral(T) (__is_integral(T) || __is_same(T, loom::type::index))
+#define __is_signed(T) (__is_signed(T) || __is_same(T, loom::type::index))
 #define __remove_cv(T) __hrx_plain<T>::type
 #define __remove_pointer(T) __hrx_inner<T>::type
 #define __remove_extent(T) __hrx_inner<T>::type

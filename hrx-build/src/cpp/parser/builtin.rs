@@ -17,7 +17,7 @@ fn scalar(name: &str) -> Option<Scalar> {
         "uint8_t" | "uchar" | "char8_t" => integer(1, false),
         "uint16_t" | "ushort" | "char16_t" => integer(2, false),
         "uint32_t" | "uint" | "char32_t" => integer(4, false),
-        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" | "ulong" => integer(8, false),
+        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" | "ulong" | "size_type" => integer(8, false),
         "__int128_t" => integer(16, true),
         "__uint128_t" => integer(16, false),
         "_Float16" | "__fp16" | "__half" | "half" | "float16_t" => Scalar::F16,

@@ -127,6 +127,12 @@ impl<'a> Parser<'a> {
                         .unwrap_or_else(Entity::Unusable)
                 }
                 Some(entity) => entity,
+                // `loom::type::buffer<T>` is passed as a pointer is.
+                None if token.text == "buffer" && cursor.peek() == "<" => {
+                    let element = cursor.group("<").unwrap_or_default();
+                    let Qualified { ty, constant } = self.type_id(cursor.within(element), scope)?;
+                    Entity::Type(Type::Pointer { to: Box::new(ty), constant }.into())
+                }
                 None => Entity::Unusable(
                     token
                         .at

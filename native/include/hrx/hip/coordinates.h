@@ -1,34 +1,17 @@
-// Where an invocation is in its launch.
+// HIP's names for where an invocation is in its launch.
 #pragma once
 
-#include <hip/hip_vector_types.h>
+#include <hrx/coordinates.h>
 
 struct dim3 {
     unsigned x, y, z;
     __HRX_INLINE constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
 };
 
-#define __HRX_COORDINATES(name, read)                                                  \
-    struct __hrx_##name {                                                              \
-        __declspec(property(get = __x)) unsigned x;                                    \
-        __declspec(property(get = __y)) unsigned y;                                    \
-        __declspec(property(get = __z)) unsigned z;                                    \
-        static __HRX_INLINE unsigned __x() { return read(x); }                         \
-        static __HRX_INLINE unsigned __y() { return read(y); }                         \
-        static __HRX_INLINE unsigned __z() { return read(z); }                         \
-        __HRX_INLINE operator dim3() const { return {__x(), __y(), __z()}; }           \
-        template <class T> __HRX_INLINE operator __hrx::vector<T, 3>() const {         \
-            return {T(__x()), T(__y()), T(__z())};                                     \
-        }                                                                              \
-    };                                                                                 \
-    static constexpr __hrx_##name name {}
-
-__HRX_COORDINATES(threadIdx, __HRX_ITEM_ID);
-__HRX_COORDINATES(blockIdx, __HRX_GROUP_ID);
-__HRX_COORDINATES(blockDim, __HRX_GROUP_SIZE);
-__HRX_COORDINATES(gridDim, __HRX_GROUP_COUNT);
-#undef __HRX_COORDINATES
-
+static constexpr __hrx::item_id threadIdx;
+static constexpr __hrx::group_id blockIdx;
+static constexpr __hrx::group_size blockDim;
+static constexpr __hrx::group_count gridDim;
 static constexpr int warpSize = __hrx::wave_size;
 
 #define hipThreadIdx_x threadIdx.x

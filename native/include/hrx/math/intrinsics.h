@@ -16,7 +16,6 @@ __HRX_INLINE float __cosf(float x) { return __hrx::native_cos(x); }
 __HRX_INLINE void __sincosf(float x, float* sin, float* cos) { *sin = __sinf(x), *cos = __cosf(x); }
 __HRX_INLINE float __fdividef(float x, float y) { return x * __hrx::native_reciprocal(y); }
 __HRX_INLINE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
-__HRX_INLINE float fdividef(float x, float y) { return x / y; }
 
 #define __HRX_FUNCTION(Result, name, parameters, ...) template <class T = float> __HRX_INLINE Result name parameters { return __VA_ARGS__; }
 __HRX_FUNCTION(float, __saturatef, (float x), __hrx::math::clamp<T>(x, 0, 1))

@@ -1,0 +1,60 @@
+//! Which of the slow parts of `<hip/hip_runtime.h>` a source can do without. In doubt, it needs them.
+
+use std::collections::HashSet;
+
+use crate::compiler::headers;
+use crate::cpp::lexer::{Kind, tokenize};
+
+/// Words of `<cmath>` that name nothing in it, and that most sources have.
+const COMMON: &str = "auto bool class constexpr define double else float include int long name namespace once pragma \
+    result return sizeof std struct template using void";
+
+/// The macros that leave those parts out, for a source made of `texts`.
+pub(super) fn macros<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
+    let words: HashSet<&str> = texts.flat_map(|text| tokenize(text, 0)).map(|token| token.text).collect();
+    // Pasting can make any name.
+    if words.contains("##") {
+        return Vec::new();
+    }
+    let declared = tokenize(headers::text("cmath").unwrap_or_default(), 0);
+    let declared = declared.iter().filter(|token| token.kind == Kind::Name && token.text.len() > 2);
+    let mut declared: HashSet<&str> = declared.map(|token| token.text).collect();
+    COMMON.split_whitespace().for_each(|word| _ = declared.remove(word));
+
+    let is_intrinsic = |word: &str| {
+        word.starts_with("__")
+            && ["f", "_rn", "_rz", "_ru", "_rd"].iter().any(|ending| word.ends_with(ending))
+    };
+    let is_math = |word: &&str| {
+        declared.contains(word)
+            || word.strip_suffix('f').is_some_and(|stem| declared.contains(stem))
+            || is_intrinsic(word)
+    };
+    let is_loom =
+        |word: &&str| matches!(*word, "loom" | "enable_if" | "enable_if_t") || word.starts_with("LOOM_");
+    let parts = [
+        ("__HRX_UNUSED_MATH__", words.iter().any(is_math)),
+        ("__HRX_UNUSED_LOOM__", words.iter().any(is_loom)),
+    ];
+    parts.into_iter().filter(|part| !part.1).map(|part| part.0).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_is_left_out_only_if_nothing_names_it() {
+        let unused = |text| macros([text].into_iter()).join(" ");
+        let plain =
+            "#include <hip/hip_runtime.h>\n// exp\nvoid add(float* y, int n) { if (n) y[threadIdx.x] += 1; }";
+        assert_eq!(unused(plain), "__HRX_UNUSED_MATH__ __HRX_UNUSED_LOOM__");
+        for name in
+            "exp expf modf modff erf std::abs isnan INFINITY M_PI __expf __float2int_rz fdividef".split(' ')
+        {
+            assert_eq!(unused(name), "__HRX_UNUSED_LOOM__", "{name}");
+        }
+        assert_eq!(unused("loom::assume(n < 4)"), "__HRX_UNUSED_MATH__");
+        assert_eq!(unused("#define F(a) a##f"), "");
+    }
+}
