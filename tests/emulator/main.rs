@@ -9,4 +9,5 @@ mod faults;
 mod hostile;
 #[rustfmt::skip]
 mod instructions;
+mod printing;
 mod reports;

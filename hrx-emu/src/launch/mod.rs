@@ -79,8 +79,13 @@ pub(crate) unsafe fn run(
     let trouble = launch.trouble.lock().unwrap_or_else(PoisonError::into_inner).take();
     let fault = trouble.map(|(group, trouble)| launch.fault(&metadata.name, group, trouble));
     if let Some((_, buffer)) = &segments.printf {
+        let (text, is_full) = buffer.text(&code.image.object);
         // `print!` would panic on a closed pipe.
-        let _ = io::stdout().write_all(buffer.text(&code.image.object).as_bytes());
+        let _ = io::stdout().write_all(text.as_bytes());
+        if is_full {
+            let _ =
+                writeln!(io::stderr(), "hrx: `{}` filled the 1 MiB that one launch can print", metadata.name);
+        }
     }
     fault.map_or(Ok(()), Err)
 }

@@ -32,8 +32,8 @@ impl Buffer {
         Area { writable: true, changes: true, ..area }
     }
 
-    /// What the kernel of `object` printed.
-    pub(crate) fn text(&self, object: &[u8]) -> String {
+    /// What the kernel of `object` printed, and whether messages may have been dropped.
+    pub(crate) fn text(&self, object: &[u8]) -> (String, bool) {
         let used = (u64::from_le(self.0[0]) as u32).min(CAPACITY) as usize;
         let bytes =
             Vec::from_iter(self.0[1..][..used.div_ceil(8)].iter().flat_map(|word| word.to_ne_bytes()));
@@ -43,8 +43,11 @@ impl Buffer {
             Some((u64::from_str_radix(hash, 16).ok()?, format.as_bytes()))
         });
         let (formats, mut rest, mut text) = (formats.collect(), &bytes[..used], Vec::new());
-        while print_next(&mut rest, &formats, &mut text).is_some() {}
-        String::from_utf8_lossy(&text).into_owned()
+        let (mut longest, mut left) = (0, used);
+        while print_next(&mut rest, &formats, &mut text).is_some() {
+            (longest, left) = (longest.max(left - rest.len()), rest.len());
+        }
+        (String::from_utf8_lossy(&text).into_owned(), HEADER + used + longest > CAPACITY as usize)
     }
 }
 
