@@ -65,15 +65,23 @@ impl Jumps {
             });
         }
         let (mut indices, mut returns) = (BTreeMap::new(), vec![entry]);
-        let mut falls_to = None;
+        let targets = found.iter().filter_map(|(&address, it)| it.as_ref()?.branch_target(address));
+        let targets = BTreeSet::from_iter(targets.chain([entry]));
+        let (mut falls_to, mut fused_up_to) = (None, None);
         for (&address, instruction) in &found {
             // Only a branch into the middle of an instruction puts another in between.
             if let Some(next) = falls_to.filter(|&next| next != address) {
                 lowering.branch(control::BRANCH, next);
             }
             indices.insert(address, lowering.ops.len());
-            lowering.instruction(address, instruction.as_deref());
             falls_to = instruction.as_ref().and_then(|instruction| successors(instruction, address)[1]);
+            if fused_up_to.is_none_or(|last| address > last) {
+                let pair = instruction.as_deref().zip(next_in_line(&found, &targets, address));
+                match pair.filter(|&(first, (_, second))| lowering.fuse(address, first, second).is_some()) {
+                    Some((_, (last, _))) => fused_up_to = Some(last),
+                    None => lowering.instruction(address, instruction.as_deref()),
+                }
+            }
             if let Some(Control::SwapPc | Control::Call) = instruction.as_ref().and_then(|it| it.control()) {
                 returns.extend(falls_to);
             }
@@ -89,6 +97,25 @@ impl Jumps {
         }
         Position { ops, index: indices[&entry] }
     }
+}
+
+/// The instruction that alone follows the one at `address`, with at most a hint between them.
+fn next_in_line<'a>(
+    found: &'a BTreeMap<u32, Option<Box<Instruction>>>,
+    targets: &BTreeSet<u32>,
+    mut address: u32,
+) -> Option<(u32, &'a Instruction)> {
+    for (index, (&at, instruction)) in found.range(address..).take(3).enumerate() {
+        let instruction = instruction.as_deref().filter(|_| at == address)?;
+        match instruction.spec.action {
+            _ if index > 0 && targets.contains(&at) => break,
+            Action::Nothing => {}
+            _ if index > 0 => return Some((at, instruction)),
+            _ => {}
+        }
+        address += instruction.size;
+    }
+    None
 }
 
 /// The address that the instruction may branch to, and the one after it.

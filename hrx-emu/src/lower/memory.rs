@@ -153,8 +153,8 @@ impl Lowering {
             ..Access::NONE
         };
         let versions = match transfer.direction {
-            Direction::Load => memory::LOAD,
-            Direction::Store => memory::STORE,
+            Direction::Load => memory::loader(transfer.bytes),
+            Direction::Store => memory::storer(transfer.bytes),
             Direction::Atomic(operation) => {
                 (access.operation, access.coherent) = (operation, result.is_some());
                 [memory::atomic as Handler; 3]

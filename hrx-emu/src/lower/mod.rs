@@ -4,6 +4,7 @@
 //! on temporary rows. So handlers stay plain, and a plain instruction costs one op.
 
 mod cross_lane;
+mod fusion;
 mod memory;
 mod scalar;
 mod vector;
@@ -80,13 +81,17 @@ impl Lowering {
 
     /// Adds the ops of the instruction at `address`, or one that refuses it.
     pub(crate) fn instruction(&mut self, address: u32, instruction: Option<&Instruction>) {
-        (self.address, self.half, self.next_temporary) = (address, 0, 0);
-        self.ordinal += 1;
+        self.begin(address, 1);
         let start = self.ops.len();
         if instruction.filter(|instruction| self.fits(instruction)).and_then(|it| self.lower(it)).is_none() {
             self.ops.truncate(start);
             self.push(control::REFUSE);
         }
+    }
+
+    fn begin(&mut self, address: u32, instructions: u32) {
+        (self.address, self.half, self.next_temporary) = (address, 0, 0);
+        self.ordinal += instructions;
     }
 
     /// Adds a branch to `target`, which is an address.

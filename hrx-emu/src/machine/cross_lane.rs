@@ -2,6 +2,7 @@
 
 use super::lane::{active_lanes, each_lane};
 use super::scalar::Scalar;
+use super::simd::PORTABLE;
 use super::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, slot, versions};
 use crate::isa::{Dpp, EXEC, M0};
 
@@ -109,7 +110,7 @@ pub(crate) const PULL: Versions = versions!(|wave, op, _| {
     each_lane!(lane => { from.0[lane] = from.0[lane].wrapping_add(op.constants[0] as u32) >> 2 & 31 });
     let (values, exec) =
         shuffle::<LEVEL>(&wave.rows[op.sources[1] as usize], &from, wave.exec(op), rule::ZERO);
-    wave.write(op.result as usize, exec, &values);
+    wave.write::<LEVEL>(op.result as usize, exec, &values);
     Flow::Next
 });
 
@@ -120,7 +121,7 @@ pub(crate) fn push(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
     active_lanes!(lane in wave.exec(op) => {
         result.0[(to.0[lane].wrapping_add(op.constants[0] as u32) >> 2) as usize % LANES] = values.0[lane];
     });
-    wave.write(op.result.into(), wave.exec(op), &result);
+    wave.write::<PORTABLE>(op.result.into(), wave.exec(op), &result);
     Flow::Next
 }
 
@@ -161,7 +162,7 @@ pub(crate) fn move_relative(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow
     };
     let values = wave.rows[row(op.sources[0], op.constants[0]).unwrap_or(op.sources[0].into())];
     if let Some(result) = row(op.result, op.constants[1]) {
-        wave.write(result, wave.exec(op), &values);
+        wave.write::<PORTABLE>(result, wave.exec(op), &values);
     }
     Flow::Next
 }

@@ -8,7 +8,7 @@ pub(crate) const HALVES: Versions = versions!(|wave, op, _| {
     let sum = &wave.rows[op.sources[2] as usize];
     let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(a), &simd::widen::<LEVEL>(b), sum);
     let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(&upper(a)), &simd::widen::<LEVEL>(&upper(b)), &sum);
-    wave.write(op.result as usize, wave.exec(op), &sum);
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &sum);
     Flow::Next
 });
 

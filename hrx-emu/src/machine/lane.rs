@@ -106,7 +106,7 @@ macro_rules! words {
 
             #[inline(always)]
             fn commit<const LEVEL: u8>(rows: &Row, wave: &mut Wave, op: &Op) {
-                wave.write(op.result as usize, wave.exec(op), rows);
+                wave.write::<LEVEL>(op.result as usize, wave.exec(op), rows);
             }
         }
     )*};
@@ -150,8 +150,8 @@ macro_rules! pairs {
             #[inline(always)]
             fn commit<const LEVEL: u8>(rows: &[Row; 2], wave: &mut Wave, op: &Op) {
                 let exec = wave.exec(op);
-                wave.write(op.result as usize, exec, &rows[0]);
-                wave.write(op.result as usize + 1, exec, &rows[1]);
+                wave.write::<LEVEL>(op.result as usize, exec, &rows[0]);
+                wave.write::<LEVEL>(op.result as usize + 1, exec, &rows[1]);
             }
         }
     )*};

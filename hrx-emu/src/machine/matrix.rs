@@ -45,10 +45,7 @@ fn flag(op: &Op, bit: u32) -> bool {
 fn broadcast(column: &Row, op: &Op, register: usize) -> Row {
     let rows_per_register = if op.constants[0] == 8 { 2 } else { 4 };
     let row = (register * rows_per_register + 2 * op.half as usize) & 14;
-    let (first, second) = (column.0[row], column.0[SIZE + row + 1]);
-    let mut result = Row::ZERO;
-    each_lane!(lane => { result.0[lane] = if lane < SIZE { first } else { second } });
-    result
+    simd::halves(column.0[row], column.0[SIZE + row + 1])
 }
 
 #[inline(always)]

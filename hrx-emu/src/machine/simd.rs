@@ -196,21 +196,43 @@ pub(crate) fn shuffle<const LEVEL: u8>(row: &Row, from: &Row) -> Row {
     result
 }
 
-/// The word at each offset from `base`.
-///
-/// # Safety
-/// Each offset is below 2 GiB, and four bytes are readable there.
+/// The lanes that are not zero.
 #[inline(always)]
-pub(crate) unsafe fn gather<const LEVEL: u8>(base: *const u8, offsets: &Row) -> Row {
+pub(crate) fn nonzero<const LEVEL: u8>(row: &Row) -> u32 {
     on_x86!({
-        join!(__m512i, at in [0 1] => _mm512_i32gather_epi32::<1>(part(offsets, at), base.cast()))
+        _mm512_test_epi32_mask(part(row, 0), part(row, 0)) as u32
+            | (_mm512_test_epi32_mask(part(row, 1), part(row, 1)) as u32) << 16
     } else {
-        join!(__m256i, at in [0 1 2 3] => _mm256_i32gather_epi32::<1>(base.cast(), part(offsets, at)))
+        !signs::<LEVEL>(&join!(__m256i, at in [0 1 2 3] => _mm256_cmpeq_epi32(part(row, at), _mm256_setzero_si256())))
     });
-    let mut result = Row::ZERO;
+    let mut mask = 0;
+    each_lane!(lane => { mask |= if row.0[lane] != 0 { LANE_BITS[lane] } else { 0 } });
+    mask
+}
+
+/// `chosen` in the lanes of `mask`, and `other` in the rest.
+#[inline(always)]
+pub(crate) fn blend<const LEVEL: u8>(mask: u32, chosen: &Row, other: &Row) -> Row {
+    on_x86!({
+        join!(__m512i, at in [0 1] => _mm512_mask_blend_epi32((mask >> (16 * at)) as u16, part(other, at), part(chosen, at)))
+    } else {
+        join!(__m256, at in [0 1 2 3] => {
+            let to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+            let signs = _mm256_sllv_epi32(_mm256_set1_epi32((mask >> (8 * at)) as i32), to_sign);
+            _mm256_blendv_ps(part(other, at), part(chosen, at), _mm256_castsi256_ps(signs))
+        })
+    });
+    let mut result = *other;
     each_lane!(lane => {
-        // SAFETY: the caller's promise.
-        result.0[lane] = unsafe { base.add(offsets.0[lane] as usize).cast::<u32>().read_unaligned() };
+        let taken = if mask & LANE_BITS[lane] != 0 { u32::MAX } else { 0 };
+        result.0[lane] ^= (result.0[lane] ^ chosen.0[lane]) & taken;
     });
     result
+}
+
+/// `first` in the lower 16 lanes, and `second` in the upper.
+#[inline(always)]
+pub(crate) fn halves(first: u32, second: u32) -> Row {
+    // SAFETY: both types are 32 words.
+    unsafe { std::mem::transmute::<[[u32; 16]; 2], Row>([[first; 16], [second; 16]]) }
 }

@@ -3,7 +3,8 @@
 use super::control::SINGLE_DENORMALS;
 use super::lane::each_lane;
 use super::{
-    Flow, Handler, LANE_BITS, LANES, Row, Versions, float, half, integer, lanes, simd, slot, versions,
+    Flow, Handler, LANE_BITS, LANES, Op, Row, Versions, Wave, float, half, integer, lanes, simd, slot,
+    versions,
 };
 
 /// Copies a scalar source to every lane.
@@ -22,7 +23,7 @@ pub(crate) const LANE_ADDRESSES: Versions = versions!(|wave, op, _| {
 
 /// Moves a scalar source to the active lanes.
 pub(crate) const MOVE_SCALAR: Versions = versions!(|wave, op, _| {
-    wave.write(op.result as usize, wave.exec(op), &Row([wave.scalar_source(op, 0); LANES]));
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &Row([wave.scalar_source(op, 0); LANES]));
     Flow::Next
 });
 
@@ -33,7 +34,7 @@ macro_rules! rows {
             let [$($name,)* ..] = op.sources;
             $(let $name = &wave.rows[$name as usize];)*
             let result = $body;
-            wave.write(op.result as usize, wave.exec(op), &result);
+            wave.write::<LEVEL>(op.result as usize, wave.exec(op), &result);
             Flow::Next
         })
     };
@@ -94,7 +95,7 @@ pub(crate) const FLUSH: Versions = versions!(|wave, op, _| {
     if wave.scalars[slot::MODE as usize] & SINGLE_DENORMALS & op.constants[0] as u32 == 0 {
         each_lane!(lane => { row.0[lane] = float::flush(f32::from_bits(row.0[lane])).to_bits() });
     }
-    wave.write(op.result as usize, wave.exec(op), &row);
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &row);
     Flow::Next
 });
 
@@ -107,17 +108,35 @@ pub(crate) const FLUSH_SCALAR: Handler = |wave, op, _| {
 };
 
 /// Counts the bits of a mask's low (`0`) or high (`1`) word that belong to lanes below each lane.
-pub(crate) const fn count_lower_lanes<const WORD: u8>() -> Versions {
-    let handler: Handler = |wave, op, _| {
-        let (mask, start) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
-        let other_half = if op.half > WORD { u32::MAX } else { 0 };
-        let mut result = Row::ZERO;
-        each_lane!(lane => {
-            let lower = if op.half == WORD { LANE_BITS[lane] - 1 } else { other_half };
-            result.0[lane] = (mask.0[lane] & lower).count_ones().wrapping_add(start.0[lane]);
-        });
-        wave.write(op.result as usize, wave.exec(op), &result);
-        Flow::Next
-    };
-    [handler; 3]
+pub(crate) const COUNT_LOWER_LANES: [Versions; 2] = [
+    versions!(|wave, op, _| count_lower_lanes::<LEVEL>(wave, op, 0)),
+    versions!(|wave, op, _| count_lower_lanes::<LEVEL>(wave, op, 1)),
+];
+
+#[inline(always)]
+fn count_lower_lanes<const LEVEL: u8>(wave: &mut Wave, op: &Op, word: u8) -> Flow {
+    let (mask, start) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+    let other_half = if op.half > word { u32::MAX } else { 0 };
+    let mut result = Row::ZERO;
+    each_lane!(lane => {
+        let lower = if op.half == word { LANE_BITS[lane].wrapping_sub(1) } else { other_half };
+        result.0[lane] = (mask.0[lane] & lower).count_ones().wrapping_add(start.0[lane]);
+    });
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &result);
+    Flow::Next
 }
+
+/// Adds a scalar pair to two rows. The mask result is the carry between the words.
+pub(crate) const ADD_ADDRESS: Versions = versions!(|wave, op, _| {
+    let (row, base, exec) = (op.sources[0] as usize, wave.pair(op.sources[1] as u8), wave.exec(op));
+    let (mut low, mut high, mut carries) = (wave.rows[row], wave.rows[row + 1], Row::ZERO);
+    each_lane!(lane => {
+        low.0[lane] = low.0[lane].wrapping_add(base as u32);
+        carries.0[lane] = if low.0[lane] < base as u32 { u32::MAX } else { 0 };
+        high.0[lane] = high.0[lane].wrapping_add((base >> 32) as u32).wrapping_sub(carries.0[lane]);
+    });
+    wave.write::<LEVEL>(op.result as usize, exec, &low);
+    wave.write::<LEVEL>(op.result as usize + 1, exec, &high);
+    wave.scalars[op.mask_result as usize] = simd::signs::<LEVEL>(&carries) & exec;
+    Flow::Next
+});

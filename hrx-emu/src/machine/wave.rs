@@ -1,12 +1,12 @@
 //! The registers of one wave.
 
-use super::Op;
+use super::{Op, simd};
 use crate::isa::SCC;
 
 pub(crate) const LANES: usize = 32;
 
 /// Each lane's bit in a mask. A table, because a shift by the lane does not vectorise everywhere.
-pub(crate) static LANE_BITS: [u32; LANES] = {
+pub(crate) const LANE_BITS: &[u32; LANES] = &{
     let mut bits = [0; LANES];
     let mut lane = 0;
     while lane < LANES {
@@ -82,15 +82,12 @@ impl Wave {
 
     /// Writes the lanes of `values` that are set in `mask`.
     #[inline(always)]
-    pub(crate) fn write(&mut self, row: usize, mask: u32, values: &Row) {
+    pub(crate) fn write<const LEVEL: u8>(&mut self, row: usize, mask: u32, values: &Row) {
         let row = &mut self.rows[row];
         if mask == u32::MAX {
             *row = *values;
         } else {
-            super::lane::each_lane!(lane => {
-                let chosen = if mask & LANE_BITS[lane] != 0 { u32::MAX } else { 0 };
-                row.0[lane] ^= (row.0[lane] ^ values.0[lane]) & chosen;
-            });
+            *row = simd::blend::<LEVEL>(mask, values, row);
         }
     }
 }

@@ -1,0 +1,119 @@
+//! The commonest accesses: each run of 16 lanes has one address, or consecutive ones.
+
+use super::window::Window;
+use super::{Space, scattered};
+use crate::machine::lane::each_lane;
+use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
+
+const RUN: usize = LANES / 2;
+
+/// Where each run starts, if every lane's address is `step` after its neighbour's. All 16 elements of
+/// `BYTES` are in bounds, whether their lanes are active or not.
+#[inline(always)]
+fn runs<const LEVEL: u8, const BYTES: usize>(
+    wave: &mut Wave,
+    op: &Op,
+    group: &mut Group<'_>,
+    step: u32,
+    write: bool,
+) -> Option<[*mut u8; 2]> {
+    let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
+    let (first, second) = (row.0[0], row.0[RUN]);
+    let (mut differences, starts) = (Row::ZERO, simd::halves(first, second));
+    each_lane!(lane => {
+        differences.0[lane] = row.0[lane].wrapping_sub(starts.0[lane]) ^ step.wrapping_mul((lane % RUN) as u32);
+    });
+    if exec & 1 == 0 || simd::nonzero::<LEVEL>(&differences) & exec != 0 {
+        return None;
+    }
+    let second = if exec >> RUN == 0 { first } else { second };
+    let Window { host, size, offset, space } = Window::find::<LEVEL>(wave, op, group, 0, write)?;
+    let span = (step as u64) * (RUN as u64 - 1) + BYTES as u64;
+    let other = offset.wrapping_add(second as u64).wrapping_sub(first as u64);
+    let wraps = (first as u64 + span | second as u64 + span) >> 32 != 0;
+    if matches!(space, Space::Private) || wraps || size < span || offset > size - span || other > size - span
+    {
+        return None;
+    }
+    Some([host.wrapping_add(offset as usize), host.wrapping_add(other as usize)])
+}
+
+/// `T` is an unsigned integer, and each lane loads `WORDS` of them.
+#[inline(always)]
+fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: usize>(
+    wave: &mut Wave,
+    op: &Op,
+    group: &mut Group<'_>,
+) -> Option<Flow> {
+    let (row, exec, mut word) = (&wave.rows[op.sources[0] as usize], wave.exec(op), 0);
+    if exec & 2 == 0 || row.0[0] == row.0[1] {
+        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, 0, false)?;
+        // SAFETY: each run's element is in bounds.
+        let (first, second) = unsafe {
+            (first.cast::<[T; WORDS]>().read_unaligned(), second.cast::<[T; WORDS]>().read_unaligned())
+        };
+        while word < WORDS {
+            let values = simd::halves(first[word].into(), second[word].into());
+            wave.write::<LEVEL>(op.result as usize + word, exec, &values);
+            word += 1;
+        }
+    } else {
+        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, BYTES as u32, false)?;
+        // SAFETY: each run's elements are in bounds.
+        let runs: [[[T; WORDS]; RUN]; 2] = unsafe {
+            [first.cast::<[_; RUN]>().read_unaligned(), second.cast::<[_; RUN]>().read_unaligned()]
+        };
+        scattered::distribute::<LEVEL, T, WORDS>(wave, op, runs.as_flattened());
+    }
+    Some(Flow::Next)
+}
+
+#[inline(always)]
+fn store<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Option<Flow> {
+    if wave.exec(op) != u32::MAX {
+        return None;
+    }
+    let [first, second] = runs::<LEVEL, 4>(wave, op, group, 4, true)?;
+    let values = wave.rows[op.sources[1] as usize].0.as_ptr().cast::<[u32; RUN]>();
+    // SAFETY: each run's words are in bounds and writable, and a row holds two runs.
+    unsafe {
+        first.cast::<[u32; RUN]>().write_unaligned(*values);
+        second.cast::<[u32; RUN]>().write_unaligned(*values.add(1));
+    }
+    Some(Flow::Next)
+}
+
+/// A handler that tries the body, and leaves to the `general` one what that declines.
+macro_rules! or_else {
+    ($attempt:expr, $general:expr) => {
+        versions!(|wave, op, group| match $attempt(wave, op, group) {
+            Some(flow) => flow,
+            // SAFETY: that handler is of the same level as this one.
+            None => unsafe { std::hint::black_box($general[LEVEL as usize])(wave, op, group) },
+        })
+    };
+}
+
+/// The handlers that load this many bytes for each lane.
+pub(crate) fn loader(bytes: u8) -> Versions {
+    macro_rules! of {
+        ($t:ty, $words:literal) => {{
+            const GENERAL: Versions =
+                versions!(|wave, op, group| scattered::load::<LEVEL, $t, $words>(wave, op, group));
+            or_else!(load::<LEVEL, $t, $words, { $words * size_of::<$t>() }>, GENERAL)
+        }};
+    }
+    match bytes {
+        1 => of!(u8, 1),
+        2 => of!(u16, 1),
+        4 => of!(u32, 1),
+        8 => of!(u32, 2),
+        12 => of!(u32, 3),
+        _ => of!(u32, 4),
+    }
+}
+
+/// The handlers that store this many bytes for each lane.
+pub(crate) fn storer(bytes: u8) -> Versions {
+    if bytes == 4 { or_else!(store::<LEVEL>, scattered::STORE) } else { scattered::STORE }
+}

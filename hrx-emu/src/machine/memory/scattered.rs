@@ -1,0 +1,136 @@
+//! Loads and stores whose lanes all fall inside one memory, with one bounds check for the lot.
+
+use super::window::Window;
+use super::{Space, by_lane};
+use crate::machine::lane::{active_lanes, each_lane};
+use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
+
+/// Where each lane goes. The op's bytes are in bounds at every offset, which is below 2 GiB; an inactive
+/// lane has the offset of an active one.
+struct Plan {
+    base: *mut u8,
+    offsets: Row,
+}
+
+#[inline(always)]
+fn plan<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>, write: bool) -> Option<Plan> {
+    let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
+    let first = exec.trailing_zeros() as usize % LANES;
+    let leader = row.0[first];
+    let mut offsets = simd::blend::<LEVEL>(exec, row, &Row([leader; LANES]));
+    let Window { host, size, offset, space } = Window::find::<LEVEL>(wave, op, group, first, write)?;
+    let bytes = op.access.bytes as u64;
+    if size < bytes || offset > size - bytes {
+        return None;
+    }
+    // How far a lane may lie below and above the leader. Global offsets must not wrap around.
+    let wraps = matches!(space, Space::Shared | Space::Private);
+    let (floor, ceiling) = if wraps { (u32::MAX, u32::MAX) } else { (leader, !leader) };
+    let below = smaller(offset, floor);
+    let span = below + smaller(size - bytes - offset, ceiling);
+    let (lowest, mut highest) = (leader.wrapping_sub(below), 0);
+    each_lane!(lane => {
+        offsets.0[lane] = offsets.0[lane].wrapping_sub(lowest);
+        highest = if offsets.0[lane] > highest { offsets.0[lane] } else { highest };
+    });
+    if highest > span {
+        return None;
+    }
+    if let Space::Private = space {
+        let first_lane = op.half as u32 * LANES as u32;
+        each_lane!(lane => {
+            let start = first_lane.wrapping_add(lane as u32).wrapping_mul(size as u32);
+            offsets.0[lane] = offsets.0[lane].wrapping_add(start);
+        });
+    }
+    Some(Plan { base: host.wrapping_add((offset - below as u64) as usize), offsets })
+}
+
+/// The smaller of the two, and less than 1 GiB.
+#[inline(always)]
+fn smaller(a: u64, b: u32) -> u32 {
+    let b = if b < 1 << 30 { b } else { (1 << 30) - 1 };
+    if a < b as u64 { a as u32 } else { b }
+}
+
+/// Puts each lane's words in its registers.
+#[inline(always)]
+pub(super) fn distribute<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize>(
+    wave: &mut Wave,
+    op: &Op,
+    elements: &[[T; WORDS]],
+) {
+    let (mut rows, mut word) = ([Row::ZERO; WORDS], 0);
+    each_lane!(lane => {
+        let mut word = 0;
+        while word < WORDS {
+            rows[word].0[lane] = elements[lane][word].into();
+            word += 1;
+        }
+    });
+    while word < WORDS {
+        wave.write::<LEVEL>(op.result as usize + word, wave.exec(op), &rows[word]);
+        word += 1;
+    }
+}
+
+/// `T` is an unsigned integer, and `WORDS` of them make up the op's bytes.
+#[inline(always)]
+pub(super) fn load<const LEVEL: u8, T: Copy + Default + Into<u32>, const WORDS: usize>(
+    wave: &mut Wave,
+    op: &Op,
+    group: &mut Group<'_>,
+) -> Flow {
+    if wave.exec(op) == 0 {
+        return Flow::Next;
+    }
+    let planned = if op.access.bytes as usize == size_of::<[T; WORDS]>() {
+        plan::<LEVEL>(wave, op, group, false)
+    } else {
+        None
+    };
+    let Some(Plan { base, offsets }) = planned else { return by_lane::load(wave, op, group) };
+    let mut elements = [[T::default(); WORDS]; LANES];
+    each_lane!(lane => {
+        // SAFETY: the op's bytes are in bounds at each offset of the plan.
+        elements[lane] = unsafe { base.add(offsets.0[lane] as usize).cast::<[T; WORDS]>().read_unaligned() };
+    });
+    distribute::<LEVEL, T, WORDS>(wave, op, &elements);
+    Flow::Next
+}
+
+pub(super) const STORE: Versions = versions!(|wave, op, group| {
+    let exec = wave.exec(op);
+    if exec == 0 {
+        return Flow::Next;
+    }
+    let Some(Plan { base, offsets }) = plan::<LEVEL>(wave, op, group, true) else {
+        return by_lane::store(wave, op, group);
+    };
+    let (data, bytes) = (op.sources[1] as usize, op.access.bytes as usize);
+    let values = &wave.rows[data];
+    // SAFETY: the op's bytes are in bounds and writable at each offset of the plan.
+    unsafe {
+        match bytes {
+            1 => {
+                active_lanes!(lane in exec => { *base.add(offsets.0[lane] as usize) = values.0[lane] as u8 });
+            }
+            2 => {
+                active_lanes!(lane in exec => {
+                    base.add(offsets.0[lane] as usize).cast::<u16>().write_unaligned(values.0[lane] as u16);
+                });
+            }
+            _ => {
+                let mut word = 0;
+                while word < bytes / 4 {
+                    let (base, values) = (base.add(4 * word), &wave.rows[data + word]);
+                    active_lanes!(lane in exec => {
+                        base.add(offsets.0[lane] as usize).cast::<u32>().write_unaligned(values.0[lane]);
+                    });
+                    word += 1;
+                }
+            }
+        }
+    }
+    Flow::Next
+});

@@ -1,0 +1,56 @@
+//! The one memory that all lanes of an access reach, where there is one and no checker needs to see it.
+
+use super::{PRIVATE_BASE, SHARED_BASE, Space};
+use crate::machine::lane::each_lane;
+use crate::machine::{Group, LANES, Op, Row, Wave, simd};
+
+pub(super) struct Window {
+    /// Valid for `size` bytes. Private memory has that many for each lane.
+    pub host: *mut u8,
+    pub size: u64,
+    /// The offset in it of the lane that it was found by. It may lie outside.
+    pub offset: u64,
+    pub space: Space,
+}
+
+impl Window {
+    /// The window of lane `leader`, if the other active lanes differ from it only in their low 32 bits.
+    #[inline(always)]
+    pub(super) fn find<const LEVEL: u8>(
+        wave: &mut Wave,
+        op: &Op,
+        group: &mut Group<'_>,
+        leader: usize,
+        write: bool,
+    ) -> Option<Self> {
+        let (row, leader, mut space) = (op.sources[0] as usize, leader % LANES, op.access.space);
+        let mut address = op.constants[0].wrapping_add(wave.rows[row].0[leader] as u64);
+        if let Space::Global | Space::Flat = space {
+            let (high, mut differences) = (&wave.rows[row + 1], Row::ZERO);
+            each_lane!(lane => { differences.0[lane] = high.0[lane] ^ high.0[leader] });
+            if simd::nonzero::<LEVEL>(&differences) & wave.exec(op) != 0 {
+                return None;
+            }
+            match (space, (high.0[leader] as u64) << 32) {
+                (Space::Flat, SHARED_BASE) => space = Space::Shared,
+                (Space::Flat, PRIVATE_BASE) => space = Space::Private,
+                (_, high) => address = address.wrapping_add(high),
+            }
+        } else {
+            address = address.wrapping_add(wave.pair(op.sources[3] as u8));
+        }
+        let (unchecked, local) = (group.checker.is_none(), address as u32 as u64);
+        let (host, size, offset) = match space {
+            Space::Shared if unchecked => (group.shared.as_mut_ptr(), group.shared.len() as u64, local),
+            Space::Shared => return None,
+            Space::Private => (wave.scratch.as_mut_ptr(), wave.scratch_per_lane as u64, local),
+            _ => match group.global.near(address) {
+                Some(area) if (area.writable || !write) && (unchecked || !area.changes) => {
+                    (area.host, area.bytes, address.wrapping_sub(area.start))
+                }
+                _ => return None,
+            },
+        };
+        Some(Self { host, size, offset, space })
+    }
+}
