@@ -56,6 +56,7 @@ impl Vendor for Cuda {
     type Binding = Handle;
 
     const MAPPED: c_uint = sys::HOST_MAPPED;
+    const BINDS_LAZILY: bool = true;
 
     fn shared(&self) -> &Shared {
         &self.shared

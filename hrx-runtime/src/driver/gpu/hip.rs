@@ -60,6 +60,7 @@ impl Vendor for Hip {
     type Binding = c_int;
 
     const MAPPED: c_uint = sys::HOST_MAPPED | HOST_COHERENT;
+    const BINDS_LAZILY: bool = false;
 
     fn shared(&self) -> &Shared {
         &self.shared

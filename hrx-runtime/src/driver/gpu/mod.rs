@@ -32,6 +32,10 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     /// The allocation flags of [`Placement::Mapped`].
     const MAPPED: c_uint;
 
+    /// Whether a launch on a thread with another current device is either right or refused, so that
+    /// binding can wait for a refusal.
+    const BINDS_LAZILY: bool;
+
     fn shared(&self) -> &Shared;
     fn explain(&self, status: Status) -> String;
     fn describe(&self, ordinal: c_int) -> Result<(DeviceInfo, Limits)>;
@@ -220,13 +224,17 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let (api, function) = (self.api()?, raw(launch.function));
+        let (api, function) = (self.vendor.shared(), raw(launch.function));
         let Geometry { groups: [gx, gy, gz], workgroup: [x, y, z], shared_bytes } = launch.geometry;
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-        let code = V::pass(launch, |list, extra| unsafe {
+        let call = |list, extra| unsafe {
             (api.launch.function)(function, gx, gy, gz, x, y, z, shared_bytes, raw(stream), list, extra)
-        });
-        status(self.vendor, api.launch.name, code)
+        };
+        if V::BINDS_LAZILY && V::pass(launch, call) == 0 {
+            return Ok(());
+        }
+        self.api()?;
+        status(self.vendor, api.launch.name, V::pass(launch, call))
     }
 
     unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()> {
