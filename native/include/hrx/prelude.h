@@ -21,7 +21,7 @@
 
 // `loom::unroll`, whose factor need not be a constant.
 #define __HRX_PRAGMA(...) _Pragma(#__VA_ARGS__)
-#define __HRX_UNROLL(...) __HRX_PRAGMA(unroll(__builtin_constant_p(__VA_ARGS__) ? (__VA_ARGS__) : 1))
+#define __HRX_UNROLL(...) __HRX_PRAGMA(unroll __builtin_constant_p(__VA_ARGS__) ? (__VA_ARGS__) : 1)
 
 // Without line tables of its own, a header's function faults on the line of the user's call.
 #define __HRX_INLINE inline __attribute__((always_inline, nodebug))

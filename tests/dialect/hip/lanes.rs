@@ -1,0 +1,78 @@
+//! Coordinates, votes, shuffles and barriers.
+
+use hrx::prelude::*;
+
+use crate::harness::{assert_rows, device, rows, words};
+
+kernel! {
+    #![header("tests/dialect/rows.h")]
+    #include <hip/hip_runtime.h>
+
+    __global__ void coordinates(unsigned* out) {
+        dim3 item = threadIdx;
+        uint3 group = blockIdx;
+        unsigned x = group.x * blockDim.x + item.x, y = group.y * blockDim.y + item.y, z = hipBlockIdx_z * blockDim.z + item.z;
+        out[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] = x | y << 8 | z << 16 | gridDim.z << 24;
+    }
+
+    ROWS(exchanges, 64) {
+        unsigned i = threadIdx.x, v = in[i], *row = out + 64 * i;
+        *row++ = __lane_id() + warpSize;
+        *row++ = __shfl(v, 37);
+        *row++ = __shfl(v, v, 8);
+        *row++ = __shfl_up(v, 3, 16);
+        *row++ = __shfl_down(v, 5);
+        *row++ = __shfl_xor(v, 9);
+        *row++ = __shfl_xor_sync(0xffffffff, v, 8, 8);
+        *row++ = __shfl_down_sync(0xffffffff, double(v), 1, 4);
+        *row++ = __shfl_xor((unsigned char)v, 1);
+        *row++ = __ballot(v & 1);
+        *row++ = __any(v == 0) + 2 * __all(v != 1);
+        *row++ = __match_any(v & 3);
+        *row++ = __lanemask_lt();
+        *row++ = __syncthreads_count(v & 1);
+        *row++ = __syncthreads_and(i < 63) + 2 * __syncthreads_or(i == 63);
+        unsigned odd = __ballot(v & 1);
+        if (v & 1) *row = __ballot_sync(odd, v & 2);
+    }
+}
+
+#[test]
+fn every_lane_of_a_grid_knows_its_place() {
+    let device = device();
+    let mut out = device.zeros::<u32>(15 * 6 * 8).unwrap();
+    let grid = Grid::groups([3, 2, 4]).workgroup([5, 3, 2]);
+    // SAFETY: there is an element for each lane.
+    unsafe { Coordinates { out: &mut out }.launch_with(&device, grid).unwrap() };
+    let expected =
+        (0..720).map(|i| u32::from_le_bytes([i % 15, i / 15 % 6, i / 90, 4].map(|part| part as u8)));
+    assert_eq!(out.to_vec().unwrap(), Vec::from_iter(expected));
+}
+
+#[test]
+fn lanes_exchange_values_within_their_sections() {
+    let input = words(64);
+    assert_rows(&rows!(device(), Exchanges, &input), 64, |i| {
+        let (wave, lane, v) = (&input[i & 32..][..32], i % 32, input[i]);
+        let ballot =
+            |vote: &dyn Fn(u32) -> bool| (0..32).map(|lane| u32::from(vote(wave[lane])) << lane).sum::<u32>();
+        vec![
+            lane as u32 + 32,
+            wave[5],
+            wave[lane / 8 * 8 + v as usize % 8],
+            if lane % 16 >= 3 { wave[lane - 3] } else { v },
+            if lane < 27 { wave[lane + 5] } else { v },
+            wave[lane ^ 9],
+            wave[lane & !8],
+            if lane % 4 < 3 { wave[lane + 1] } else { v },
+            wave[lane ^ 1] & 255,
+            ballot(&|v| v & 1 != 0),
+            u32::from(wave.contains(&0)) + 2 * u32::from(!wave.contains(&1)),
+            ballot(&|other| other & 3 == v & 3),
+            (1 << lane) - 1,
+            input.iter().map(|v| v & 1).sum(),
+            2,
+            (v & 1) * ballot(&|v| v & 3 == 3),
+        ]
+    });
+}

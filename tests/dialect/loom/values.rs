@@ -1,0 +1,169 @@
+//! Scalar functions, vectors and 8-bit floats.
+
+use std::f64::consts::TAU;
+
+use hrx::prelude::*;
+
+use crate::harness::{assert_rows, device, rows, words};
+
+kernel! {
+    #![header("tests/dialect/rows.h")]
+    #include <loomcxx/math.h>
+    #include <loomcxx/numeric.h>
+    #include <loomcxx/vector.h>
+    #include <stdfloat>
+
+    using loom::kernel::workitem::id;
+    using E4 = loom::type::float8_e4m3fn_t;
+    using E5 = loom::type::float8_e5m2_t;
+    namespace scalar = loom::scalar;
+    namespace vector = loom::vector;
+    using Bytes = unsigned char __attribute__((ext_vector_type(4)));
+    using Codes = signed char __attribute__((ext_vector_type(4)));
+    using One = int __attribute__((ext_vector_type(1)));
+    using Ints = int __attribute__((ext_vector_type(4)));
+    using Two = float __attribute__((ext_vector_type(2)));
+    using Floats = float __attribute__((ext_vector_type(4)));
+    using Halves = std::bfloat16_t __attribute__((ext_vector_type(4)));
+    using Mask = bool __attribute__((ext_vector_type(4)));
+
+    ROWS(scalars, 128) {
+        float x = int(in[id.x]) / 1e8f;
+        unsigned* row = out + 64 * id.x;
+        row[0] = BITS(scalar::logisticf(x));
+        row[1] = BITS(scalar::siluf(x));
+        row[2] = BITS(scalar::softplusf(x));
+        row[3] = BITS(scalar::sinturnsf(x));
+        row[4] = BITS(scalar::costurnsf(x));
+        row[5] = BITS(scalar::signf(x));
+        row[6] = BITS(scalar::approximate::expf(x));
+        row[7] = BITS(scalar::approximate::tanhf(x));
+        row[8] = BITS(scalar::remf(x, 3.0f));
+        row[9] = BITS(loom::reciprocal(x + 30));
+        row[10] = BITS(scalar::floorf(std::float16_t(int(x) * 0.5f)));
+    }
+
+    ROWS(vectors, 128) {
+        unsigned v = in[id.x], *row = out + 64 * id.x;
+        auto bytes = vector::bitcast<Bytes>(One{int(v)});
+        auto codes = vector::bitcast<Codes>(bytes);
+        auto floats = loom::convert<Floats>(codes);
+        auto pairs = vector::dot2f(loom::convert<Halves>(codes), loom::convert<Halves>(codes), Two{1, 2});
+        auto steps = vector::iota<Ints>(-20, 20);
+        row[0] = scalar::ctlzi(bytes[0]) | scalar::cttzi(codes[1]) << 8 | scalar::ctpopi(short(v)) << 16;
+        row[1] = vector::dot4i(bytes, codes, One{5})[0];
+        row[2] = int(vector::dotf(floats, Floats{1, 2, 3, 4}, 0.0f));
+        row[3] = pairs[0], row[4] = pairs[1];
+        row[5] = vector::reduce::addi(bytes, (unsigned char)1);
+        row[6] = vector::reduce::maxsi(vector::minsi(loom::convert<Ints>(codes), steps), -100);
+        row[7] = vector::reduce::addf(vector::absf(floats), 0.0f);
+        auto low = vector::slice<Two>(floats, 0), high = vector::slice<Two>(floats, 2);
+        row[8] = int(vector::extract<float, 1>(vector::interleave<0, Floats>(low, high)));
+        row[9] = int(vector::concat<0, Floats>(high, low)[3]);
+        row[10] = vector::reduce::addi(vector::select(vector::cmpf::olt<Mask>(floats, Floats{}), steps, Ints{}), 0);
+    }
+
+    [[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]
+    void quantise(const float* in, E4* e4, E5* e5, float* back, unsigned n) {
+        unsigned i = loom::kernel::workgroup::id.x * 64u + id.x;
+        if (i >= n) return;
+        e4[i] = in[i], e5[i] = double(in[i]);
+        back[3 * i] = e4[i], back[3 * i + 1] = e5[i], back[3 * i + 2] = e4[i] * e4[i];
+    }
+}
+
+#[test]
+fn scalar_functions_agree_with_rust() {
+    let input = words(128);
+    for (row, &word) in rows!(device(), Scalars, &input).chunks(64).zip(&input) {
+        let x = f64::from(word as i32 as f32 / 1e8);
+        let logistic = 1.0 / (1.0 + (-x).exp());
+        let sign = if x == 0.0 { 0.0 } else { x.signum() };
+        let (sin, cos) = (TAU * x).sin_cos();
+        let expected = [
+            logistic,
+            x * logistic,
+            x.exp().ln_1p(),
+            sin,
+            cos,
+            sign,
+            x.exp(),
+            x.tanh(),
+            x % 3.0,
+            1.0 / (x + 30.0),
+            (x.trunc() / 2.0).floor(),
+        ];
+        for (column, expected) in expected.into_iter().enumerate() {
+            let found = f64::from(f32::from_bits(row[column]));
+            assert!(
+                (found - expected).abs() <= 4e-6 * expected.abs() + 1e-13,
+                "column {column} of {x}: {found}, not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn vector_operations_agree_with_rust() {
+    let input = words(128);
+    assert_rows(&rows!(device(), Vectors, &input), 128, |i| {
+        let (bytes, steps) = (input[i].to_le_bytes(), [-20, 0, 20, 40]);
+        let codes = bytes.map(|byte| i32::from(byte as i8));
+        let total = |term: &dyn Fn(usize) -> i32| (0..4).map(term).sum::<i32>();
+        let row = [
+            (bytes[0].leading_zeros() | bytes[1].trailing_zeros() << 8 | (input[i] as u16).count_ones() << 16)
+                as i32,
+            5 + total(&|k| i32::from(bytes[k]) * codes[k]),
+            total(&|k| codes[k] * (k as i32 + 1)),
+            1 + codes[0].pow(2) + codes[1].pow(2),
+            2 + codes[2].pow(2) + codes[3].pow(2),
+            (1 + total(&|k| codes[k])) & 255,
+            (0..4).map(|k| codes[k].min(steps[k])).fold(-100, i32::max),
+            total(&|k| codes[k].abs()),
+            codes[2],
+            codes[1],
+            total(&|k| if codes[k] < 0 { steps[k] } else { 0 }),
+        ];
+        row.map(i32::cast_unsigned).into()
+    });
+}
+
+/// The value of each code that is not negative. After E5M2's greatest comes the next power, where infinity is.
+fn codes(fraction_bits: i32, count: i32) -> Vec<f64> {
+    let (steps, bias) = (1 << fraction_bits, (64 >> fraction_bits) - 1);
+    let significand =
+        |code: i32| f64::from(code % steps + if code < steps { 0 } else { steps }) / f64::from(steps);
+    (0..count).map(|code| significand(code) * 2f64.powi((code / steps).max(1) - bias)).collect()
+}
+
+fn nearest(codes: &[f64], x: f32) -> (u8, f32) {
+    let distance = |code: usize| ((codes[code] - f64::from(x.abs().min(1e6))).abs(), code % 2);
+    let code = (0..codes.len()).min_by(|&a, &b| distance(a).partial_cmp(&distance(b)).unwrap()).unwrap();
+    let value = if codes[code] > 6e4 { f32::INFINITY } else { codes[code] as f32 };
+    (code as u8 | u8::from(x.is_sign_negative()) << 7, value.copysign(x))
+}
+
+#[test]
+fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
+    let (device, e4_codes, e5_codes) = (device(), codes(3, 127), codes(2, 125));
+    let middles = e4_codes.windows(2).chain(e5_codes.windows(2)).map(|pair| (pair[0] + pair[1]) as f32 / 2.0);
+    let near = middles.flat_map(|x| [x.next_down(), x, x.next_up(), -x]);
+    let input =
+        Vec::from_iter(near.chain([0.0, -0.0, 1e-45, 1e-20, 464.0, 1e30, f32::NEG_INFINITY, f32::NAN]));
+    let (r#in, n) = (device.upload(&input).unwrap(), input.len());
+    let ([mut e4, mut e5], mut back) =
+        ([n; 2].map(|n| device.zeros::<u8>(n).unwrap()), device.zeros::<f32>(3 * n).unwrap());
+    // SAFETY: the buffers have room for `n` values.
+    unsafe {
+        Quantise { r#in: &r#in, e4: &mut e4, e5: &mut e5, back: &mut back, n: n as u32 }
+            .launch(&device)
+            .unwrap()
+    };
+    let (e4, e5, back) = (e4.to_vec().unwrap(), e5.to_vec().unwrap(), back.to_vec().unwrap());
+    for (i, &x) in input[..n - 1].iter().enumerate() {
+        let (short, long) = (nearest(&e4_codes, x), nearest(&e5_codes, x));
+        assert_eq!(((e4[i], back[3 * i]), (e5[i], back[3 * i + 1])), (short, long), "{x}");
+        assert_eq!(back[3 * i + 2], nearest(&e4_codes, short.1 * short.1).1, "{x} squared");
+    }
+    assert!(back[3 * (n - 1)..].iter().all(|value| value.is_nan()));
+}
