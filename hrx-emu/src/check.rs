@@ -199,6 +199,7 @@ impl Checker {
         if first.is_some() || bytes < 16 { first } else { self.note_word(event, address / 4 + 1, bytes >> 4) }
     }
 
+    #[inline]
     fn word(&mut self, event: &Event<'_>, index: usize) -> &mut Word {
         if let Location::Shared(_) = event.location {
             &mut self.shared[index]

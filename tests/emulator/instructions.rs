@@ -83,6 +83,18 @@ fn waves_of_64() {
     ]);
 }
 
+/// The two halves of a sum become one op, but only where nothing could tell.
+#[test]
+fn sums_of_64_bits() {
+    assert_cases(32, "", &[
+        ("s_mov_b64 s[4:5], -9; v_add_co_u32 v0, vcc_lo, s4, v0; v_add_co_ci_u32 v1, null, s5, v1, vcc_lo", |lane| u32::from(lane > 8).wrapping_sub(1)),
+        ("s_mov_b64 s[4:5], -9; v_add_co_u32 v0, vcc_lo, s4, v0; v_add_co_ci_u32 v1, null, s5, v1, vcc_lo; v_mov_b32 v1, vcc_lo", |_| u32::MAX << 9),
+        ("s_mov_b64 s[4:5], -9; v_add_co_u32 v0, s5, s4, v0; v_add_co_ci_u32 v1, null, s5, v1, s5", |lane| (u32::MAX << 9) + u32::from(lane > 8)),
+        ("s_mov_b64 s[4:5], 5; v_add_co_u32 v1, vcc_lo, s4, v0; v_add_co_ci_u32 v2, null, s5, v1, vcc_lo; v_mov_b32 v1, v2", |lane| lane + 5),
+        ("s_mov_b32 s5, 7; s_cbranch_scc0 2; v_add_co_u32 v0, vcc_lo, s4, v0; v_add_co_ci_u32 v1, null, s5, v1, vcc_lo", |_| 7),
+    ]);
+}
+
 #[test]
 fn structured_buffers_and_their_atomics() {
     assert_cases(32, "", &[

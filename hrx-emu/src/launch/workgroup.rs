@@ -15,6 +15,8 @@ use crate::machine::{Flow, Group, LANES, Op, Row, Wave, slot};
 const TURN: u64 = 50_000;
 /// What workgroup memory holds before it is written: a NaN in every float format.
 const UNWRITTEN: u8 = 0xff;
+/// At most 31 hold the values of the launch, and four more those of the workgroup.
+const FIRST_REGISTERS: usize = 36;
 
 pub(super) struct Worker<'a> {
     launch: &'a Launch<'a>,
@@ -22,8 +24,10 @@ pub(super) struct Worker<'a> {
     /// The first register of each 32 lanes: their packed coordinates.
     lane_ids: Vec<Row>,
     lanes: u32,
-    /// The scalar registers that every wave starts with, before those of its workgroup.
-    user_registers: [u32; 32],
+    /// The scalar registers that the waves of the current workgroup start with.
+    first_registers: [u32; FIRST_REGISTERS],
+    /// The axes along which the kernel asks for its workgroup's position.
+    axes: Vec<usize>,
     /// The waves of the current workgroup that have not ended, then spare ones.
     waves: Vec<Runner>,
     routines: Routines,
@@ -68,7 +72,8 @@ impl<'a> Worker<'a> {
             },
             lane_ids,
             lanes,
-            user_registers: user_registers(launch),
+            first_registers: user_registers(launch),
+            axes: (0..3).filter(|axis| launch.descriptor.system_values >> axis & 1 != 0).collect(),
             waves: Vec::new(),
             routines: Routines { all: vec![launch.code.entry.ops.clone()], jumps: BTreeMap::new() },
             instructions: 0,
@@ -77,14 +82,20 @@ impl<'a> Worker<'a> {
 
     pub(super) fn run(&mut self, group: u64, progress: &mut dyn FnMut(u64)) -> Result<(), Trouble> {
         let (position, wave_size) = (coordinates(group, self.launch.groups), self.launch.code.shape.lanes());
-        self.group.shared.fill(UNWRITTEN);
+        // Some hosts are slow to fill no bytes at an address that is not mapped.
+        if !self.group.shared.is_empty() {
+            self.group.shared.fill(UNWRITTEN);
+        }
+        for (register, &axis) in (self.launch.descriptor.user_registers as usize..).zip(&self.axes) {
+            self.first_registers[register] = position[axis];
+        }
         if let Some(checker) = &mut self.group.checker {
             checker.begin_workgroup();
         }
         // A wave that ends in its first turn leaves its registers, warm in the cache, to the next.
         let (mut live, mut first_thread) = (0, 0);
         while first_thread < self.lanes {
-            self.start(live, position, first_thread);
+            self.start(live, first_thread);
             live += usize::from(self.turn(live)?);
             first_thread += wave_size;
         }
@@ -106,7 +117,7 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    fn start(&mut self, index: usize, position: [u32; 3], first_thread: u32) {
+    fn start(&mut self, index: usize, first_thread: u32) {
         let Launch { code, descriptor, .. } = *self.launch;
         if index == self.waves.len() {
             self.waves.push(Runner::new(self.launch));
@@ -116,19 +127,12 @@ impl<'a> Worker<'a> {
         (runner.routine, runner.index, runner.spent, runner.at_barrier) = (0, code.entry.index, 0, false);
         let wave = &mut *runner.wave;
         wave.first_thread = first_thread;
-        wave.scalars[..32].copy_from_slice(&self.user_registers);
-        // The last has a bit for the first wave, the wave's number, and how many there are.
-        let shift = code.shape.lanes().trailing_zeros();
-        let waves = (self.lane_ids.len() * LANES) as u32 >> shift;
-        let about = u32::from(first_thread == 0) << 31 | first_thread >> shift << 20 | waves;
-        let (system, mut register, mut kind) =
-            ([position[0], position[1], position[2], about], descriptor.user_registers, 0);
-        while descriptor.system_values >> kind != 0 {
-            if descriptor.system_values >> kind & 1 != 0 {
-                wave.scalars[register as usize] = system[kind];
-                register += 1;
-            }
-            kind += 1;
+        wave.scalars[..FIRST_REGISTERS].copy_from_slice(&self.first_registers);
+        if descriptor.system_values & 8 != 0 {
+            // A bit for the first wave, the wave's number, and how many there are.
+            let size = code.shape.lanes();
+            wave.scalars[descriptor.user_registers as usize + self.axes.len()] =
+                u32::from(first_thread == 0) << 31 | (first_thread / size) << 20 | self.lanes.div_ceil(size);
         }
         (wave.scalars[EXEC as usize], wave.scalars[EXEC as usize + 1]) = (exec as u32, (exec >> 32) as u32);
         wave.scalars[slot::MODE as usize] = descriptor.mode;
@@ -211,7 +215,7 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn user_registers(launch: &Launch<'_>) -> [u32; 32] {
+fn user_registers(launch: &Launch<'_>) -> [u32; FIRST_REGISTERS] {
     let pointers = &launch.pointers;
     // The private segment's buffer, the packet, the queue, the arguments, the dispatch's number, flat
     // scratch, and the private segment's size.
@@ -224,7 +228,7 @@ fn user_registers(launch: &Launch<'_>) -> [u32; 32] {
         (0, 2),
         (launch.scratch_bytes.into(), 1),
     ];
-    let (mut registers, mut next) = ([0; 32], 0);
+    let (mut registers, mut next) = ([0; FIRST_REGISTERS], 0);
     for (kind, (value, words)) in values.into_iter().enumerate() {
         if launch.descriptor.user_values >> kind & 1 != 0 {
             (registers[next], registers[next + 1]) = (value as u32, (value >> 32) as u32);

@@ -99,11 +99,7 @@ impl Lowering {
         };
         let to = Destination { row: self.temporary(2), exec: self.exec() };
         for word in 0..transfer.bytes / bytes {
-            let op = self.emit(
-                [memory::buffer_addresses as Handler; 3],
-                &[start.0, rows[0], rows[1], descriptor],
-                to,
-            );
+            let op = self.emit(memory::BUFFER_ADDRESSES, &[start.0, rows[0], rows[1], descriptor], to);
             op.constants = [start.1, (modifiers.offset + 4 * i32::from(word)) as u64, 0];
             op.access.bytes = bytes;
             let address = Address {

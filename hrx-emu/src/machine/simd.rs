@@ -196,17 +196,22 @@ pub(crate) fn shuffle<const LEVEL: u8>(row: &Row, from: &Row) -> Row {
     result
 }
 
-/// The lanes that are not zero.
+/// The lanes of `row` that are not the start of their 16 plus their lane of `steps`.
 #[inline(always)]
-pub(crate) fn nonzero<const LEVEL: u8>(row: &Row) -> u32 {
+pub(crate) fn departures<const LEVEL: u8>(row: &Row, starts: [u32; 2], steps: &Row) -> u32 {
     on_x86!({
-        _mm512_test_epi32_mask(part(row, 0), part(row, 0)) as u32
-            | (_mm512_test_epi32_mask(part(row, 1), part(row, 1)) as u32) << 16
+        let expected = join!(__m512i, at in [0 1] => _mm512_add_epi32(_mm512_set1_epi32(starts[at] as i32), part(steps, at)));
+        _mm512_cmpneq_epi32_mask(part(row, 0), part(&expected, 0)) as u32
+            | (_mm512_cmpneq_epi32_mask(part(row, 1), part(&expected, 1)) as u32) << 16
     } else {
-        !signs::<LEVEL>(&join!(__m256i, at in [0 1 2 3] => _mm256_cmpeq_epi32(part(row, at), _mm256_setzero_si256())))
+        !signs::<LEVEL>(&join!(__m256i, at in [0 1 2 3] => {
+            _mm256_cmpeq_epi32(part(row, at), _mm256_add_epi32(_mm256_set1_epi32(starts[at / 2] as i32), part(steps, at)))
+        }))
     });
-    let mut mask = 0;
-    each_lane!(lane => { mask |= if row.0[lane] != 0 { LANE_BITS[lane] } else { 0 } });
+    let (mut mask, starts) = (0, halves(starts[0], starts[1]));
+    each_lane!(lane => {
+        mask |= if row.0[lane] != starts.0[lane].wrapping_add(steps.0[lane]) { LANE_BITS[lane] } else { 0 };
+    });
     mask
 }
 

@@ -1,7 +1,7 @@
 //! Buffer descriptors.
 
 use crate::machine::lane::each_lane;
-use crate::machine::{Flow, Group, LANE_BITS, Op, Row, Wave, slot};
+use crate::machine::{Row, Versions, Wave, simd, slot, versions};
 
 /// The four scalar registers that describe a buffer.
 pub(super) struct Descriptor {
@@ -28,28 +28,28 @@ impl Descriptor {
 
 /// Turns a scalar offset, an index row, an offset row and a descriptor into two rows of addresses, and
 /// leaves the lanes that are in range in [`slot::NARROWED`]. The second constant is added to the offset.
-pub(crate) fn buffer_addresses(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
+pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
     let buffer = Descriptor::read(wave, op.sources[3] as u8);
     if buffer.exotic {
         return Flow::Refuse;
     }
     let (indices, offsets) = (&wave.rows[usize::from(op.sources[1])], &wave.rows[usize::from(op.sources[2])]);
     let (start, bytes) = (u64::from(wave.scalar_source(op, 0)), u64::from(op.access.bytes));
-    let (mut low, mut high, mut in_range) = (Row::ZERO, Row::ZERO, 0);
+    // What the index and the end of the access must stay below.
+    let (index_limit, end_limit) = match buffer.range_check {
+        0 => (buffer.records, buffer.stride + 1),
+        1 => (buffer.records, u64::MAX),
+        2 => (if buffer.records == 0 { 0 } else { u64::MAX }, u64::MAX),
+        _ => (u64::MAX, (buffer.records + 1).saturating_sub(start)),
+    };
+    let (mut low, mut high, mut inside) = (Row::ZERO, Row::ZERO, Row::ZERO);
     each_lane!(lane => {
-        let index = u64::from(indices.0[lane]);
-        let offset = u64::from(offsets.0[lane].wrapping_add(op.constants[1] as u32));
-        let inside = match buffer.range_check {
-            0 => index < buffer.records && offset + bytes <= buffer.stride,
-            1 => index < buffer.records,
-            2 => buffer.records != 0,
-            _ => start + offset + bytes <= buffer.records,
-        };
-        in_range |= if inside { LANE_BITS[lane] } else { 0 };
-        let address = buffer.base + start + index * buffer.stride + offset;
+        let (index, offset) = (indices.0[lane] as u64, offsets.0[lane].wrapping_add(op.constants[1] as u32) as u64);
+        inside.0[lane] = if (index < index_limit) & (offset.wrapping_add(bytes) < end_limit) { u32::MAX } else { 0 };
+        let address = (buffer.base + start).wrapping_add(index.wrapping_mul(buffer.stride)).wrapping_add(offset);
         (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
     });
-    wave.scalars[usize::from(slot::NARROWED)] = wave.exec(op) & in_range;
+    wave.scalars[usize::from(slot::NARROWED)] = wave.exec(op) & simd::signs::<LEVEL>(&inside);
     (wave.rows[usize::from(op.result)], wave.rows[usize::from(op.result) + 1]) = (low, high);
     Flow::Next
-}
+});

@@ -14,6 +14,7 @@ struct Target<'a> {
     location: Location<'a>,
 }
 
+#[inline]
 fn locate<'a>(
     wave: &mut Wave,
     op: &Op,
@@ -99,14 +100,19 @@ fn words(op: &Op) -> std::ops::Range<usize> {
 pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
     let acquires = group.checker.is_some() && (op.access.coherent || group.code.acquires(op.address));
     let kind = if acquires { Kind::Observe } else { Kind::Read };
+    // Lanes of one wave that read one place count as one. They are mostly neighbours, or 16 apart.
+    let (mut previous, mut above) = (std::ptr::null_mut(), [std::ptr::null_mut(); 16]);
     each_target(wave, op, group, false, |wave, group, lane, target| {
+        let repeats = target.host == previous || target.host == above[lane % 16];
+        (previous, above[lane % 16]) = (target.host, target.host);
         for word in words(op) {
             let event = target.event(kind, wave, op, lane, word);
             let mut value = [0; 4];
             // SAFETY: the target is in bounds, and `bytes` is at most four.
             unsafe { event.host.copy_to_nonoverlapping(value.as_mut_ptr(), event.bytes) };
             wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(value);
-            if let Some(checker) = &mut group.checker
+            if !repeats
+                && let Some(checker) = &mut group.checker
                 && let Some(trouble) = checker.note(&event)
             {
                 // A wide load may take in words that the source never reads, or padding that it only copies.

@@ -7,28 +7,31 @@ use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions
 
 const RUN: usize = LANES / 2;
 
-/// Where each run starts, if every lane's address is `step` after its neighbour's. All 16 elements of
+/// How far each lane is from the start of its run, if each is `step` after its neighbour.
+const fn steps(step: usize) -> Row {
+    let mut row = Row::ZERO;
+    each_lane!(lane => { row.0[lane] = (lane % RUN * step) as u32 });
+    row
+}
+
+/// Where each run starts, if the lanes' addresses are `steps` from there. All 16 elements of
 /// `BYTES` are in bounds, whether their lanes are active or not.
 #[inline(always)]
 fn runs<const LEVEL: u8, const BYTES: usize>(
     wave: &mut Wave,
     op: &Op,
     group: &mut Group<'_>,
-    step: u32,
+    steps: &Row,
     write: bool,
 ) -> Option<[*mut u8; 2]> {
     let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
     let (first, second) = (row.0[0], row.0[RUN]);
-    let (mut differences, starts) = (Row::ZERO, simd::halves(first, second));
-    each_lane!(lane => {
-        differences.0[lane] = row.0[lane].wrapping_sub(starts.0[lane]) ^ step.wrapping_mul((lane % RUN) as u32);
-    });
-    if exec & 1 == 0 || simd::nonzero::<LEVEL>(&differences) & exec != 0 {
+    if exec & 1 == 0 || simd::departures::<LEVEL>(row, [first, second], steps) & exec != 0 {
         return None;
     }
     let second = if exec >> RUN == 0 { first } else { second };
     let Window { host, size, offset, space } = Window::find::<LEVEL>(wave, op, group, 0, write)?;
-    let span = (step as u64) * (RUN as u64 - 1) + BYTES as u64;
+    let span = steps.0[RUN - 1] as u64 + BYTES as u64;
     let other = offset.wrapping_add(second as u64).wrapping_sub(first as u64);
     let wraps = (first as u64 + span | second as u64 + span) >> 32 != 0;
     if matches!(space, Space::Private) || wraps || size < span || offset > size - span || other > size - span
@@ -47,7 +50,7 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
 ) -> Option<Flow> {
     let (row, exec, mut word) = (&wave.rows[op.sources[0] as usize], wave.exec(op), 0);
     if exec & 2 == 0 || row.0[0] == row.0[1] {
-        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, 0, false)?;
+        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, &Row::ZERO, false)?;
         // SAFETY: each run's element is in bounds.
         let (first, second) = unsafe {
             (first.cast::<[T; WORDS]>().read_unaligned(), second.cast::<[T; WORDS]>().read_unaligned())
@@ -58,7 +61,7 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
             word += 1;
         }
     } else {
-        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, BYTES as u32, false)?;
+        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, const { &steps(BYTES) }, false)?;
         // SAFETY: each run's elements are in bounds.
         let runs: [[[T; WORDS]; RUN]; 2] = unsafe {
             [first.cast::<[_; RUN]>().read_unaligned(), second.cast::<[_; RUN]>().read_unaligned()]
@@ -73,7 +76,7 @@ fn store<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Op
     if wave.exec(op) != u32::MAX {
         return None;
     }
-    let [first, second] = runs::<LEVEL, 4>(wave, op, group, 4, true)?;
+    let [first, second] = runs::<LEVEL, 4>(wave, op, group, const { &steps(4) }, true)?;
     let values = wave.rows[op.sources[1] as usize].0.as_ptr().cast::<[u32; RUN]>();
     // SAFETY: each run's words are in bounds and writable, and a row holds two runs.
     unsafe {

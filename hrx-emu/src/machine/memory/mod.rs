@@ -16,7 +16,7 @@ mod space;
 mod window;
 
 pub(crate) use atomic::Atomic;
-pub(crate) use buffer::buffer_addresses;
+pub(crate) use buffer::BUFFER_ADDRESSES;
 pub(crate) use by_lane::atomic;
 pub(crate) use in_runs::{loader, storer};
 pub(crate) use scalar::{scalar_buffer_load, scalar_load};

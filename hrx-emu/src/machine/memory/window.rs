@@ -1,7 +1,6 @@
 //! The one memory that all lanes of an access reach, where there is one and no checker needs to see it.
 
 use super::{PRIVATE_BASE, SHARED_BASE, Space};
-use crate::machine::lane::each_lane;
 use crate::machine::{Group, LANES, Op, Row, Wave, simd};
 
 pub(super) struct Window {
@@ -26,9 +25,8 @@ impl Window {
         let (row, leader, mut space) = (op.sources[0] as usize, leader % LANES, op.access.space);
         let mut address = op.constants[0].wrapping_add(wave.rows[row].0[leader] as u64);
         if let Space::Global | Space::Flat = space {
-            let (high, mut differences) = (&wave.rows[row + 1], Row::ZERO);
-            each_lane!(lane => { differences.0[lane] = high.0[lane] ^ high.0[leader] });
-            if simd::nonzero::<LEVEL>(&differences) & wave.exec(op) != 0 {
+            let high = &wave.rows[row + 1];
+            if simd::departures::<LEVEL>(high, [high.0[leader]; 2], &Row::ZERO) & wave.exec(op) != 0 {
                 return None;
             }
             match (space, (high.0[leader] as u64) << 32) {
