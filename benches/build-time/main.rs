@@ -66,7 +66,8 @@ fn bare(package: &Package, number: usize) -> f64 {
     package.write("bare.cpp", source.replace("__global__", "extern \"C\" __attribute__((global))"));
     let flags = "clang -cc1 -triple amdgcn-amd-amdhsa -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x hip -w -O3 \
                  -std=c++26 -fcuda-allow-variadic-functions -target-cpu gfx1151 -emit-obj -mrelocation-model pic -disable-free \
-                 -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 bare.cpp -o bare.o -isystem";
+                 -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 -D__HRX_CODE_OBJECT_VERSION__=6 \
+                 bare.cpp -o bare.o -isystem";
     milliseconds(package.command(&zig).args(flags.split_whitespace()).arg(checkout().join("native/include")))
         + milliseconds(package.command(&zig).args([
             "ld.lld",
