@@ -63,7 +63,7 @@ pub(crate) struct Symbol {
     pub(crate) static_shared_bytes: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Geometry {
     pub(crate) groups: [u32; 3],
     pub(crate) workgroup: [u32; 3],

@@ -27,7 +27,8 @@ macro_rules! refuse {
     };
 }
 
-/// The geometry, or `None` for a launch with no workgroup.
+/// Fills in `geometry`, and returns whether it has any workgroup. All is written in place: moving these
+/// arrays through a `Result` stalls the processor for a third of a launch.
 #[inline]
 pub(super) fn resolve(
     plan: &Plan,
@@ -35,23 +36,26 @@ pub(super) fn resolve(
     limits: &Limits,
     grid: Option<&Grid>,
     packed: &[u8],
-) -> Result<Option<Geometry>> {
-    let workgroup = workgroup(plan, symbol, limits, grid.and_then(|grid| grid.workgroup))?;
-    let groups = match (grid, plan.contract.groups, covering(plan, workgroup, packed)?) {
-        (Some(grid), declared, needed) => {
-            check_chosen(plan, grid.groups, declared, needed).map(|()| grid.groups)?
+    geometry: &mut Geometry,
+) -> Result<bool> {
+    let Geometry { groups, workgroup, shared_bytes } = geometry;
+    *workgroup = *choose_workgroup(plan, symbol, limits, grid.and_then(|grid| grid.workgroup.as_ref()))?;
+    cover(plan, workgroup, packed, groups)?;
+    match grid.map(|grid| &grid.groups).or(plan.contract.groups.as_ref()) {
+        Some(chosen) => {
+            check_chosen(plan, *chosen, (!plan.items.is_empty()).then_some(*groups))?;
+            *groups = *chosen;
         }
-        (None, Some(declared), needed) => check_chosen(plan, declared, None, needed).map(|()| declared)?,
-        (None, None, Some(needed)) => needed,
-        (None, None, None) => {
+        None if plan.items.is_empty() => {
             refuse!(plan, COUNT, "not given", "the kernel declares none; use `launch_with`")
         }
-    };
-    if groups[0] == 0 || groups[1] == 0 || groups[2] == 0 {
-        return Ok(None);
+        None => {}
     }
-    check_range(plan, COUNT, groups, plan.contract.groups_range)?;
-    let (most, most_items) = (limits.groups, limits.axis_items);
+    if groups[0] == 0 || groups[1] == 0 || groups[2] == 0 {
+        return Ok(false);
+    }
+    check_range(plan, COUNT, groups, &plan.contract.groups_range)?;
+    let (most, most_items) = (&limits.groups, limits.axis_items);
     for axis in 0..3 {
         if groups[axis] > most[axis] || u64::from(groups[axis]) * u64::from(workgroup[axis]) > most_items {
             refuse!(
@@ -62,9 +66,9 @@ pub(super) fn resolve(
             );
         }
     }
-    let shared_bytes = grid.map_or(0, |grid| grid.shared_bytes);
+    *shared_bytes = grid.map_or(0, |grid| grid.shared_bytes);
     let room = limits.shared_bytes.saturating_sub(symbol.static_shared_bytes);
-    if shared_bytes > room {
+    if *shared_bytes > room {
         refuse!(
             plan,
             "dynamic workgroup memory",
@@ -72,12 +76,17 @@ pub(super) fn resolve(
             "the kernel leaves room for {room}"
         );
     }
-    Ok(Some(Geometry { groups, workgroup, shared_bytes }))
+    Ok(true)
 }
 
 #[inline]
-fn workgroup(plan: &Plan, symbol: &Symbol, limits: &Limits, chosen: Option<[u32; 3]>) -> Result<[u32; 3]> {
-    let size = match (chosen, plan.contract.workgroup) {
+fn choose_workgroup<'a>(
+    plan: &'a Plan,
+    symbol: &Symbol,
+    limits: &Limits,
+    chosen: Option<&'a [u32; 3]>,
+) -> Result<&'a [u32; 3]> {
+    let size = match (chosen, &plan.contract.workgroup) {
         (Some(size), Some(declared)) if size != declared => {
             refuse!(plan, SIZE, "{size:?}", "the kernel declares {declared:?}")
         }
@@ -86,17 +95,17 @@ fn workgroup(plan: &Plan, symbol: &Symbol, limits: &Limits, chosen: Option<[u32;
             refuse!(plan, SIZE, "not given", "the kernel declares none; add `.workgroup(..)` to the grid")
         }
     };
-    let (most, most_items) = (limits.workgroup, limits.workgroup_items.min(symbol.workgroup_items));
+    let (most, most_items) = (&limits.workgroup, limits.workgroup_items.min(symbol.workgroup_items));
     if (0..3).any(|axis| size[axis].wrapping_sub(1) >= most[axis])
         || u64::from(size[0]) * u64::from(size[1]) * u64::from(size[2]) > u64::from(most_items)
     {
         refuse!(plan, SIZE, "{size:?}", "it must have 1 to {most_items} work-items, within {most:?}");
     }
-    check_range(plan, SIZE, size, plan.contract.workgroup_range).map(|()| size)
+    check_range(plan, SIZE, size, &plan.contract.workgroup_range).map(|()| size)
 }
 
 #[inline]
-fn check_range(plan: &Plan, quantity: &str, actual: [u32; 3], range: Option<[[u32; 2]; 3]>) -> Result<()> {
+fn check_range(plan: &Plan, quantity: &str, actual: &[u32; 3], range: &Option<[[u32; 2]; 3]>) -> Result<()> {
     let Some(range) = range else { return Ok(()) };
     for ((axis, value), [least, greatest]) in ["x", "y", "z"].into_iter().zip(actual).zip(range) {
         if value < least || value > greatest {
@@ -106,10 +115,10 @@ fn check_range(plan: &Plan, quantity: &str, actual: [u32; 3], range: Option<[[u3
     Ok(())
 }
 
-/// The fewest workgroups that cover the contract's items.
+/// Sets `groups` to the fewest that cover the contract's items.
 #[inline]
-fn covering(plan: &Plan, workgroup: [u32; 3], packed: &[u8]) -> Result<Option<[u32; 3]>> {
-    let mut groups = [1; 3];
+fn cover(plan: &Plan, workgroup: &[u32; 3], packed: &[u8], groups: &mut [u32; 3]) -> Result<()> {
+    *groups = [1; 3];
     for (axis, expression) in plan.items.iter().enumerate().take(3) {
         let Some(items) = expression.evaluate(packed).filter(|&items| items >= 0) else {
             return Err(plan.arithmetic_error(&plan.contract.items[axis], packed));
@@ -120,16 +129,11 @@ fn covering(plan: &Plan, workgroup: [u32; 3], packed: &[u8]) -> Result<Option<[u
         };
         groups[axis] = items.div_ceil(workgroup[axis]);
     }
-    Ok((!plan.items.is_empty()).then_some(groups))
+    Ok(())
 }
 
-fn check_chosen(
-    plan: &Plan,
-    groups: [u32; 3],
-    declared: Option<[u32; 3]>,
-    needed: Option<[u32; 3]>,
-) -> Result<()> {
-    if let Some(declared) = declared.filter(|&declared| declared != groups) {
+fn check_chosen(plan: &Plan, groups: [u32; 3], needed: Option<[u32; 3]>) -> Result<()> {
+    if let Some(declared) = plan.contract.groups.filter(|&declared| declared != groups) {
         refuse!(plan, COUNT, "{groups:?}", "the kernel declares {declared:?}");
     }
     let Some(needed) = needed.filter(|needed| !(needed.contains(&0) && groups.contains(&0))) else {

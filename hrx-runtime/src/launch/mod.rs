@@ -17,7 +17,7 @@ pub(crate) use plan::Plan;
 
 use crate::code::Loaded;
 use crate::context::Context;
-use crate::driver::{Launch, Span};
+use crate::driver::{Geometry, Launch, Span};
 use crate::memory::Region;
 use crate::order::{Intent, Usage};
 use crate::{Device, Error, Recorder, Result, Stream};
@@ -121,18 +121,18 @@ pub(crate) unsafe fn submit(
             recorded |= region.allocation.is_recorded();
         }
     }
-    let Some(geometry) = geometry::resolve(plan, &function.symbol, &context.limits, grid, packed)? else {
-        return context.link.check();
-    };
 
     let spans = &|| spans(plan, arguments);
-    let launch = Launch {
+    let mut launch = Launch {
         function: function.symbol.handle,
-        geometry,
+        geometry: Geometry::default(),
         packed: &packed[..plan.sent],
         offsets: &plan.offsets,
         spans,
     };
+    if !geometry::resolve(plan, &function.symbol, &context.limits, grid, packed, &mut launch.geometry)? {
+        return context.link.check();
+    }
     let buffers = plan.slots.iter().zip(arguments);
     let buffers = buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
     match on {
