@@ -21,9 +21,10 @@ pub(super) enum Rewrite {
 pub(crate) struct StagedFile {
     pub(super) name: String,
     pub(super) text: String,
-    /// From each of these offsets on, the text stands for that place. Ascending.
-    anchors: Vec<(usize, Place)>,
-    /// Whether bytes after an anchor match those after its place, or all blame that one place.
+    /// From each of these offsets on, the text stands for that place, and matches it for that many bytes.
+    /// Ascending.
+    anchors: Vec<(usize, Place, usize)>,
+    /// Whether it is the user's file, or one of hrx's own.
     verbatim: bool,
 }
 
@@ -35,20 +36,22 @@ impl StagedFile {
 
     /// Errors in what is appended from now on are reported at `place`.
     pub(super) fn blame(&mut self, place: Place) {
-        self.anchors.push((self.text.len(), place));
+        self.anchors.push((self.text.len(), place, 0));
     }
 
     fn place(&self, line: usize, column: usize) -> Option<Place> {
         let line_start: usize =
             self.text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
         let offset = line_start + column.saturating_sub(1);
-        let &(start, place) =
+        let &(start, place, copied) =
             self.anchors[..self.anchors.partition_point(|anchor| anchor.0 <= offset)].last()?;
-        Some(if self.verbatim {
-            Place { offset: place.offset + (offset - start) as u32, ..place }
-        } else {
-            place
-        })
+        Some(Place { offset: place.offset + (offset - start).min(copied) as u32, ..place })
+    }
+
+    /// Appends the user's `text` from `place`. What is appended next is blamed on its end.
+    fn copy(&mut self, text: &str, place: Place) {
+        self.anchors.push((self.text.len(), place, text.len()));
+        self.text += text;
     }
 }
 
@@ -170,8 +173,7 @@ fn apply(file: &SourceFile, index: u32, name: String, mut edits: Vec<Edit>) -> S
     // A header that is read twice has its edits twice.
     for Edit { range, text } in edits {
         if range.start >= done {
-            staged.blame(place(done));
-            staged.text += &file.text[done..range.start];
+            staged.copy(&file.text[done..range.start], place(done));
             staged.text += &text;
             for line in file.text[range.clone()].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
                 staged.text += if line.trim_end().ends_with('\\') { "\\\n" } else { "\n" };
@@ -179,7 +181,6 @@ fn apply(file: &SourceFile, index: u32, name: String, mut edits: Vec<Edit>) -> S
             done = range.end;
         }
     }
-    staged.blame(place(done));
-    staged.text += &file.text[done..];
+    staged.copy(&file.text[done..], place(done));
     staged
 }

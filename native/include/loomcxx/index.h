@@ -9,8 +9,11 @@ using offset = unsigned long;
 
 template <size_type Count> struct indices {
     index values[Count ? Count : 1];
-    template <class... Values, bool = (index(Values()), ..., true)> __HRX_INLINE constexpr indices(Values... values) : values{index(values)...} {
-        static_assert(sizeof...(Values) == Count || sizeof...(Values) == 0, "this takes one value for each axis, or for each dynamic extent");
+    // All zeros, for hrx's own headers.
+    __HRX_INLINE constexpr indices(decltype(nullptr)) : values{} {}
+    template <class... Values, class = char[(__is_constructible(index, Values) && ...) ? 1 : -1]>
+    __HRX_INLINE constexpr indices(Values... values) : values{index(values)...} {
+        static_assert(sizeof...(Values) == Count, "this takes one value for each axis, or for each dynamic extent");
     }
 };
 template <class... Values> indices(Values...) -> indices<sizeof...(Values)>;

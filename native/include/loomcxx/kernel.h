@@ -4,16 +4,16 @@
 #include <hrx/coordinates.h>
 #include <hrx/loom/collectives.h>
 #include <loomcxx/atomic.h>
+#include <loomcxx/predicate.h>
 
 #define LOOM_KERNEL __global__
 #define LOOM_DEVICE
 #define LOOM_WORKGROUP __shared__
 #define LOOM_INLINE __forceinline__
 #define LOOM_FORCE_INLINE __forceinline__
-
-namespace loom {
-__HRX_INLINE void assume(bool condition) { __builtin_assume(condition); }
-}
+// These are errors that name the feature.
+#define LOOM_TEMPLATE_DECL(...) [[loom::template_decl]]
+#define LOOM_TEMPLATE_DEF(...) [[loom::template_def]]
 
 namespace loom::kernel {
 

@@ -17,7 +17,7 @@ template <size_type... Extents> struct shape {
     static constexpr size_type rank = sizeof...(Extents), dynamic_count = (0 + ... + (Extents == dynamic));
 
     static __HRX_INLINE indices<rank> __extents(indices<dynamic_count> given) {
-        indices<rank> all;
+        indices<rank> all = nullptr;
         int axis = 0, next = 0;
         ((all.values[axis++] = Extents == dynamic ? given.values[next++] : index(Extents)), ...);
         return all;
@@ -48,7 +48,7 @@ template <class Shape, class T, class Encoding = void> struct view {
 }  // namespace loom::type
 
 namespace loom::encoding::layout {
-template <type::size_type Rank = 2> __HRX_INLINE type::encoding<role::layout, Rank> dense() { return {true, {}}; }
+template <type::size_type Rank = 2> __HRX_INLINE type::encoding<role::layout, Rank> dense() { return {true, nullptr}; }
 template <class... Strides> __HRX_INLINE type::encoding<role::layout, sizeof...(Strides)> strided(Strides... strides) { return {false, {strides...}}; }
 }  // namespace loom::encoding::layout
 
@@ -78,7 +78,7 @@ template <class Shape, class T, class Encoding, class... Indices> __HRX_INLINE T
 namespace loom::buffer {
 
 template <type::size_type... Extents, class T> __HRX_INLINE auto view(T* data, __hrx::dynamic_extents<Extents...> extents) {
-    return __hrx::make_view<type::shape<Extents...>, void>(data, extents, {true, {}});
+    return __hrx::make_view<type::shape<Extents...>, void>(data, extents, {true, nullptr});
 }
 template <type::size_type... Extents, class T, encoding::role Role>
 __HRX_INLINE auto view(T* data, __hrx::dynamic_extents<Extents...> extents, type::encoding<Role, sizeof...(Extents)> layout) {
@@ -86,7 +86,7 @@ __HRX_INLINE auto view(T* data, __hrx::dynamic_extents<Extents...> extents, type
 }
 
 // These start `bytes` into the buffer.
-template <type::size_type... Extents, class T, class Bytes, bool = (Bytes(1) & 1)>
+template <type::size_type... Extents, class T, class Bytes, class = decltype(Bytes() & 1)>
 __HRX_INLINE auto view(T* data, Bytes bytes, __hrx::dynamic_extents<Extents...> extents) {
     return view<Extents...>((T*)((char*)data + bytes), extents);
 }

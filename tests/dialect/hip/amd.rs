@@ -13,7 +13,7 @@ kernel! {
     using Floats = float __attribute__((ext_vector_type(8)));
     using Pair = _Float16 __attribute__((ext_vector_type(2)));
 
-    ROWS(builtins, 32) {
+    [[loom::symbol("amd.builtins")]] ROWS(builtins, 32) {
         unsigned lane = threadIdx.x, v = in[lane], *row = out + 64 * lane;
         Halves a, b;
         for (int k = 0; k < 16; ++k) a[k] = in[lane % 16] >> 2 * k & 3, b[k] = in[16 + lane % 16] >> 2 * k & 3;

@@ -32,8 +32,9 @@ kernel! {
         *row++ = __lanemask_lt();
         *row++ = __syncthreads_count(v & 1);
         *row++ = __syncthreads_and(i < 63) + 2 * __syncthreads_or(i == 63);
+        *row++ = __reduce_max_sync(0xffffffff, int(v));
         unsigned odd = __ballot(v & 1);
-        if (v & 1) *row = __ballot_sync(odd, v & 2);
+        if (v & 1) row[0] = __ballot_sync(odd, v & 2), row[1] = __reduce_add_sync(odd, v);
     }
 }
 
@@ -72,7 +73,9 @@ fn lanes_exchange_values_within_their_sections() {
             (1 << lane) - 1,
             input.iter().map(|v| v & 1).sum(),
             2,
+            wave.iter().map(|&v| v as i32).max().unwrap() as u32,
             (v & 1) * ballot(&|v| v & 3 == 3),
+            (v & 1) * wave.iter().fold(0, |sum, v| (v * (v & 1)).wrapping_add(sum)),
         ]
     });
 }

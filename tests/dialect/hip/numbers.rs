@@ -34,6 +34,7 @@ kernel! {
         *row++ = min(int(a), int(b));
         *row++ = max(a, b);
         *row++ = abs(short(a));
+        *row++ = __bitinsert_u32(a, __bitextract_u32(b, 4, 8), 16, 12);
     }
 
     ROWS(conversions, 256) {
@@ -123,6 +124,7 @@ fn integer_intrinsics_agree_with_rust() {
             signed(a).min(signed(b)) as u32,
             a.max(b),
             (a as i16).unsigned_abs().into(),
+            a & 0xf000_ffff | (b & 0xff0) << 12,
         ]
     });
 }

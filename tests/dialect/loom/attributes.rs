@@ -9,8 +9,9 @@ kernel! {
     #![config("tuning.factor" = 3, "tuning.scale" = 0.5)]
     #include <loomcxx/check.h>
     #include <loomcxx/kernel.h>
+    #include <loomcxx/predicate.h>
 
-    [[loom::config("tuning.factor")]] extern const unsigned factor;
+    [[loom::config("tuning.factor"), loom::where(loom::predicate::range(1u, 4u))]] extern const unsigned factor;
     [[loom::config("tuning.scale")]] extern const float scale;
     [[loom::config("tuning.depth")]] const unsigned depth = 2;
 
@@ -25,10 +26,10 @@ kernel! {
         return total;
     }
 
-    LOOM_KERNEL [[loom::symbol("tuned.sums"), loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
+    LOOM_KERNEL [[loom::symbol("tuned_sums"), loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
     void tuned([[loom::noalias, loom::assume_aligned(64)]] const unsigned* in, [[loom::noalias]] unsigned* out) {
         unsigned i = loom::kernel::workitem::id.x;
-        loom::assume(i < 32u);
+        loom::assume(loom::predicate::lt(i, 32));
         out[64 * i] = sum(in, i, 2);
         out[64 * i + 1] = unsigned(scale * float(i * factor * depth));
     }
@@ -48,5 +49,5 @@ fn configs_have_their_values_and_schedules_change_no_result() {
         let total = input[..i].iter().fold(0, |sum, v| v.wrapping_add(sum));
         vec![input[..i].iter().fold(total, |total, v| total ^ v).wrapping_add(3), 3 * i as u32]
     });
-    assert_eq!(Tuned::contract().symbol, "tuned.sums");
+    assert_eq!(Tuned::contract().symbol, "tuned_sums");
 }

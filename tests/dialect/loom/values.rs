@@ -41,6 +41,7 @@ kernel! {
         row[8] = BITS(scalar::remf(x, 3.0f));
         row[9] = BITS(loom::reciprocal(x + 30));
         row[10] = BITS(scalar::floorf(std::float16_t(int(x) * 0.5f)));
+        row[11] = BITS(-1.001bf16);
     }
 
     ROWS(vectors, 128) {
@@ -92,6 +93,7 @@ fn scalar_functions_agree_with_rust() {
             x % 3.0,
             1.0 / (x + 30.0),
             (x.trunc() / 2.0).floor(),
+            -1.0,
         ];
         for (column, expected) in expected.into_iter().enumerate() {
             let found = f64::from(f32::from_bits(row[column]));

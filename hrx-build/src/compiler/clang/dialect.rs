@@ -1,13 +1,13 @@
-//! Loom's attributes in clang's terms, and clang's messages in Loom's.
+//! Loom's attributes and spellings in clang's terms.
 
 use std::collections::HashSet;
 
+use crate::compiler::Job;
 use crate::compiler::staging::Rewrite;
-use crate::compiler::{Job, Message};
 use crate::cpp::attribute::{self, Attribute};
 use crate::cpp::cursor::{Cursor, Tokens};
-use crate::cpp::lexer::{Token, spell, tokenize};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::cpp::lexer::{Kind, Token, spell, tokenize};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Edit, Place};
 
 pub(super) struct Dialect<'a> {
@@ -44,7 +44,7 @@ impl<'a> Dialect<'a> {
         self.configs.iter().find(|config| config.0 == key).map(|config| &*config.1)
     }
 
-    /// An attribute that is kept is unknown to clang, whose warning [`explain`] turns into an error. So none
+    /// An attribute that is kept is unknown to clang, whose warning `explanation` turns into an error. So none
     /// is ignored, and one in a skipped `#if` arm does no harm.
     pub(super) fn rewrite(&self, attribute: &Attribute<'_>) -> Rewrite {
         if attribute.namespace != "loom" {
@@ -65,6 +65,8 @@ impl<'a> Dialect<'a> {
             }
             // Every function is a device function, and clang schedules loops by itself.
             "device" | "pipeline" | "schedule" => Rewrite::Remove,
+            // A config's is checked by `edits`. A function's is a promise, outside a template family.
+            "where" => Rewrite::Remove,
             // The entry point has these.
             "workgroup_size"
             | "workgroup_count"
@@ -77,19 +79,44 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    /// Gives each config its value, and wraps the count of each `buffer::alloca` for `<loomcxx/buffer.h>`.
+    /// What clang needs changed in `text`, besides attributes.
     pub(super) fn edits(&self, text: &str) -> Vec<Edit> {
-        let tokens =
-            if text.contains("config") || text.contains("alloca") { tokenize(text, 0) } else { Vec::new() };
-        let insert = |at: usize, text: String| Edit { range: at..at, text };
-        let values = configs(&tokens).filter_map(|Config { key, name, end }| {
-            Some(insert(end.start(), format!(" = decltype({name})({})", self.value(&key)?)))
-        });
-        let counts = (0..tokens.len()).filter_map(|start| allocated(&tokens[start..]));
-        let wrappers =
-            counts.flat_map(|(start, end)| [insert(start, "__HRX_SITE(".into()), insert(end, ")".into())]);
-        values.chain(wrappers).collect()
+        let matters = ["config", "alloca", "bf16", "BF16"].iter().any(|word| text.contains(word));
+        let (tokens, mut edits) = (if matters { tokenize(text, 0) } else { Vec::new() }, Vec::new());
+        let mut replace = |range, text| edits.push(Edit { range, text });
+        for Config { key, name, end, conditions } in configs(&tokens) {
+            if let Some(value) = self.value(&key) {
+                replace(end.start()..end.start(), format!(" = decltype({name})({value})"));
+            }
+            let Some(last) = tokens.iter().find(|token| token.start() >= end.start() && token.text == ";")
+            else {
+                continue;
+            };
+            for Attribute { arguments, .. } in conditions {
+                let holds = format!("::loom::predicate::__holds({name}, {})", spell(arguments));
+                replace(
+                    last.end()..last.end(),
+                    format!(" static_assert({holds}, \"the config breaks its `loom::where`\");"),
+                );
+            }
+        }
+        for (index, token) in tokens.iter().enumerate() {
+            if let Some((start, end)) = allocated(&tokens[index..]) {
+                replace(start..start, "__HRX_SITE(".into());
+                replace(end..end, ")".into());
+            } else if let Some(digits) = bfloat_literal(token) {
+                replace(token.start()..token.end(), format!("((__bf16){digits})"));
+            }
+        }
+        edits
     }
+}
+
+/// clang lacks the suffix. In a hexadecimal integer it is digits.
+fn bfloat_literal<'a>(token: &Token<'a>) -> Option<&'a str> {
+    let digits = token.text.strip_suffix("bf16").or(token.text.strip_suffix("BF16"))?;
+    (token.kind == Kind::Number && (!digits.contains(['x', 'X']) || digits.contains(['p', 'P'])))
+        .then_some(digits)
 }
 
 /// The declaration of a `[[loom::config("key")]]`.
@@ -98,6 +125,8 @@ struct Config<'a> {
     name: &'a str,
     /// The semicolon, or the start of its initialiser.
     end: &'a Token<'a>,
+    /// Each `loom::where` in the same brackets.
+    conditions: Vec<Attribute<'a>>,
 }
 
 fn key(attribute: &Attribute<'_>) -> Option<String> {
@@ -111,9 +140,11 @@ fn key(attribute: &Attribute<'_>) -> Option<String> {
 fn configs<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = Config<'a>> {
     (0..tokens.len()).filter_map(move |start| {
         let mut cursor = Cursor::new(&tokens[start..], Place::default());
-        let key = attribute::standard(&mut cursor)?.iter().find_map(key)?;
+        let mut conditions = attribute::standard(&mut cursor)?;
+        let key = conditions.iter().find_map(key)?;
+        conditions.retain(|attribute| (attribute.namespace, attribute.name) == ("loom", "where"));
         let pair = cursor.rest.windows(2).find(|pair| matches!(pair[1].text, ";" | "=" | "{"))?;
-        Some(Config { key, name: pair[0].text, end: &pair[1] })
+        Some(Config { key, name: pair[0].text, end: &pair[1], conditions })
     })
 }
 
@@ -123,67 +154,4 @@ fn allocated(tokens: Tokens<'_>) -> Option<(usize, usize)> {
     ["buffer", "::", "alloca"].iter().all(|text| cursor.eat(text)).then(|| cursor.group("<"))??;
     let count = cursor.group("(")?;
     Some((count.first()?.start(), count.last()?.end()))
-}
-
-/// Puts clang's messages about the dialect into the dialect's terms.
-pub(super) fn explain(message: Message) -> Message {
-    let quoted = |before: &str| Some(message.text.strip_prefix(before)?.split_once('\'')?.0);
-    let explained = if let Some(name) = quoted("unknown attribute '") {
-        unknown_attribute(name)
-    } else if let Some(name) = quoted("use of undeclared identifier '").or(quoted("unknown type name '")) {
-        unknown_name(name)
-    } else if let Some(header) = quoted("'loomcxx/").filter(|_| message.text.ends_with("file not found")) {
-        Some(format!("<loomcxx/{header}> needs libloomc; hrx has no such header for clang"))
-    } else {
-        advice(&message.text).map(|advice| format!("{}; {advice}", message.text))
-    };
-    match explained {
-        Some(text) if message.severity != Severity::Note => {
-            Message { severity: Severity::Error, text, ..message }
-        }
-        _ => message,
-    }
-}
-
-fn unknown_attribute(name: &str) -> Option<String> {
-    Some(match name.split_once("::")? {
-        ("loom", "config") => "this config has no value; give it one with the option `config`".into(),
-        ("loom", _) => format!("`{name}` needs libloomc; clang cannot honour it as written"),
-        ("hrx", _) => {
-            format!("`{name}` is unknown; hrx has `len`, `optional`, `write_only`, `items` and `require`")
-        }
-        _ => return None,
-    })
-}
-
-fn unknown_name(name: &str) -> Option<String> {
-    Some(if name.starts_with("__builtin_amdgcn_") {
-        format!(
-            "`{name}` is a builtin of AMD GPUs, if of any; put it under `#ifdef __AMDGCN__`, or name only those in `targets`"
-        )
-    } else if name.starts_with("__nvvm_") {
-        format!(
-            "`{name}` is a builtin of NVIDIA GPUs, if of any; put it under `#ifdef __NVPTX__`, or name only those in `targets`"
-        )
-    } else if name.starts_with("__float8_") {
-        format!("under clang, `{name}` needs `#include <loomcxx/numeric.h>`")
-    } else if name.starts_with("LOOM_TEMPLATE_") {
-        format!("`{name}` needs libloomc; clang has no template families")
-    } else {
-        return None;
-    })
-}
-
-fn advice(text: &str) -> Option<&'static str> {
-    Some(if text.starts_with("no ") && text.contains(" in namespace 'loom") {
-        "if its header is included, this part of Loom needs libloomc"
-    } else if text.starts_with("invalid vector element type") && text.contains("float8<") {
-        "a vector of 8-bit floats needs libloomc"
-    } else if text.starts_with("no matching function for call to 'site_of'") {
-        "an `alloca` whose count is no constant expression needs libloomc"
-    } else if text.starts_with("no libcall available") {
-        "call the function of <cmath>, not its builtin"
-    } else {
-        return None;
-    })
 }

@@ -1,9 +1,11 @@
 //! Loom C++ through clang and lld. `dialect` rewrites Loom's attributes, `entries` adds each kernel's
-//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`.
+//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`. `explanation` rewords
+//! the messages.
 
 mod arguments;
 mod dialect;
 mod entries;
+mod explanation;
 mod unused;
 
 use std::fs;
@@ -24,6 +26,14 @@ impl Compiler for Clang {
     }
 
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>> {
+        if let Some(kernel) =
+            job.interface.kernels.iter().find(|kernel| !can_name(job.target, &kernel.symbol))
+        {
+            return Err(job.sources.error(&kernel.at.problem(format!(
+                "PTX cannot spell the symbol `{}`; give it a `loom::symbol` of ASCII letters, digits and `_`",
+                kernel.symbol
+            ))));
+        }
         let dialect = dialect::Dialect::new(job)?;
         let mut staged =
             Staged::new(job.sources, &|attribute| dialect.rewrite(attribute), &|text| dialect.edits(text));
@@ -62,7 +72,7 @@ impl Compiler for Clang {
             log += &complaints;
         }
 
-        let mut messages = Vec::from_iter(log.lines().filter_map(message).map(dialect::explain));
+        let mut messages = Vec::from_iter(log.lines().filter_map(message).map(explanation::explain));
         if messages.iter().any(|message| message.severity == Severity::Error) {
             drop_unmatched_brackets(&mut messages);
             return Ok(Compiled { object: None, messages });
@@ -105,6 +115,11 @@ fn drop_unmatched_brackets(messages: &mut Vec<Message>) {
         }
         messages.push(message);
     }
+}
+
+fn can_name(target: &Target, symbol: &str) -> bool {
+    let is_plain = symbol.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c));
+    matches!(target, Target::Amd(_)) || is_plain && !symbol.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Reads `file:line:column: severity: text`, where all before the severity may be missing.

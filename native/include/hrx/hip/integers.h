@@ -28,6 +28,12 @@ __HRX_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector
     return bytes;
 }
 
+__HRX_INLINE unsigned __bitextract_u32(unsigned word, unsigned offset, unsigned width) { return word >> (offset & 31) & ~(~0u << (width & 31)); }
+__HRX_INLINE unsigned __bitinsert_u32(unsigned word, unsigned field, unsigned offset, unsigned width) {
+    unsigned mask = ~(~0u << (width & 31)) << (offset & 31);
+    return (word & ~mask) | (field << (offset & 31) & mask);
+}
+
 __HRX_INLINE int __mul24(int a, int b) { return unsigned(int(unsigned(a) << 8) >> 8) * unsigned(int(unsigned(b) << 8) >> 8); }
 __HRX_INLINE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 __HRX_INLINE int __mulhi(int a, int b) { return (long long)a * b >> 32; }

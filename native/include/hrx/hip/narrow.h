@@ -52,6 +52,7 @@ __HRX_UNARY(hlog2, h2log2, log2f(a))
 __HRX_UNARY(hlog10, h2log10, log10f(a))
 __HRX_UNARY(hsin, h2sin, sinf(a))
 __HRX_UNARY(hcos, h2cos, cosf(a))
+__HRX_UNARY(htanh, h2tanh, tanhf(a))
 #undef __HRX_UNARY
 #undef __HRX_PAIRWISE
 #undef __HRX_BINARY

@@ -30,6 +30,24 @@ __HRX_SHUFFLE(__shfl_down, lane_above)
 __HRX_SHUFFLE(__shfl_xor, lane_across)
 #undef __HRX_SHUFFLE
 
+template <class T, class Combine> __HRX_INLINE T __hrx_reduce(unsigned long long lanes, T value, Combine combine) {
+    if (lanes &= __hrx::whole_wave; lanes == __hrx::whole_wave) {
+#pragma unroll
+        for (unsigned bit = 1; bit < __hrx::wave_size; bit *= 2) value = combine(value, __shfl_xor_sync(lanes, value, bit));
+        return value;
+    }
+    T total = __hrx::shuffle(lanes, value, __builtin_ctzll(lanes));
+    for (auto left = lanes; left &= left - 1;) total = combine(total, __hrx::shuffle(lanes, value, __builtin_ctzll(left)));
+    return total;
+}
+#define __HRX_REDUCE(name, ...)                                                                    \
+    template <class T> __HRX_INLINE T __reduce_##name##_sync(unsigned long long lanes, T value) {  \
+        return __hrx_reduce(lanes, value, [](T a, T b) __HRX_LAMBDA { return T(__VA_ARGS__); });   \
+    }
+__HRX_REDUCE(add, a + b) __HRX_REDUCE(min, b < a ? b : a) __HRX_REDUCE(max, a < b ? b : a)
+__HRX_REDUCE(and, a & b) __HRX_REDUCE(or, a | b) __HRX_REDUCE(xor, a ^ b)
+#undef __HRX_REDUCE
+
 // The lanes whose value has the same bits.
 template <class T> __HRX_INLINE unsigned long long __match_any_sync(unsigned long long lanes, T value) {
     unsigned long long matching = 0;

@@ -1,0 +1,66 @@
+//! clang's messages, where they are about the dialect, in the dialect's terms.
+
+use crate::compiler::Message;
+use crate::diagnostic::Severity;
+
+pub(super) fn explain(message: Message) -> Message {
+    let quoted = |before: &str| Some(message.text.strip_prefix(before)?.split_once('\'')?.0);
+    let explained = if let Some(name) = quoted("unknown attribute '") {
+        unknown_attribute(name)
+    } else if let Some(name) = quoted("use of undeclared identifier '").or(quoted("unknown type name '")) {
+        unknown_name(name)
+    } else if let Some(header) = quoted("'loomcxx/").filter(|_| message.text.ends_with("file not found")) {
+        Some(format!("<loomcxx/{header}> needs libloomc; hrx has no such header for clang"))
+    } else {
+        advice(&message.text).map(|advice| format!("{}; {advice}", message.text))
+    };
+    match explained {
+        Some(text) if message.severity != Severity::Note => {
+            Message { severity: Severity::Error, text, ..message }
+        }
+        _ => message,
+    }
+}
+
+fn unknown_attribute(name: &str) -> Option<String> {
+    Some(match name.split_once("::")? {
+        ("loom", "config") => "this config has no value; give it one with the option `config`".into(),
+        ("loom", _) => format!("`{name}` needs libloomc; clang cannot honour it as written"),
+        ("hrx", _) => {
+            format!("`{name}` is unknown; hrx has `len`, `optional`, `write_only`, `items` and `require`")
+        }
+        _ => return None,
+    })
+}
+
+fn unknown_name(name: &str) -> Option<String> {
+    Some(if name.starts_with("__builtin_amdgcn_") {
+        format!(
+            "`{name}` is a builtin of AMD GPUs, if of any; put it under `#ifdef __AMDGCN__`, or name only those in `targets`"
+        )
+    } else if name.starts_with("__nvvm_") {
+        format!(
+            "`{name}` is a builtin of NVIDIA GPUs, if of any; put it under `#ifdef __NVPTX__`, or name only those in `targets`"
+        )
+    } else if name.starts_with("__float8_") {
+        format!("under clang, `{name}` needs `#include <loomcxx/numeric.h>`")
+    } else {
+        return None;
+    })
+}
+
+fn advice(text: &str) -> Option<&'static str> {
+    Some(if text.starts_with("no ") && text.contains(" in namespace 'loom") {
+        "if its header is included, this part of Loom needs libloomc"
+    } else if text.starts_with("invalid vector element type") && text.contains("float8<") {
+        "a vector of 8-bit floats needs libloomc"
+    } else if text.starts_with("no matching function for call to 'site_of'") {
+        "an `alloca` whose count is no constant expression needs libloomc"
+    } else if text.ends_with("is not allowed") && text.contains("'_Float16'") && text.contains("'__bf16'") {
+        "that cast needs libloomc, and one through `float` gives the same"
+    } else if text.starts_with("no libcall available") {
+        "call the function of <cmath>, not its builtin"
+    } else {
+        return None;
+    })
+}

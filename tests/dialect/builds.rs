@@ -1,0 +1,139 @@
+//! What clang refuses and how it says so, and the headers under every setting.
+
+use std::fs;
+
+use hrx_build::__private::{Options, Project, Request, Source, run};
+use hrx_test_support::checkout;
+
+/// The messages, each with its line of `source`.
+fn build(source: Source, options: Options) -> String {
+    let request = Request { source, options, item: None, hrx: "hrx".into(), bindings_only: false };
+    let output = run(&request, Project::load(checkout(), None), |_| {});
+    String::from_iter(output.diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")))
+}
+
+fn options(target: &str) -> Options {
+    Options { targets: vec![target.into()], ..Options::default() }
+}
+
+#[track_caller]
+fn assert_refused(options: Options, line: &str, message: &str) {
+    let source = format!("#include <loomcxx/kernel.h>\n{line}\nLOOM_KERNEL void plain() {{}}");
+    let messages = build(Source::Inline(source), options);
+    assert!(messages.contains(message) && messages.contains("<kernel>:2:"), "`{line}` gave:\n{messages}");
+}
+
+#[test]
+fn what_only_libloomc_can_do_is_named() {
+    for (line, message) in [
+        (r#"[[loom::op("scalar.expf")]] float f(float);"#, "`loom::op` needs libloomc"),
+        ("[[loom::fastmath]] void f() {}", "`loom::fastmath` needs libloomc"),
+        ("__bf16 f(_Float16 x) { return (__bf16)x; }", "one through `float` gives the same"),
+        ("[[using loom: device, priority(1)]] void f() {}", "`loom::priority` needs libloomc"),
+        (r#"LOOM_TEMPLATE_DECL("family") void f();"#, "`loom::template_decl` needs libloomc"),
+        ("#include <loomcxx/low.h>", "<loomcxx/low.h> needs libloomc"),
+        ("void f() { loom::kernel::async::group(); }", "'async' in namespace 'loom::kernel'; if its header"),
+        (
+            "void f(int n) { loom::buffer::alloca<int, loom::memory_space::workgroup>(n); }",
+            "no constant expression needs libloomc",
+        ),
+        (
+            "void f() { loom::buffer::alloca<int, loom::memory_space::private_>(4); }",
+            "outside workgroup memory needs libloomc",
+        ),
+        ("static void f(); [[loom::kernel(f)]] void k() {}", "a configuration function needs libloomc"),
+        ("__float8_e5m2 x();", "needs `#include <loomcxx/numeric.h>`"),
+    ] {
+        assert_refused(options("gfx1151"), line, message);
+    }
+    let with_numeric = Options { headers: vec!["loomcxx/numeric.h".into()], ..options("gfx1151") };
+    let line = "using V = __float8_e5m2 __attribute__((ext_vector_type(4)));";
+    assert_refused(with_numeric, line, "a vector of 8-bit floats needs libloomc");
+}
+
+#[test]
+fn a_misuse_of_the_surface_is_explained_on_the_users_line() {
+    for (line, message) in [
+        ("int f(int x) { return loom::kernel::subgroup::reduce::addf(x); }", "takes floating-point values"),
+        ("int f(int x) { return loom::kernel::subgroup::reduce::addi<3>(x); }", "powers of two"),
+        (
+            "int f(int* p) { return loom::view::load(loom::buffer::view<2, 2>(p, {}), 1); }",
+            "one index for each axis",
+        ),
+        ("void f(int* p) { loom::buffer::view<loom::type::dynamic>(p, {}); }", "each dynamic extent"),
+    ] {
+        assert_refused(options("gfx1151"), line, message);
+    }
+}
+
+#[test]
+fn a_builtin_with_no_instruction_points_to_the_header() {
+    let source = Source::Inline("__global__ void k(double* p) { *p = __builtin_exp(*p); }".into());
+    assert!(build(source, options("gfx1151")).contains("call the function of <cmath>"));
+}
+
+#[test]
+fn a_config_needs_one_value_that_keeps_its_condition() {
+    let declared =
+        r#"[[loom::config("depth"), loom::where(loom::predicate::power_of_two())]] extern const int depth;"#;
+    let with = |value: &str| Options { configs: vec![("depth".into(), value.into())], ..options("gfx1151") };
+    assert_refused(options("gfx1151"), declared, "this config has no value");
+    assert_refused(with("3"), declared, "the config breaks its `loom::where`");
+    let messages = |line, value| {
+        build(
+            Source::Inline(format!(
+                "#include <loomcxx/kernel.h>\n{line}\nLOOM_KERNEL void k(int* p) {{ *p = depth; }}"
+            )),
+            with(value),
+        )
+    };
+    assert_eq!(messages(declared, "4"), "");
+    assert!(messages(declared, "1); int x = (2").contains("it takes a number"));
+    assert!(
+        messages(r#"[[loom::config("depth")]] const int depth = 2;"#, "4").contains("the source defines")
+    );
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+fn what_nvidia_lacks_is_named() {
+    let line = "int f(int x) { return __builtin_amdgcn_readfirstlane(x); }";
+    assert_refused(options("sm_90"), line, "`__builtin_amdgcn_readfirstlane` is a builtin of AMD GPUs");
+    assert_refused(
+        options("sm_80"),
+        r#"[[loom::symbol("a.b")]] LOOM_KERNEL void k() {}"#,
+        "PTX cannot spell",
+    );
+}
+
+#[test]
+fn the_headers_build_for_each_family_standard_and_level() {
+    let folder = checkout().join("native/include");
+    let names = ["", "hip/", "loomcxx/"].into_iter().flat_map(|inner| {
+        let files = fs::read_dir(folder.join(inner))
+            .unwrap()
+            .map(Result::unwrap)
+            .filter(|entry| entry.path().is_file());
+        files.map(move |entry| format!("#include <{inner}{}>\n", entry.file_name().display()))
+    });
+    let source = String::from_iter(names)
+        + "__global__ void k(float* p, half* h, int* n) {
+            p[threadIdx.x] = loom::kernel::workgroup::scan::addf(powf(p[0], sinf(p[1]))) + __shfl_xor(hexp(*h), 1);
+            atomicAdd(n, __dp4a(n[1], n[2], loom::kernel::subgroup::reduce::maxsi(gridDim.x + 0 * *n)));
+            assert(printf(\"%d\\n\", *n) >= 0);
+        }";
+    for (target, standard, level, version) in [
+        ("gfx1151", "c++17", 0, 4),
+        ("gfx90a", "c++20", 1, 5),
+        ("gfx1030", "c++23", 2, 5),
+        ("gfx1201", "c++26", 3, 6),
+    ] {
+        let options = Options {
+            std: Some(standard.into()),
+            opt_level: Some(level),
+            code_object_version: Some(version),
+            ..options(target)
+        };
+        assert_eq!(build(Source::Inline(source.clone()), options), "", "{target}");
+    }
+}
