@@ -73,6 +73,27 @@ fn a_builtin_with_no_instruction_points_to_the_header() {
 }
 
 #[test]
+fn a_sources_macros_do_not_reach_the_headers() {
+    let source = "#define N 4
+        #define min(a, b) 7
+        #ifdef NEVER
+        #define M_PI 3
+        #endif
+        #include <hip/hip_runtime.h>
+        #define value 1
+        #include \"hip/hip_fp16.h\"
+        #include <loomcxx/vector.h>
+        static_assert(N == 4 && min(1, 2) == 7 && value == 1 && M_PI > 3.1);
+        __global__ void k(T* p) { *p = expf(*p); assert(undeclared); }";
+    let defines =
+        [("T", "float"), ("Scope", "1"), ("NDEBUG", "1")].map(|(name, value)| (name.into(), value.into()));
+    assert_eq!(
+        build(Source::Inline(source.into()), Options { defines: defines.into(), ..options("gfx1151") }),
+        ""
+    );
+}
+
+#[test]
 fn a_config_needs_one_value_that_keeps_its_condition() {
     let declared =
         r#"[[loom::config("depth"), loom::where(loom::predicate::power_of_two())]] extern const int depth;"#;

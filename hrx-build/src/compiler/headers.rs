@@ -14,6 +14,10 @@ pub(crate) fn exists(name: &str) -> bool {
     text(name).is_some()
 }
 
+pub(super) fn texts() -> impl Iterator<Item = &'static str> {
+    HEADERS.iter().map(|header| header.1)
+}
+
 pub(super) fn text(name: &str) -> Option<&'static str> {
     HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
 }

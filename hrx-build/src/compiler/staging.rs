@@ -39,6 +39,14 @@ impl StagedFile {
         self.anchors.push((self.text.len(), place, 0));
     }
 
+    pub(super) fn write_to(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(&self.name);
+        let parent = path.parent().filter(|parent| *parent != folder).map_or(Ok(()), fs::create_dir_all);
+        parent
+            .and_then(|()| fs::write(&path, &self.text))
+            .map_err(|error| Diagnostic::io("write", &path, &error))
+    }
+
     fn place(&self, line: usize, column: usize) -> Option<Place> {
         let line_start: usize =
             self.text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
@@ -76,16 +84,6 @@ impl<'a> Staged<'a> {
             Some(apply(file, index, name, edits))
         });
         Self { sources, files: files.collect() }
-    }
-
-    pub(super) fn write_to(&self, folder: &Path) -> Result<()> {
-        self.files.iter().try_for_each(|file| {
-            let path = folder.join(&file.name);
-            let parent = path.parent().filter(|parent| *parent != folder).map_or(Ok(()), fs::create_dir_all);
-            parent
-                .and_then(|()| fs::write(&path, &file.text))
-                .map_err(|error| Diagnostic::io("write", &path, &error))
-        })
     }
 
     /// The place that a message is about, and whether it lies in text that the user wrote.

@@ -1,11 +1,12 @@
 //! Loom C++ through clang and lld. `dialect` rewrites Loom's attributes, `entries` adds each kernel's
-//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`. `explanation` rewords
-//! the messages.
+//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`. `shelter` guards
+//! the headers from the source's macros, and `explanation` rewords the messages.
 
 mod arguments;
 mod dialect;
 mod entries;
 mod explanation;
+mod shelter;
 mod unused;
 
 use std::fs;
@@ -49,7 +50,8 @@ impl Compiler for Clang {
         cache: &Cache,
     ) -> Result<Compiled> {
         let (headers, scratch) = (headers::install(cache)?, cache.scratch()?);
-        staged.write_to(scratch.path())?;
+        let shelters = shelter::files(&staged.files, job.defines);
+        staged.files.iter().chain(&shelters).try_for_each(|file| file.write_to(scratch.path()))?;
         let mut clang = bundle.command("clang");
         arguments::add(clang.current_dir(scratch.path()), job, &headers);
         let own = staged.files.iter().filter(|file| file.name != entries::NAME).map(|file| &*file.text);

@@ -1,27 +1,28 @@
-template <int Index, class First, class... Rest> struct __hrx_at : __hrx_at<Index - 1, Rest...> {};
-template <class First, class... Rest> struct __hrx_at<0, First, Rest...> { using type = First; };
-template <class... Types> struct __hrx_list {
-    static constexpr int __count = sizeof...(Types);
-    template <int Index> using __at = typename __hrx_at<Index, Types...>::type;
+// The source's macros are in force here, so every name is a reserved one.
+template <int _Index_, class _First_, class... _Rest_> struct __hrx_at : __hrx_at<_Index_ - 1, _Rest_...> {};
+template <class _First_, class... _Rest_> struct __hrx_at<0, _First_, _Rest_...> { using __type = _First_; };
+template <class... _Types_> struct __hrx_list {
+    static constexpr int __count = sizeof...(_Types_);
+    template <int _Index_> using __at = typename __hrx_at<_Index_, _Types_...>::__type;
 };
-template <class... Types> __hrx_list<Types...> __hrx_parameters(void (*)(Types...));
+template <class... _Types_> __hrx_list<_Types_...> __hrx_parameters(void (*)(_Types_...));
 
-template <class T> struct __hrx_plain { using type = T; };
-template <class T> struct __hrx_plain<const T> { using type = T; };
-template <class T> struct __hrx_plain<volatile T> { using type = T; };
-template <class T> struct __hrx_plain<const volatile T> { using type = T; };
-template <class T> struct __hrx_inner { using type = T; };
-template <class T> struct __hrx_inner<T*> { using type = T; };
-template <class T, decltype(sizeof(0)) Count> struct __hrx_inner<T[Count]> { using type = T; };
+template <class _T_> struct __hrx_plain { using __type = _T_; };
+template <class _T_> struct __hrx_plain<const _T_> { using __type = _T_; };
+template <class _T_> struct __hrx_plain<volatile _T_> { using __type = _T_; };
+template <class _T_> struct __hrx_plain<const volatile _T_> { using __type = _T_; };
+template <class _T_> struct __hrx_inner { using __type = _T_; };
+template <class _T_> struct __hrx_inner<_T_*> { using __type = _T_; };
+template <class _T_, decltype(sizeof(0)) _Count_> struct __hrx_inner<_T_[_Count_]> { using __type = _T_; };
 namespace loom::type {
-template <class T> class buffer;
+template <class _T_> class buffer;
 class index;
 }
-template <class T> struct __hrx_inner<loom::type::buffer<T>> { using type = T; };
-#define __is_pointer(T) (__is_pointer(T) || __is_same(T, loom::type::buffer<__hrx_inner<T>::type>))
-#define __is_integral(T) (__is_integral(T) || __is_same(T, loom::type::index))
-#define __is_signed(T) (__is_signed(T) || __is_same(T, loom::type::index))
-#define __remove_cv(T) __hrx_plain<T>::type
-#define __remove_pointer(T) __hrx_inner<T>::type
-#define __remove_extent(T) __hrx_inner<T>::type
-#define __array_extent(T, axis) (sizeof(T) / sizeof(__remove_extent(T)))
+template <class _T_> struct __hrx_inner<loom::type::buffer<_T_>> { using __type = _T_; };
+#define __is_pointer(_T_) (__is_pointer(_T_) || __is_same(_T_, loom::type::buffer<__hrx_inner<_T_>::__type>))
+#define __is_integral(_T_) (__is_integral(_T_) || __is_same(_T_, loom::type::index))
+#define __is_signed(_T_) (__is_signed(_T_) || __is_same(_T_, loom::type::index))
+#define __remove_cv(_T_) __hrx_plain<_T_>::__type
+#define __remove_pointer(_T_) __hrx_inner<_T_>::__type
+#define __remove_extent(_T_) __hrx_inner<_T_>::__type
+#define __array_extent(_T_, __axis) (sizeof(_T_) / sizeof(__remove_extent(_T_)))
