@@ -143,7 +143,12 @@ impl Link {
 
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        self.lost.get().map_or(Ok(()), |error| Err(error.clone()))
+        #[cold]
+        #[inline(never)]
+        fn again(error: &Error) -> Result<()> {
+            Err(error.clone())
+        }
+        self.lost.get().map_or(Ok(()), again)
     }
 
     #[inline]
@@ -153,6 +158,7 @@ impl Link {
     }
 
     #[cold]
+    #[inline(never)]
     fn remember(&self, error: Error) -> Error {
         if matches!(error, Error::DeviceLost { .. }) {
             self.lost.get_or_init(|| error).clone()

@@ -98,7 +98,7 @@ fn find_hip() -> Result<&'static dyn Platform> {
             match unsafe { hip_at(&path) } {
                 Ok(hip) => return Ok(hip),
                 // Absence is expected. Anything else tells why an installed HIP is of no use.
-                Err(error) if path.is_file() || error.to_string().contains(" has no ") => {
+                Err(error) if path.is_file() || !error.to_string().starts_with("cannot load") => {
                     first_failure.get_or_insert(error);
                 }
                 Err(_) => {}
