@@ -152,7 +152,9 @@ impl<'a> Worker<'a> {
     fn turn(&mut self, index: usize) -> Result<bool, Trouble> {
         let (runner, budget) = (&mut self.waves[index], self.launch.options.budget);
         let before = runner.spent;
-        let flow = runner.run(&mut self.routines, &mut self.group, budget.min(before.saturating_add(TURN)));
+        // Once the kernel looks endless, one wave runs ahead, so that the rest need not use up their budgets.
+        let turn = if index == 0 && before > budget / 8 { 32 * TURN } else { TURN };
+        let flow = runner.run(&mut self.routines, &mut self.group, budget.min(before.saturating_add(turn)));
         self.instructions += runner.spent - before;
         runner.at_barrier = flow == Flow::Barrier;
         let trouble = match flow {
