@@ -123,6 +123,7 @@ impl Fields {
         self.bytes(text.as_bytes())
     }
 
+    #[cfg(unix)]
     pub(crate) fn as_bytes(&self) -> &[u8] {
         &self.0
     }

@@ -142,3 +142,12 @@ fn a_macro_builds_through_the_library_and_passes_narrow_constants_as_words() {
     package.write("kernel.cpp", format!("{KERNEL}// STAND_IN_CRASH"));
     assert!(!fails(&mut cargo, &["libloomc.so crashed", "SIGSEGV"]).contains("rustc interrupted"));
 }
+
+#[test]
+fn several_files_build_side_by_side() {
+    let package = package(KERNEL);
+    let files = (0..12).map(|index| format!("more/{index}.cpp"));
+    files.for_each(|file| package.write(&file, format!("// {file}\n")));
+    run(&mut script(&package));
+    assert_eq!(calls(&package).iter().filter(|call| *call == "all released").count() + 1, 13);
+}

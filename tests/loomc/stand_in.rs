@@ -85,6 +85,7 @@ fn main() {
         if let Ok(template) = env::var("HRX_TEST_INSTANCE") {
             build.instance("instance", &template);
         }
+        build.files(fs::exists("more").unwrap().then_some("more"));
         build.file("kernel.cpp").compile("kernels");
     }
 }

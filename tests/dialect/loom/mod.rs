@@ -1,4 +1,4 @@
-//! Loom's surface. These kernels use nothing that is only clang's.
+//! Loom's surface. These kernels keep to what upstream's headers declare, so libloomc should take them too.
 
 mod attributes;
 mod collectives;

@@ -25,7 +25,6 @@ kernel! {
     using Two = float __attribute__((ext_vector_type(2)));
     using Floats = float __attribute__((ext_vector_type(4)));
     using Halves = std::bfloat16_t __attribute__((ext_vector_type(4)));
-    using Mask = bool __attribute__((ext_vector_type(4)));
 
     ROWS(scalars, 128) {
         float x = int(in[id.x]) / 1e8f;
@@ -61,7 +60,13 @@ kernel! {
         auto low = vector::slice<Two>(floats, 0), high = vector::slice<Two>(floats, 2);
         row[8] = int(vector::extract<float, 1>(vector::interleave<0, Floats>(low, high)));
         row[9] = int(vector::concat<0, Floats>(high, low)[3]);
+    #ifdef __HRX_LOOM__
+        row[10] = vector::reduce::addi((floats < Floats{}) & steps, 0);
+    #else
+        // Loom has no native vector of `bool`.
+        using Mask = bool __attribute__((ext_vector_type(4)));
         row[10] = vector::reduce::addi(vector::select(vector::cmpf::olt<Mask>(floats, Floats{}), steps, Ints{}), 0);
+    #endif
     }
 
     [[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]

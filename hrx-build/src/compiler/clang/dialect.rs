@@ -88,8 +88,8 @@ impl<'a> Dialect<'a> {
             if let Some(value) = self.value(&key) {
                 replace(end.start()..end.start(), format!(" = decltype({name})({value})"));
             }
-            let Some(last) = tokens.iter().find(|token| token.start() >= end.start() && token.text == ";")
-            else {
+            let rest = &tokens[tokens.partition_point(|token| token.start() < end.start())..];
+            let Some(last) = rest.iter().find(|token| token.text == ";") else {
                 continue;
             };
             for Attribute { arguments, .. } in conditions {

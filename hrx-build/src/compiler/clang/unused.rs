@@ -11,7 +11,11 @@ const COMMON: &str = "auto bool class constexpr define double else float include
 
 /// The macros that leave those parts out, for a source made of `texts`.
 pub(super) fn macros<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
-    let words: HashSet<&str> = texts.flat_map(|text| tokenize(text, 0)).map(|token| token.text).collect();
+    let tokens = texts.flat_map(|text| tokenize(text, 0));
+    let words: HashSet<&str> = tokens
+        .filter(|token| token.kind == Kind::Name || token.text == "##")
+        .map(|token| token.text)
+        .collect();
     // Pasting can make any name.
     if words.contains("##") {
         return Vec::new();
