@@ -98,3 +98,18 @@ pub mod prelude {
     pub use hrx_macros::kernel_block as kernel;
     pub use hrx_runtime::{Buffer, Device, Grid};
 }
+
+/// Makes the manual's code blocks doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(architecture build compilers kernels loom migrating runtime shipping types);
+
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+}
