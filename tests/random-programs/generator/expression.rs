@@ -187,7 +187,7 @@ impl Generator {
         let bits = self.random.bits();
         let edge = 1u64 << (bits % u64::from(ty.bits()));
         match ty {
-            Float(_) if bits % 2 == 0 => {
+            Float(_) if bits.is_multiple_of(2) => {
                 format!("{ty}({:?})", self.random.pick(&[0.5, 1.0, -1.0, 2.0, -4.0, -0.0]))
             }
             Float(_) => format!("{ty}({:?})", self.random.signed_unit() * 20.0),
