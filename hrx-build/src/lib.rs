@@ -17,6 +17,7 @@ mod diagnostic;
 mod digest;
 mod files;
 mod manifest;
+mod notice;
 mod options;
 mod output;
 mod parallel;

@@ -22,8 +22,7 @@ const SEEDS: &str = "HRX_RANDOM_PROGRAMS";
 const MISCOMPILED: [u64; 3] = [
     // Where two paths join, it copies a pointer from registers that only one of them has set.
     2632, // It negates only the lower of two halves when the upper is known to be zero.
-    3067,
-    // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
+    3067, // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
     4971,
 ];
 

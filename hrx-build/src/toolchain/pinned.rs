@@ -10,6 +10,7 @@ use super::bundle::host;
 use super::{Bundle, Kind, Toolchains};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::write_atomically;
+use crate::notice;
 
 const NAME: &str = "ziglang 0.17.1";
 const REQUIREMENT: &str = "ziglang==0.17.1";
@@ -108,10 +109,11 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
             "fetching the compiler {NAME} needs pip or uv, and PATH has neither; install one, {OTHER_WAYS}"
         )));
     };
-    (toolchains.announce)(&format!(
-        "fetching the pinned compiler, {NAME} (about 100 MB), once, into {}",
-        toolchains.cache.root().display()
-    ));
+    let cache = toolchains.cache.root().display();
+    let message = format!("fetching the pinned compiler, {NAME} (about 100 MB), once, into {cache}");
+    if !notice::through_cargo(&format!("hrx: {message}")) {
+        (toolchains.announce)(&message);
+    }
 
     let hashes = String::from_iter(
         WHEELS
