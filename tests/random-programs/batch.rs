@@ -1,6 +1,5 @@
 //! Programs are compiled many at a time: for a GPU by hrx's own pipeline, and for the host by clang.
 
-use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::{fmt, fs};
@@ -14,13 +13,22 @@ use crate::launch::{Data, GROUPS, INPUT_WORDS, THREADS};
 
 pub(crate) const SIZE: u64 = 10;
 
+/// Of the first 5,000 seeds, those for which the pinned clang goes wrong.
+const LEFT_OUT: [u64; 4] = [
+    // Where two paths join, it copies a pointer from registers that only one of them has set.
+    2632, // It negates only the lower of two halves when the upper is known to be zero.
+    3067, // It does not finish.
+    3740, // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
+    4971,
+];
+
 /// Batches take turns at each optimisation level with each size of wave.
 #[derive(Clone, Copy)]
 pub(crate) struct Batch(pub u64);
 
 impl Batch {
-    pub(crate) fn seeds(self) -> Range<u64> {
-        self.0 * SIZE..(self.0 + 1) * SIZE
+    pub(crate) fn seeds(self) -> impl Iterator<Item = u64> {
+        (self.0 * SIZE..(self.0 + 1) * SIZE).filter(|seed| !LEFT_OUT.contains(seed))
     }
 
     fn opt_level(self) -> u32 {
@@ -55,7 +63,7 @@ impl Batch {
         if let Some(error) =
             output.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
         {
-            return Err(format!("{self} does not compile: {error}"));
+            return Err(format!("{self}, in {}, does not compile: {error}", self.save()));
         }
         let mut bundle = Vec::new();
         let keep = |embedding: &Embedding| {

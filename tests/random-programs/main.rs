@@ -18,14 +18,6 @@ use launch::Data;
 
 const SEEDS: &str = "HRX_RANDOM_PROGRAMS";
 
-/// Of the first 5,000 seeds, those for which the pinned clang emits wrong code.
-const MISCOMPILED: [u64; 3] = [
-    // Where two paths join, it copies a pointer from registers that only one of them has set.
-    2632, // It negates only the lower of two halves when the upper is known to be zero.
-    3067, // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
-    4971,
-];
-
 fn chosen_batches() -> Vec<Batch> {
     let text = env::var(SEEDS).unwrap_or("0..240".into());
     let range = text.split_once("..").and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
@@ -49,7 +41,8 @@ fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, Str
             });
         }
     });
-    let (programs, complaints) = (batches.len() as u64 * batch::SIZE, complaints.into_inner().unwrap());
+    let (programs, complaints) =
+        (batches.iter().flat_map(|batch| batch.seeds()).count(), complaints.into_inner().unwrap());
     println!("{programs} programs, {} failures", complaints.len());
     complaints
 }
@@ -64,8 +57,7 @@ fn emulate(bundle: &[u8], seed: u64, check: bool) -> hrx::Result<Data> {
 /// A checked run takes other paths through the emulator, and must find nothing to report.
 fn compare_with_host(batch: Batch, clang: &Path) -> Result<Vec<String>, String> {
     let bundle = batch.compile("gfx1151")?;
-    let judged = batch.seeds().zip(batch.run_on_host(clang)).filter(|(seed, _)| !MISCOMPILED.contains(seed));
-    let complaints = judged.filter_map(|(seed, expected)| {
+    let complaints = batch.seeds().zip(batch.run_on_host(clang)).filter_map(|(seed, expected)| {
         let complaint = [false, true].into_iter().find_map(|check| match emulate(&bundle, seed, check) {
             Ok(found) => found.difference(&expected),
             Err(error) => Some(error.to_string()),
