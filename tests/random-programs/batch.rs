@@ -15,11 +15,10 @@ pub(crate) const SIZE: u64 = 10;
 
 /// Of the first 5,000 seeds, those for which the pinned clang goes wrong.
 const LEFT_OUT: [u64; 4] = [
-    // Where two paths join, it copies a pointer from registers that only one of them has set.
-    2632, // It negates only the lower of two halves when the upper is known to be zero.
-    3067, // It does not finish.
-    3740, // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
-    4971,
+    2632, // Where two paths join, it copies a pointer from registers that only one of them has set.
+    3067, // It negates only the lower of two halves when the upper is known to be zero.
+    3740, // It does not finish.
+    4971, // It rounds a product to a half by adding +0 to it, which loses the sign of -0.
 ];
 
 /// Batches take turns at each optimisation level with each size of wave.
