@@ -3,10 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use crate::bindings::ALLOW;
 use crate::cache::{Cache, Fields, Reader};
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::digest::sha256;
 use crate::files::read_text;
+use crate::options::Item;
 
 /// A larger bundle stays in the cache, and is included from there.
 const MAX_LITERAL_BYTES: usize = 128 << 10;
@@ -64,6 +66,20 @@ impl Output {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Has `choose` remove the definitions of types that exist already. Beside an `item`, the others give
+    /// way to the user's types of their names, as an item or an import hides what a glob brings.
+    pub fn arrange_types(&mut self, item: Option<&Item>, choose: fn(&mut Vec<String>)) {
+        let mut definitions = Vec::from_iter(self.types.drain(..).map(|definition| definition.1));
+        choose(&mut definitions);
+        let (definitions, imports) = (definitions.concat(), "#[allow(unused_imports)]");
+        self.items += &match item.zip(self.kernels.first()).filter(|_| !definitions.is_empty()) {
+            Some((Item { visibility, .. }, name)) => format!(
+                "{ALLOW} mod __hrx_{name} {{ {imports} use super::*; {definitions} }} {imports} {visibility} use __hrx_{name}::*;"
+            ),
+            None => definitions,
+        };
+    }
+
     /// The Rust source. Inline C++ starts at `line` of `file`. `embed` writes an expression for a bundle's bytes.
     pub fn rust(
         &self,
@@ -73,7 +89,9 @@ impl Output {
     ) -> Result<String> {
         let mut text =
             String::from_iter(self.types.iter().map(|definition| definition.1.as_str())) + &self.items;
-        _ = writeln!(text, "{} const _: () = {{", crate::bindings::ALLOW);
+        _ = writeln!(text, "{ALLOW} const _: () = {{");
+        // A binding can hide a function, but no constant or tuple struct of the user's that has its name.
+        text += "fn on() {} fn grid() {} fn variant() {} fn value() {}";
         _ = writeln!(text, "const __HRX_FILE: &str = {file:?}; const __HRX_LINE: u32 = {line};");
         for (index, bundle) in self.bundles.iter().enumerate() {
             let size = match bundle {

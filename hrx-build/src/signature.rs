@@ -119,8 +119,12 @@ impl fmt::Display for Type {
 pub(crate) struct Record {
     /// Unqualified. A template's arguments are part of it: `PairF32`.
     pub(crate) name: String,
+    /// The namespaces and structs around it: `::a::B`.
+    pub(crate) owner: String,
     pub(crate) at: Place,
     pub(crate) fields: Vec<Field>,
+    /// Whether some fields are those of a base, or of an anonymous member.
+    pub(crate) flattened: bool,
     pub(crate) size: u64,
     pub(crate) align: u64,
     /// The limit on its fields' alignment.
@@ -145,6 +149,8 @@ pub(crate) struct Field {
 #[derive(Clone, Debug)]
 pub(crate) struct Enum {
     pub(crate) name: String,
+    /// As a record's.
+    pub(crate) owner: String,
     pub(crate) at: Place,
     pub(crate) underlying: Scalar,
     pub(crate) values: Vec<(String, i128)>,
@@ -212,6 +218,8 @@ pub(crate) struct Kernel {
     pub(crate) template: Option<String>,
     /// C++ that names it from the global scope.
     pub(crate) callee: String,
+    /// Its parameters in C++, where other functions may have its name.
+    pub(crate) overload: Option<String>,
     pub(crate) at: Place,
     pub(crate) comment: String,
     pub(crate) parameters: Vec<Parameter>,
@@ -239,7 +247,7 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// A named constant that a signature depends on, for the compiler to confirm.
+/// A named constant or a macro that a signature depends on, for the compiler to confirm.
 #[derive(Clone, Debug)]
 pub(crate) struct Constant {
     pub(crate) path: String,

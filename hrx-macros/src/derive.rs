@@ -29,6 +29,7 @@ pub(crate) fn expand(item: TokenStream) -> Result<TokenStream> {
         ));
     }
     let body = reader.group(Delimiter::Brace).or_else(|| reader.group(Delimiter::Parenthesis));
+    let body = body.filter(|body| !body.stream().is_empty());
     let body =
         body.ok_or_else(|| reader.error("an `Element` needs fields, and takes no generic parameters"))?;
 

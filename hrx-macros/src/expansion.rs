@@ -9,6 +9,7 @@ use hrx_build::__private::{
 };
 use proc_macro::{Literal, Span, TokenStream};
 
+use crate::sharing;
 use crate::text::Text;
 use crate::tokens::{Error, Reader, Result, flatten, rust, spanned};
 
@@ -60,8 +61,13 @@ impl Expansion {
         let out_dir = env::args_os().skip_while(|argument| argument != "--out-dir").nth(1).map(PathBuf::from);
         let request =
             Request { source, options, item, hrx, bindings_only: is_editor() || !errors.is_empty() };
-        let output =
+        let mut output =
             run(&request, Project::load(&root, out_dir.as_deref()), |message| eprintln!("hrx: {message}"));
+
+        output.arrange_types(request.item.as_ref(), sharing::drop_defined);
+        if request.item.is_some() {
+            output.diagnostics.iter_mut().for_each(explain_rust_name);
+        }
 
         let file = rust_file(&root);
         let code = output.rust(&request.hrx, (&file, text.line), |bundle| {
@@ -82,6 +88,15 @@ impl Expansion {
         }
         tokens.extend(errors.into_iter().map(Error::into_tokens));
         tokens
+    }
+}
+
+/// In a Rust signature, it is natural to use a name that only Rust knows.
+fn explain_rust_name(diagnostic: &mut Diagnostic) {
+    let is_unknown =
+        ["unknown type name", "hrx cannot find"].iter().any(|it| diagnostic.message.starts_with(it));
+    if is_unknown && diagnostic.location.as_ref().is_some_and(|at| at.file.is_none()) {
+        diagnostic.message += "; C++ sees no Rust item, so declare it with the option `header` or `define`";
     }
 }
 

@@ -13,9 +13,12 @@ const BODY: &str = "the body is one string of C++, or `;` with the option `file 
 
 pub(crate) fn expand(settings: TokenStream, function: TokenStream) -> Result<TokenStream> {
     let mut reader = Reader::new(flatten(function), Span::call_site());
-    let attributes = reader.attributes().iter().map(|attribute| format!("#{attribute}\n")).collect();
+    let mut attributes = reader.attributes();
+    attributes
+        .retain(|attribute| !["inline", "must_use"].iter().any(|name| Reader::within(attribute).eat(name)));
+    let attributes = attributes.iter().map(|attribute| format!("#{attribute}\n")).collect();
     let item = Item { attributes, visibility: reader.visibility() };
-    reader.eat("unsafe");
+    let (keyword, is_unsafe) = (reader.span(), reader.eat("unsafe"));
     if !reader.eat("fn") {
         return Err(reader.error("`#[hrx::kernel]` goes on a plain `fn`"));
     }
@@ -37,6 +40,10 @@ pub(crate) fn expand(settings: TokenStream, function: TokenStream) -> Result<Tok
                 errors.extend(setting.apply(&mut options, "file, workgroup, groups, items, require, ").err())
             }
         }
+    }
+    if is_unsafe && options.trusted {
+        errors
+            .push(Error(keyword, "`unsafe(trusted)` makes launching safe; drop it, or this `unsafe`".into()));
     }
     text.push_token(&format!("void {name}("), name_span);
     let mut types = TokenStream::new();

@@ -11,6 +11,7 @@ mod function;
 mod options;
 mod parameter;
 mod printer;
+mod sharing;
 mod text;
 mod tokens;
 

@@ -38,9 +38,13 @@ fn text(value: &Reader) -> Result<String> {
     }
 }
 
-/// `NAME = value`, where the name may be a string and the value may default.
+/// `NAME = value`, where the name may be a string, `a::B` or `F(x)`, and the value may default.
 fn pair(mut item: Reader, default: Option<&str>) -> Result<(String, String)> {
-    let name = item.string().or_else(|_| item.name().map(|name| name.0))?;
+    let mut name = item.string().or_else(|_| item.name().map(|name| name.0))?;
+    while item.eat(":") && item.eat(":") {
+        name = format!("{name}::{}", item.name()?.0);
+    }
+    name.extend(item.group(Delimiter::Parenthesis).map(|parameters| parameters.to_string()));
     match default {
         _ if item.eat("=") => Ok((name, text(&item)?)),
         Some(value) if item.rest().is_empty() => Ok((name, value.into())),

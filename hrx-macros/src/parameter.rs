@@ -34,6 +34,7 @@ pub(crate) fn translate(mut reader: Reader, text: &mut Text, options: &mut Optio
     for attribute in reader.attributes() {
         for setting in options::list(Reader::within(&attribute))? {
             let name = match setting.name.as_str() {
+                "doc" | "allow" | "expect" => continue,
                 "len" => "hrx::len",
                 "align" => "loom::assume_aligned",
                 "write_only" => "hrx::write_only",

@@ -151,13 +151,18 @@ fn expression_length(tokens: &[TokenTree]) -> usize {
     tokens.iter().take_while(continues).count()
 }
 
-/// A Rust expression as C++: names lose `r#`, and integers their underscores and suffix.
+/// A Rust expression as C++: names lose `r#`, and integers their underscores and suffix. Casts go, since a
+/// contract's arithmetic is exact.
 pub(crate) fn print_expression(tokens: &[TokenTree], text: &mut Text) {
+    fn translate_all(tokens: &[TokenTree]) -> impl Iterator<Item = TokenTree> {
+        let parts = tokens.split(|token| is(token, "as")).enumerate();
+        parts.flat_map(|(index, part)| part.iter().skip(index.min(1))).map(translate)
+    }
     fn translate(token: &TokenTree) -> TokenTree {
         let spelling = token.to_string();
         let mut translated: TokenTree = match token {
             TokenTree::Group(group) => {
-                Group::new(group.delimiter(), flatten(group.stream()).iter().map(translate).collect()).into()
+                Group::new(group.delimiter(), translate_all(&flatten(group.stream())).collect()).into()
             }
             TokenTree::Ident(_) => Ident::new(spelling.trim_start_matches("r#"), token.span()).into(),
             TokenTree::Literal(_) => {
@@ -173,5 +178,5 @@ pub(crate) fn print_expression(tokens: &[TokenTree], text: &mut Text) {
         translated.set_span(token.span());
         translated
     }
-    print_line(&Vec::from_iter(tokens.iter().map(translate)), text);
+    print_line(&Vec::from_iter(translate_all(tokens)), text);
 }

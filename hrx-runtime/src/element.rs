@@ -135,22 +135,24 @@ aligned!(Align2 2 Align4 4 Align8 8 Align16 16 Align32 32 Align64 64 Align128 12
 #[macro_export]
 macro_rules! __element {
     ($type:ty, $name:expr, $($field:tt: $of:ty),*) => {
-        // SAFETY: a struct is valid when each of its fields is.
+        // SAFETY: a struct is valid when each of its fields is, and `store` compiles only if these are they.
         unsafe impl $crate::Element for $type {
             const NAME: &'static str = $name;
             const PLAIN: bool = ::core::mem::size_of::<Self>() == 0 $(+ ::core::mem::size_of::<$of>())*
                 $(&& <$of as $crate::Element>::PLAIN)*;
 
-            fn store(&self, bytes: &mut [u8]) {
+            fn store(&self, __bytes: &mut [u8]) {
+                // The list has every field, and with its own type, whatever a later macro did to the struct.
+                let Self { $($field: _),* } = self;
                 $(<$of as $crate::Element>::store(
-                    &{ self.$field },
-                    &mut bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
+                    &::core::convert::identity::<$of>(self.$field),
+                    &mut __bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
                 );)*
             }
 
-            fn repair(bytes: &mut [u8]) {
+            fn repair(__bytes: &mut [u8]) {
                 $(<$of as $crate::Element>::repair(
-                    &mut bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
+                    &mut __bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$of>()],
                 );)*
             }
         }

@@ -24,7 +24,7 @@ use crate::toolchain::Bundle;
 
 /// Names come from C++, and a program need not use every kernel.
 pub(crate) const ALLOW: &str =
-    "#[allow(dead_code, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]";
+    "#[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]";
 
 /// Puts a static in an ELF section. Other hosts limit section names, and have no tool that looks there.
 pub(crate) fn section(name: &str) -> String {
@@ -82,7 +82,7 @@ pub(crate) fn write(
     let item = request.item.as_ref();
     let (visibility, attributes) = item.map_or(("pub", ""), |item| (&item.visibility, &item.attributes));
     let style = Style { hrx: &request.hrx, visibility, attributes, trusted: options.trusted };
-    let mut types = Types::new(style.hrx, &options.binds, item.is_some());
+    let mut types = Types::new(style.hrx, &options.binds, images.iter().flat_map(|image| image.kernels));
     let (mut problems, mut taken) = (Vec::new(), HashSet::new());
     let mut families = BTreeMap::<&str, Vec<Binding<'_>>>::new();
 
@@ -114,7 +114,7 @@ pub(crate) fn write(
             family::write(&rust_name, members, &style, output);
         }
     }
-    problems.extend(types.finish(&style, images.iter().flat_map(|image| image.kernels).next(), output));
+    problems.extend(types.finish(output));
     problems
 }
 

@@ -1,10 +1,10 @@
 //! The Rust side of each C++ type: its spelling, its definition, and the assertions of its layout.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::names::identifier;
-use super::{ALLOW, Style};
+use super::ALLOW;
+use super::names::{identifier, upper_camel};
 use crate::output::Output;
 use crate::signature::{Enum, Field, Kernel, Record, Scalar, Type};
 use crate::source::{Place, Problem};
@@ -12,8 +12,8 @@ use crate::source::{Place, Problem};
 pub(super) struct Types<'a> {
     hrx: &'a str,
     binds: &'a [(String, String)],
-    /// Whether a Rust type of the same name takes a generated one's place, as in a Rust signature.
-    yielding: bool,
+    /// A type of one of these names gets its namespace's name too.
+    ambiguous: HashSet<&'a str>,
     /// The shape of the type at each Rust path.
     shapes: HashMap<String, String>,
     /// Each name, and its definition.
@@ -23,9 +23,13 @@ pub(super) struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(hrx: &'a str, binds: &'a [(String, String)], yielding: bool) -> Self {
+    pub(super) fn new(
+        hrx: &'a str,
+        binds: &'a [(String, String)],
+        kernels: impl Iterator<Item = &'a Kernel>,
+    ) -> Self {
         let (shapes, definitions, assertions, problems) = Default::default();
-        Self { hrx, binds, yielding, shapes, definitions, assertions, problems }
+        Self { hrx, binds, ambiguous: ambiguous_names(kernels), shapes, definitions, assertions, problems }
     }
 
     pub(super) fn defines(&self, name: &str) -> bool {
@@ -48,8 +52,10 @@ impl<'a> Types<'a> {
                 self.aligned(array, Some(*align).filter(|&align| align > element.size()))
             }
             Type::Array(element, count) => format!("[{}; {count}]", self.spell(element, module)?),
-            Type::Record(record) => self.named(ty, &record.name, record.at, module)?,
-            Type::Enum(enumeration) => self.named(ty, &enumeration.name, enumeration.at, module)?,
+            Type::Record(record) => self.named(ty, (&record.owner, &record.name), record.at, module)?,
+            Type::Enum(enumeration) => {
+                self.named(ty, (&enumeration.owner, &enumeration.name), enumeration.at, module)?
+            }
             Type::Pointer { .. } | Type::Invalid(_) => return None,
         })
     }
@@ -58,12 +64,19 @@ impl<'a> Types<'a> {
         align.map_or(ty.clone(), |align| format!("{}::Align{align}<{ty}>", self.hrx))
     }
 
-    fn named(&mut self, ty: &Type, name: &str, at: Place, module: Option<&str>) -> Option<String> {
-        let own = self
-            .binds
-            .iter()
-            .find(|bind| bind.0.rsplit("::").next() == Some(name))
-            .map(|bind| bind.1.clone());
+    fn named(
+        &mut self,
+        ty: &Type,
+        (owner, name): (&str, &str),
+        at: Place,
+        module: Option<&str>,
+    ) -> Option<String> {
+        let full = format!("{owner}::{name}");
+        let own =
+            self.binds.iter().find(|bind| full.ends_with(&format!("::{}", bind.0.trim_start_matches("::"))));
+        let own = own.map(|bind| bind.1.clone());
+        let qualifies = self.ambiguous.contains(name) && !owner.is_empty();
+        let name = &if qualifies { upper_camel(&full) } else { name.into() };
         let bound = own.or(module.map(|module| module.to_owned() + &identifier(name)));
         let (path, shape) = (bound.clone().unwrap_or_else(|| identifier(name)), ty.shape());
         if let Some(known) = self.shapes.get(&path) {
@@ -108,9 +121,7 @@ impl<'a> Types<'a> {
                 &format!("::core::mem::offset_of!({path}, {name}) == {offset}"),
                 &format!("`{path}` must have `{name}` at offset {offset}, as `{}` has in C++", record.name),
             );
-            if module.is_some() || self.yielding {
-                _ = writeln!(self.assertions, "const _: fn({path}) -> {rust} = |value| value.{name};");
-            }
+            _ = writeln!(self.assertions, "const _: fn({path}) -> {rust} = |value| value.{name};");
             _ = writeln!(fields, "#[doc = \"At offset {offset}.\"] pub {name}: {rust},");
             _ = write!(listed, ", {name}: {rust}");
         }
@@ -147,35 +158,34 @@ impl<'a> Types<'a> {
             pub struct {path}(#[doc = \"The value.\"] pub {underlying});
             {ALLOW} impl {path} {{\n{constants}}}
             impl ::core::fmt::Debug for {path} {{
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
-                    {hrx}::__private::write_enum(f, {name:?}, self.0, &[{names}])
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
+                    {hrx}::__private::write_enum(__f, {name:?}, self.0, &[{names}])
                 }}
             }}
             {hrx}::__private::element!({path}, {name:?}, 0: {underlying});\n"
         )
     }
 
-    pub(super) fn finish(
-        self,
-        style: &Style<'_>,
-        first: Option<&Kernel>,
-        output: &mut Output,
-    ) -> Vec<Problem> {
+    pub(super) fn finish(self, output: &mut Output) -> Vec<Problem> {
         output.internals += &self.assertions;
-        match first.filter(|_| self.yielding && !self.definitions.is_empty()) {
-            // An item or an import of the user's hides one that a glob brings.
-            Some(Kernel { name, .. }) => {
-                let definitions =
-                    String::from_iter(self.definitions.into_iter().map(|definition| definition.1));
-                let imports = "#[allow(unused_imports)]";
-                _ = writeln!(
-                    output.items,
-                    "{ALLOW} mod __hrx_{name} {{ {imports} use super::*; {definitions} }} {imports} {} use __hrx_{name}::*;",
-                    style.visibility
-                );
-            }
-            None => output.types = self.definitions,
-        }
+        output.types = self.definitions;
         self.problems
     }
+}
+
+/// The names that different types among the parameters have.
+fn ambiguous_names<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> HashSet<&'k str> {
+    let mut waiting = Vec::from_iter(kernels.flat_map(|kernel| &kernel.parameters).map(|it| &it.ty));
+    let mut shapes = HashMap::<&str, HashSet<String>>::new();
+    while let Some(ty) = waiting.pop() {
+        match ty {
+            Type::Array(element, _) => waiting.push(element),
+            Type::Enum(enumeration) => _ = shapes.entry(&enumeration.name).or_default().insert(ty.shape()),
+            Type::Record(record) if shapes.entry(&record.name).or_default().insert(ty.shape()) => {
+                waiting.extend(record.fields.iter().map(|field| &field.ty));
+            }
+            _ => {}
+        }
+    }
+    shapes.into_iter().filter(|named| named.1.len() > 1).map(|named| named.0).collect()
 }

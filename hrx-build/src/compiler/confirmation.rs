@@ -32,7 +32,10 @@ impl Writer {
     pub(super) fn constants(&mut self, constants: &[Constant]) {
         for Constant { path, value, at } in constants {
             self.file.blame(*at);
-            self.assert(&format!("{path} == {}", literal(*value)), &format!("`{}` is {value}", &path[2..]));
+            self.assert(
+                &format!("(long long)({path}) == (long long){}", literal(*value)),
+                &format!("`{}` is {value}", path.trim_start_matches(':')),
+            );
         }
     }
 
@@ -40,7 +43,20 @@ impl Writer {
     pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
         let Kernel { callee, parameters, .. } = kernel;
         self.file.blame(kernel.at);
-        let list = self.alias(&format!("decltype(__hrx_parameters(&{callee}))"));
+        let mut address = format!("&{callee}");
+        if let Some((list, (namespace, _))) = kernel.overload.as_ref().zip(callee.rsplit_once("::")) {
+            // The types' names are looked up where the kernel is.
+            let (alias, open) =
+                (format!("__hrx_f{}", self.aliases), namespace.replace("::", " { namespace "));
+            let (open, close) = (open.trim_start_matches(" {"), "}".repeat(namespace.matches("::").count()));
+            emit!(
+                self,
+                "{open} {} using {alias} = void ({list}); {close}",
+                if close.is_empty() { "" } else { "{" }
+            );
+            address = format!("static_cast<{namespace}::{alias}*>({address})");
+        }
+        let list = self.alias(&format!("decltype(__hrx_parameters({address}))"));
         self.assert(
             &format!("{list}::__count == {}", parameters.len()),
             &format!("the kernel is `{kernel}`"),
@@ -131,7 +147,12 @@ impl Writer {
                 // The binding compiles only if no field was overlooked.
                 let names =
                     Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}"))).join(", ");
-                emit!(self, "inline void {alias}_fields({alias}& __value) {{ auto& [{names}] = __value; }}");
+                if !record.flattened {
+                    emit!(
+                        self,
+                        "inline void {alias}_fields({alias}& __value) {{ auto& [{names}] = __value; }}"
+                    );
+                }
                 format!("{layout} && __is_trivially_copyable({alias})")
             }
             // A template argument loses an alias's alignment, so that of a vector can only be bounded.

@@ -152,11 +152,26 @@ pub(super) fn parse<'a>(
     if !cursor.eat("?") {
         return Ok(condition);
     }
-    let then = parse(cursor, names, depth + 1)?;
+    // An arm that is not taken is not read, so a function can call itself there.
+    let mut arm = |cursor: &mut Cursor<'a>, wanted: bool| match condition {
+        Constant(value) if (value != 0) != wanted => Ok(skip_arm(cursor)),
+        _ => parse(cursor, names, depth + 1),
+    };
+    let then = arm(cursor, true)?;
     if !cursor.eat(":") {
         return Err(cursor.unexpected("`:`"));
     }
-    bounded(Expression::choice(condition, then, parse(cursor, names, depth + 1)?), cursor)
+    let otherwise = arm(cursor, false)?;
+    bounded(Expression::choice(condition, then, otherwise), cursor)
+}
+
+fn skip_arm(cursor: &mut Cursor<'_>) -> Expression {
+    let mut open = 0;
+    while !cursor.rest.is_empty() && (open > 0 || cursor.peek() != ":") {
+        open += i32::from(cursor.peek() == "?") - i32::from(cursor.peek() == ":");
+        cursor.step();
+    }
+    Constant(0)
 }
 
 pub(super) fn bounded(expression: Expression, cursor: &Cursor<'_>) -> Result<Expression, Problem> {
@@ -201,10 +216,11 @@ pub(super) fn unary<'a>(
     };
     if !symbol.is_empty() {
         cursor.skip(1);
+        let mask = unsigned_mask(cursor.peek());
         return Ok(match (symbol, unary(cursor, names, depth + 1)?) {
             ("+", operand) => operand,
-            ("-", Constant(value)) => Constant(value.saturating_neg()),
-            ("~", Constant(value)) => Constant(!value),
+            ("-", Constant(value)) => Constant(value.saturating_neg() & mask),
+            ("~", Constant(value)) => Constant(!value & mask),
             ("!", Constant(value)) => Constant((value == 0).into()),
             (_, operand) => Unary(symbol, Box::new(operand)),
         });
@@ -224,11 +240,38 @@ pub(super) fn unary<'a>(
     inside.finish().map(|()| value)
 }
 
+/// The bits that an unsigned literal has, so that `~0u` and `-1u` wrap. For anything else, all.
+fn unsigned_mask(text: &str) -> i128 {
+    match literal(text) {
+        Some(value)
+            if text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(['u', 'U']) =>
+        {
+            if value > u32::MAX.into() || text.contains(['l', 'L', 'z', 'Z']) {
+                u64::MAX.into()
+            } else {
+                u32::MAX.into()
+            }
+        }
+        _ => -1,
+    }
+}
+
 fn literal(text: &str) -> Option<i128> {
     match text.as_bytes() {
         b"true" => return Some(1),
         b"false" => return Some(0),
         [b'\'', character, b'\''] => return Some((*character).into()),
+        [b'\'', b'\\', b'x', .., b'\''] => {
+            return i8::from_str_radix(&text[3..text.len() - 1], 16).ok().map(Into::into);
+        }
+        [b'\'', b'\\', b'0'..=b'7', .., b'\''] => {
+            return i8::from_str_radix(&text[2..text.len() - 1], 8).ok().map(Into::into);
+        }
+        [b'\'', b'\\', escape, b'\''] => {
+            return Some(
+                b"abtnvfr".iter().zip(7..).find(|it| it.0 == escape).map_or((*escape).into(), |it| it.1),
+            );
+        }
         _ => {}
     }
     let digits = text.to_ascii_lowercase().replace('\'', "");

@@ -3,7 +3,7 @@
 //! A compiler is later given the files found here and no others, so the cache key covers every header
 //! that it reads.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -11,6 +11,7 @@ use super::cursor::Cursor;
 use super::expression::{self, Expression, Names};
 use super::lexer::{Arena, Kind, Token, spell, tokenize};
 use super::macros::Macros;
+use super::parser::builtin;
 use super::{Input, MAX_DEPTH};
 use crate::compiler::headers;
 use crate::files::read_text;
@@ -25,6 +26,10 @@ pub(super) struct Unit<'a> {
     pub(super) instances: Vec<Vec<Token<'a>>>,
     /// The signature that `#[hrx::kernel(file = ...)]` expects.
     pub(super) declaration: Option<Vec<Token<'a>>>,
+    /// The macros with no parameters that an `#if` arm defined for good, and what each expands to.
+    pub(super) conditional_macros: Vec<(Token<'a>, Vec<Token<'a>>)>,
+    /// If the compiler has said.
+    pub(super) wave_size: Option<i128>,
     pub(super) problems: Vec<Problem>,
 }
 
@@ -39,6 +44,10 @@ struct Preprocessor<'a, 'i> {
     stack: Vec<usize>,
     /// The saved limits of `#pragma pack`, and last the current one.
     packs: Vec<u8>,
+    /// The macros that were defined within an `#if`.
+    conditional: BTreeMap<&'a str, Token<'a>>,
+    /// How many `#if`s are open in the files that included this one.
+    conditional_includes: usize,
 }
 
 /// One open `#if`.
@@ -60,6 +69,8 @@ pub(super) fn run<'a>(input: &Input<'_>, arena: &'a Arena) -> Unit<'a> {
         once: HashSet::new(),
         stack: Vec::new(),
         packs: vec![0],
+        conditional: BTreeMap::new(),
+        conditional_includes: 0,
     };
     if let Err(problem) = state.run() {
         state.unit.problems.push(problem);
@@ -74,8 +85,13 @@ impl<'a> Preprocessor<'a, '_> {
             String::from_iter(macros.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         let definitions = self.add(Origin::Options, None, definitions);
         self.read(definitions)?;
-        let includes =
-            String::from_iter(options.headers.iter().map(|header| format!("#include \"{header}\"\n")));
+        // As with nvcc, such a file need not include the runtime's header.
+        let is_hip = matches!(source, Source::File { path, .. } if path.extension().is_some_and(|it| it == "cu" || it == "hip"));
+        let headers = is_hip
+            .then_some("hip/hip_runtime.h")
+            .into_iter()
+            .chain(options.headers.iter().map(String::as_str));
+        let includes = String::from_iter(headers.map(|header| format!("#include \"{header}\"\n")));
         let first = self.add(Origin::Options, Some("hrx-options.h".into()), includes);
         self.unit.sources.root = first;
         self.read(first)?;
@@ -89,6 +105,12 @@ impl<'a> Preprocessor<'a, '_> {
         files[first].text += &include;
         self.read(main)?;
 
+        let lanes = macros.iter().find(|definition| definition.0 == "__HRX_WAVEFRONT_SIZE__");
+        self.unit.wave_size = lanes.and_then(|lanes| lanes.1.parse().ok());
+        for name in std::mem::take(&mut self.conditional).into_values() {
+            let body = self.expanded(&[name]).ok();
+            self.unit.conditional_macros.extend(body.map(|body| (name, body)));
+        }
         for (_, text) in &options.instances {
             let tokens = self.expand_text(Origin::Options, text)?;
             self.unit.instances.push(tokens);
@@ -178,9 +200,18 @@ impl<'a> Preprocessor<'a, '_> {
                 });
             }
             "endif" => _ = branches.pop(),
-            "include" if outer.active => self.include(name, rest)?,
+            "include" if outer.active => {
+                self.conditional_includes += branches.len();
+                self.include(name, rest)?;
+                self.conditional_includes -= branches.len();
+            }
             "include" if outer.doubtful => self.stage_unread(rest),
-            "define" if outer.active => self.macros.define(rest),
+            "define" if outer.active => {
+                self.macros.define(rest);
+                if self.conditional_includes + branches.len() > 0 {
+                    self.conditional.extend(rest.first().map(|name| (name.text, *name)));
+                }
+            }
             "undef" if outer.active => rest.iter().take(1).for_each(|name| self.macros.undefine(name.text)),
             "pragma" if outer.active => self.pragma(rest),
             _ => {}
@@ -305,8 +336,11 @@ impl<'a> Preprocessor<'a, '_> {
         let at = operand[0].at;
         let Some(path) = self.find(&name, quoted, at) else {
             if !headers::exists(&name) && !name.starts_with("loomcxx/") {
-                let advice =
-                    "paths start at the including file, or at the package root; `include` adds a folder";
+                let advice = if quoted {
+                    "paths start at the including file, or at the package root; `include` adds a folder"
+                } else {
+                    "`include` adds a folder, and code for the host belongs under `#ifndef __HRX__`"
+                };
                 self.unit.problems.push(at.problem(format!("'{name}' file not found; {advice}")));
             }
             return Ok(());
@@ -359,7 +393,8 @@ impl<'a> Names<'a> for Unknown {
     fn operand(&mut self, cursor: &mut Cursor<'a>, _: usize) -> Result<Option<Expression>, Problem> {
         let Some(name) = cursor.name() else { return Ok(None) };
         self.doubtful |= name.text.starts_with('_');
-        Ok(Some(Expression::Constant(cursor.group("(").is_some().into())))
+        let asked = cursor.group("(").is_some();
+        Ok(Some(Expression::Constant(builtin::constant(name.text).unwrap_or(asked.into()))))
     }
 }
 

@@ -13,6 +13,7 @@
 #include <hrx/hip/barriers.h>
 #include <hrx/hip/coordinates.h>
 #include <hrx/hip/integers.h>
+#include <hrx/hip/machine.h>
 #include <hrx/hip/warp.h>
 
 // These are slow to read, so hrx says when a source can have no use for them. Loom's own version of this

@@ -16,6 +16,7 @@
 #define __launch_bounds__(...)
 #define amdgpu_flat_work_group_size(...)
 #define amdgpu_waves_per_eu(...)
+#define reqd_work_group_size(...)
 
 #define __HRX_ENTRY __attribute__((global, visibility("protected")))
 

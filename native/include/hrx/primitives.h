@@ -14,6 +14,8 @@ constexpr u64 whole_wave = ~0ull >> (64 - wave_size);
 
 #define __HIPCC__ 1
 #define __HIP_PLATFORM_AMD__ 1
+#define __AMDGCN_WAVEFRONT_SIZE __HRX_WAVEFRONT_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ __HRX_WAVEFRONT_SIZE__
 #define __HRX_MOST_ITEMS(n) __attribute__((__amdgpu_flat_work_group_size__(1, n)))
 #define __HRX_WORKGROUP(x, y, z) __attribute__((__amdgpu_flat_work_group_size__(x * y * z, x * y * z)))
 #define __HRX_WAVES(...) __attribute__((__amdgpu_waves_per_eu__(__VA_ARGS__)))
@@ -108,6 +110,9 @@ __HRX_INLINE float native_sqrt(float x) { return __builtin_amdgcn_sqrtf(x); }
 __HRX_INLINE float native_sin(float x) { return __builtin_amdgcn_sinf(__builtin_amdgcn_fractf(x * 0.15915494f)); }
 __HRX_INLINE float native_cos(float x) { return __builtin_amdgcn_cosf(__builtin_amdgcn_fractf(x * 0.15915494f)); }
 
+__HRX_INLINE u64 cycles() { return __builtin_readcyclecounter(); }
+__HRX_INLINE u64 ticks() { return __builtin_readsteadycounter(); }
+
 // The subnormal results of a scaling round once.
 __HRX_INLINE float scale(float x, int exponent) { return __builtin_amdgcn_ldexpf(x, exponent); }
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_amdgcn_ldexp(x, exponent); }
@@ -168,6 +173,9 @@ __HRX_INLINE float native_rsqrt(float x) { return __nvvm_rsqrt_approx_ftz_f(x); 
 __HRX_INLINE float native_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
 __HRX_INLINE float native_sin(float x) { return __nvvm_sin_approx_ftz_f(x); }
 __HRX_INLINE float native_cos(float x) { return __nvvm_cos_approx_ftz_f(x); }
+
+__HRX_INLINE u64 cycles() { return __nvvm_read_ptx_sreg_clock64(); }
+__HRX_INLINE u64 ticks() { return __nvvm_read_ptx_sreg_globaltimer(); }
 
 __HRX_INLINE float scale(float x, int exponent) { return __builtin_ldexpf(x, exponent); }
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_ldexp(x, exponent); }

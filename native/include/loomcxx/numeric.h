@@ -9,21 +9,21 @@ namespace __hrx {
 template <int Fraction, bool Infinity> struct float8 {
     static constexpr int bias = (64 >> Fraction) - 1;
     static constexpr u32 overflow = Infinity ? 0x7c : 0x7e;
-    unsigned char __bits;
+    unsigned char __x;
 
     float8() = default;
-    template <class T, class = decltype(float(T()))> __HRX_INLINE constexpr float8(T value) : __bits() {
-        if constexpr (sizeof(T) <= 4 && !__is_integral(T)) __bits = round<u32, 23, 127>(float(value));
-        else __bits = round<u64, 52, 1023>(double(value));
+    template <class T, class = decltype(float(T()))> __HRX_INLINE constexpr float8(T value) : __x() {
+        if constexpr (sizeof(T) <= 4 && !__is_integral(T)) __x = round<u32, 23, 127>(float(value));
+        else __x = round<u64, 52, 1023>(double(value));
     }
 
     __HRX_INLINE constexpr operator float() const {
-        u32 size = __bits & 0x7f;
+        u32 size = __x & 0x7f;
         float value = size > overflow ? __builtin_nanf("")
                     : Infinity && size == overflow ? __builtin_inff()
                     : size >> Fraction ? __builtin_bit_cast(float, (size << (23 - Fraction)) + ((127 - bias) << 23))
                                        : size * (1.0f / (1 << (bias - 1 + Fraction)));
-        return __bits & 0x80 ? -value : value;
+        return __x & 0x80 ? -value : value;
     }
 
     // To nearest, and ties to even, from a format with these bits of fraction and this bias.
@@ -37,7 +37,7 @@ template <int Fraction, bool Infinity> struct float8 {
         return u32(all >> (8 * sizeof(Bits) - 1)) << 7 | (value != value ? 0x7f : size < overflow ? size : overflow);
     }
 
-    __HRX_INLINE constexpr float8 operator-() const { return __builtin_bit_cast(float8, (unsigned char)(__bits ^ 0x80)); }
+    __HRX_INLINE constexpr float8 operator-() const { return __builtin_bit_cast(float8, (unsigned char)(__x ^ 0x80)); }
 };
 
 // Two of one format give that format. With any other operand, one converts to `float`.

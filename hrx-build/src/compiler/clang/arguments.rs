@@ -104,6 +104,11 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
     define("__cplusplus", options.standard_date());
     define("__GNUC__", "4");
     define("__clang__", "1");
+    define("__clang_major__", "22");
+    define("__LP64__", "1");
+    define("__SIZEOF_POINTER__", "8");
+    define("__SIZE_TYPE__", "unsigned long");
+    define("__PTRDIFF_TYPE__", "long");
     match target {
         Target::Amd(target) => {
             let processor = target.processor();
@@ -121,6 +126,8 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
                 "__AMD__",
             ];
             all.into_iter().chain(own.iter().map(String::as_str)).for_each(|name| define(name, "1"));
+            define("__AMDGCN_WAVEFRONT_SIZE", "__HRX_WAVEFRONT_SIZE__");
+            define("__AMDGCN_WAVEFRONT_SIZE__", "__HRX_WAVEFRONT_SIZE__");
         }
         Target::Nvidia(capability) => {
             ["__CUDA__", "__NVPTX__"].into_iter().for_each(|name| define(name, "1"));

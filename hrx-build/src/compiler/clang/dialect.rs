@@ -48,7 +48,8 @@ impl<'a> Dialect<'a> {
     /// is ignored, and one in a skipped `#if` arm does no harm.
     pub(super) fn rewrite(&self, attribute: &Attribute<'_>) -> Rewrite {
         if attribute.namespace != "loom" {
-            return Rewrite::Keep;
+            let is_entrys = matches!(attribute.name, "amdgpu_flat_work_group_size" | "amdgpu_waves_per_eu");
+            return if is_entrys { Rewrite::Remove } else { Rewrite::Keep };
         }
         match attribute.name {
             "kernel" => Rewrite::Before("__global__".into()),

@@ -5,14 +5,15 @@ use crate::diagnostic::Severity;
 
 pub(super) fn explain(message: Message) -> Message {
     let quoted = |before: &str| Some(message.text.strip_prefix(before)?.split_once('\'')?.0);
+    let advised = || advice(&message.text).map(|advice| format!("{}; {advice}", message.text));
     let explained = if let Some(name) = quoted("unknown attribute '") {
         unknown_attribute(name)
     } else if let Some(name) = quoted("use of undeclared identifier '").or(quoted("unknown type name '")) {
-        unknown_name(name)
+        unknown_name(name).or_else(advised)
     } else if let Some(header) = quoted("'loomcxx/").filter(|_| message.text.ends_with("file not found")) {
         Some(format!("<loomcxx/{header}> needs libloomc; hrx has no such header for clang"))
     } else {
-        advice(&message.text).map(|advice| format!("{}; {advice}", message.text))
+        advised()
     };
     match explained {
         Some(text) if message.severity != Severity::Note => {
@@ -42,6 +43,8 @@ fn unknown_name(name: &str) -> Option<String> {
         format!(
             "`{name}` is a builtin of NVIDIA GPUs, if of any; put it under `#ifdef __NVPTX__`, or name only those in `targets`"
         )
+    } else if matches!(name, "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "__syncthreads") {
+        format!("`{name}` needs `#include <hip/hip_runtime.h>`")
     } else if name.starts_with("__float8_") {
         format!("under clang, `{name}` needs `#include <loomcxx/numeric.h>`")
     } else {
@@ -58,6 +61,8 @@ fn advice(text: &str) -> Option<&'static str> {
         "an `alloca` whose count is no constant expression needs libloomc"
     } else if text.ends_with("is not allowed") && text.contains("'_Float16'") && text.contains("'__bf16'") {
         "that cast needs libloomc, and one through `float` gives the same"
+    } else if text.ends_with("ConfigureCall") || text.ends_with("'hipLaunchKernelGGL'") {
+        "Rust launches the kernels, so put code for the host under `#ifndef __HRX__`"
     } else if text.starts_with("no libcall available") {
         "call the function of <cmath>, not its builtin"
     } else {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Parser;
 use super::records::obstacle;
 use super::scope::{Entity, GLOBAL};
+use crate::compiler::headers;
 use crate::cpp::attribute::{self, Attribute};
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::Expression;
@@ -59,6 +60,24 @@ fn head(mut cursor: Cursor<'_>) -> Option<Head<'_>> {
 
 pub(super) fn is_kernel(cursor: Cursor<'_>) -> bool {
     head(cursor).is_some_and(|head| head.attributes.iter().any(Attribute::marks_kernel))
+}
+
+pub(super) fn function_name(cursor: Cursor<'_>) -> Option<&str> {
+    Some(head(cursor)?.name.text)
+}
+
+/// The parameters with no attribute or default.
+fn bare_parameters(list: Cursor<'_>) -> String {
+    let bare = split(list.rest, true).into_iter().map(|tokens| {
+        let (mut cursor, mut words) = (list.within(tokens), Vec::new());
+        while attribute::standard(&mut cursor).is_some() || !matches!(cursor.peek(), "" | "=") {
+            if (cursor.peek(), cursor.look(1)) != ("[", "[") && cursor.peek() != "=" {
+                words.extend(cursor.skip(1).iter().map(|token| token.text));
+            }
+        }
+        words.join(" ")
+    });
+    Vec::from_iter(bare).join(", ")
 }
 
 /// The comment that ends just above `start`.
@@ -134,7 +153,7 @@ impl<'a> Parser<'a> {
             unit.declaration.as_ref().and_then(|tokens| head(Cursor::new(tokens, Place::default())));
         let (mut kernels, mut others) = (Vec::new(), Vec::new());
         for (declarations, instance, callee, arguments) in wanted {
-            let Some(Head { name: own, .. }) = head(declarations[0].head) else { continue };
+            let Some(Head { name: own, list, .. }) = head(declarations[0].head) else { continue };
             let name = instance.map_or(own.text, String::as_str).to_owned();
             if expected.as_ref().is_some_and(|expected| expected.name.text != name) {
                 others.push(name);
@@ -147,6 +166,9 @@ impl<'a> Parser<'a> {
                 name,
                 template: instance.map(|_| own.text.into()),
                 callee,
+                overload: (instance.is_none()
+                    && (self.helpers.contains(own.text) || headers::has_function(own.text)))
+                .then(|| bare_parameters(list)),
                 at: own.at,
                 comment: comments.max_by_key(String::len).unwrap_or_default(),
                 ..Kernel::default()
@@ -337,6 +359,9 @@ impl<'a> Parser<'a> {
             };
             self.scopes.declare(scope, token.text, entity);
         }
+        let all = reading.head.attributes.iter().chain(reading.parameters.iter().flat_map(|it| &it.1));
+        self.attribute_tokens
+            .extend(all.flat_map(|it| it.arguments).map(|token| (token.at.file, token.at.offset)));
         for attribute in &reading.head.attributes {
             problems.extend(self.kernel_attribute(kernel, attribute, scope).err());
         }

@@ -1,10 +1,11 @@
 //! Reads declarations into `scope`s. `types` reads specifiers and declarators, `records` structs and
-//! enums, `values` constant expressions, `templates` their instances, and `kernels` and
+//! enums, `values` constant expressions, `templates` and `library` their instances, and `kernels` and
 //! `contracts` put it all together.
 
-mod builtin;
+pub(super) mod builtin;
 mod contracts;
 mod kernels;
+mod library;
 mod records;
 mod scope;
 mod templates;
@@ -13,13 +14,14 @@ mod tests;
 mod types;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use self::scope::{Entity, GLOBAL, Scopes};
 use self::types::Qualified;
 use super::MAX_DEPTH;
 use super::attribute;
 use super::cursor::{Cursor, Tokens};
+use super::expression::Expression;
 use super::lexer::Kind;
 use super::preprocessor::Unit;
 use crate::options::Options;
@@ -35,6 +37,10 @@ struct Parser<'a> {
     kernels: Vec<kernels::Declaration<'a>>,
     /// The named constants that kernels' attributes use.
     constants: BTreeMap<String, Constant>,
+    /// Where the tokens of those attributes were written.
+    attribute_tokens: HashSet<(u32, u32)>,
+    /// The names of the functions that are no kernels.
+    helpers: HashSet<&'a str>,
     in_kernel: bool,
     pack: u8,
     depth: usize,
@@ -46,13 +52,23 @@ pub(super) fn parse(unit: &Unit<'_>, options: &Options) -> (Interface, Vec<Probl
         scopes: Scopes::new(),
         kernels: Vec::new(),
         constants: BTreeMap::new(),
+        attribute_tokens: HashSet::new(),
+        helpers: HashSet::new(),
         in_kernel: false,
         pack: 0,
         depth: 0,
         instantiations: 0,
     };
+    if let Some(lanes) = unit.wave_size {
+        parser.scopes.declare(
+            GLOBAL,
+            "warpSize",
+            Entity::Value(Expression::Constant(lanes), Some("::warpSize".into())),
+        );
+    }
     let mut problems = Vec::from_iter(parser.declarations(&unit.tokens, GLOBAL, None).err());
     let kernels = parser.read_kernels(unit, options, &mut problems);
+    parser.confirm_macros(unit);
     (Interface { kernels, constants: parser.constants.into_values().collect() }, problems)
 }
 
@@ -92,11 +108,21 @@ fn next_declaration<'a>(cursor: &mut Cursor<'a>) -> (Tokens<'a>, Option<Tokens<'
 }
 
 /// A field as it is declared, before it has an offset.
+#[derive(Clone)]
 struct Member {
     field: Field,
     at: Place,
     align: Option<u64>,
     packed: bool,
+    /// It is a base or has no name, so its fields count as the outer struct's.
+    dissolves: bool,
+}
+
+impl Member {
+    fn dissolving(ty: Type, at: Place) -> Self {
+        let field = Field { name: String::new(), ty, offset: 0, wrapper: None };
+        Self { field, at, align: None, packed: false, dissolves: true }
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -206,6 +232,9 @@ impl<'a> Parser<'a> {
             }
             return Ok(());
         }
+        if body.is_some() && members.is_none() {
+            self.helpers.extend(kernels::function_name(cursor));
+        }
         match (template, cursor.peek()) {
             (_, _) if body.is_some() => self.constexpr_function(cursor, body.unwrap_or_default(), scope),
             (Some(parameters), _) => self.declare_template(parameters.unwrap_or_default(), cursor, scope),
@@ -264,9 +293,9 @@ impl<'a> Parser<'a> {
         let specifiers = self.specifiers(&mut cursor, scope)?;
         let is_field = members.is_some() && !specifiers.is_static && !specifiers.is_typedef;
         if is_field && cursor.rest.is_empty() && specifiers.is_anonymous {
-            return Err(cursor
-                .at()
-                .problem("an anonymous struct or union cannot cross to Rust; give the member a name"));
+            let member = Member::dissolving(specifiers.base.ty, cursor.at());
+            members.into_iter().for_each(|members| members.push(member.clone()));
+            return Ok(());
         } else if cursor.peek() == "(" && !matches!(cursor.look(1), "*" | "&") {
             return Ok(());
         }
@@ -283,11 +312,16 @@ impl<'a> Parser<'a> {
             }
             cursor.eat("=");
             let value = cursor.until_comma(true);
-            if specifiers.is_typedef
-                && specifiers.forward == Some(name.text)
-                && matches!(declared.ty.ty, Type::Invalid(_))
-            {
-                // `typedef struct S S;` before the definition, which will declare the name.
+            let is_early =
+                specifiers.is_typedef && matches!(declared.ty.ty, Type::Invalid(_)) && !declared.ty.constant;
+            let is_tag = specifiers
+                .forward
+                .is_some_and(|tag| tag.starts_with(|c: char| c == '_' || c.is_alphabetic()));
+            if let Some(tag) = specifiers.forward.filter(|_| is_early && is_tag) {
+                // `typedef struct S T;` before the definition, which will declare `S`.
+                if tag != name.text {
+                    self.scopes.declare(scope, name.text, Entity::Forward(scope, tag));
+                }
             } else if specifiers.is_typedef {
                 declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
                 self.alias(scope, name.text, declared.ty);
@@ -298,6 +332,7 @@ impl<'a> Parser<'a> {
                     at: name.at,
                     align: self.alignment(&declared.attributes, scope)?,
                     packed: declared.attributes.iter().any(|attribute| attribute.name == "packed"),
+                    dissolves: false,
                 });
             } else if declared.ty.constant && !value.is_empty() {
                 self.declare_constant(name, &declared.ty.ty, Cursor::new(value, name.at), scope);

@@ -1,19 +1,23 @@
 //! Structs and enums, and their layout.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::scope::Entity;
-use super::types::MAX_TYPE_BYTES;
+use super::types::{MAX_TYPE_BYTES, Qualified};
 use super::{Member, Parser};
-use crate::bindings::names::upper_camel;
+use crate::bindings::names::{identifier, upper_camel};
 use crate::cpp::MAX_DEPTH;
 use crate::cpp::attribute::{self, Attribute};
 use crate::cpp::cursor::{Cursor, split};
 use crate::cpp::expression::Expression;
 use crate::cpp::lexer::Token;
-use crate::signature::{Enum, Record, Scalar, Type};
+use crate::signature::{Enum, Field, Record, Scalar, Type};
 use crate::source::{Place, Problem};
+
+const MAX_FIELDS: usize = 4096;
+const NO_FIELD: &str = "a struct with no field cannot cross to Rust; leave the parameter out";
 
 /// Gives a struct or enum with no name that of its alias or field.
 pub(super) fn named(ty: Type, name: &str) -> Type {
@@ -55,12 +59,39 @@ fn depth(ty: &Type) -> usize {
 /// Places the members as C++ does, and checks that `#[repr(C)]` can do the same.
 fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> {
     let (mut end, mut rust_end, mut hasher) = (0u64, 0u64, DefaultHasher::new());
-    for Member { mut field, at, align: wanted, packed } in members {
+    let (mut placed, limit) = (Vec::new(), record.packed.unwrap_or(u64::MAX));
+    for Member { mut field, at, align: wanted, packed, dissolves } in members {
         obstacle(&field.ty, at).map_or(Ok(()), Err)?;
-        let natural = field.ty.align().min(record.packed.unwrap_or(u64::MAX));
-        let align = if packed { 1 } else { natural }.max(wanted.unwrap_or(1));
+        let align = if packed { 1 } else { field.ty.align().min(limit) }.max(wanted.unwrap_or(1));
         field.offset = end.next_multiple_of(align);
-        field.wrapper = Some(align).filter(|_| rust_end.next_multiple_of(natural) < field.offset);
+        (end, record.align) = (field.offset + field.ty.size(), record.align.max(align));
+        record.flattened |= dissolves;
+        match &field.ty {
+            Type::Record(inner) if dissolves => {
+                placed.extend(
+                    inner
+                        .fields
+                        .iter()
+                        .map(|it| (Field { offset: field.offset + it.offset, ..it.clone() }, at)),
+                );
+            }
+            _ => placed.push((Field { wrapper: Some(align), ..field }, at)),
+        }
+    }
+    let mut names = HashSet::new();
+    for (mut field, at) in placed {
+        if !names.insert(identifier(&field.name)) || names.len() > MAX_FIELDS {
+            return Err(at.problem(format!(
+                "`{}` would be a field twice in Rust, or one of over {MAX_FIELDS}",
+                field.name
+            )));
+        }
+        let natural = field.ty.align().min(limit);
+        let aligns = (natural.ilog2() + 1..=record.align.ilog2()).map(|power| 1 << power);
+        let is_early = rust_end.next_multiple_of(natural) < field.offset;
+        // The alignment that the source asked for, if that is what moved the field.
+        let mut aligns = field.wrapper.into_iter().chain(aligns);
+        field.wrapper = aligns.find(|&align| is_early && rust_end.next_multiple_of(align) == field.offset);
         if rust_end.next_multiple_of(field.wrapper.unwrap_or(natural)) != field.offset {
             let advice = "put the `alignas` or `packed` on the struct, or pad with a member of its own";
             return Err(at.problem(format!(
@@ -68,9 +99,7 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
                 field.name, field.offset
             )));
         }
-        end = field.offset + field.ty.size();
         rust_end = field.offset + field.ty.size().next_multiple_of(field.wrapper.unwrap_or(1));
-        record.align = record.align.max(align);
         record.depth = record.depth.max(1 + depth(&field.ty));
         (&field.name, field.ty.shape(), field.offset).hash(&mut hasher);
         record.fields.push(field);
@@ -79,7 +108,7 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
     record.align.hash(&mut hasher);
     record.fingerprint = hasher.finish();
     if record.fields.is_empty() {
-        Err(record.at.problem("a struct with no field cannot cross to Rust; leave the parameter out"))
+        Err(record.at.problem(NO_FIELD))
     } else if record.size > MAX_TYPE_BYTES || record.depth > MAX_DEPTH {
         Err(record.at.problem(format!("a struct may be at most 1 GiB, and {MAX_DEPTH} structs deep")))
     } else if record.packed.is_some_and(|limit| record.align > limit) {
@@ -111,14 +140,18 @@ impl<'a> Parser<'a> {
         outer: usize,
     ) -> Result<Type, Problem> {
         cursor.eat("final");
-        let (at, has_base) = (keyword.at, cursor.eat(":"));
+        let (at, scope, mut members) = (keyword.at, self.scopes.named_child(outer, name), Vec::new());
+        let is_anonymous = name.is_none() && cursor.peek() == "{";
+        while cursor.eat(":") || cursor.eat(",") {
+            members.extend(self.base(cursor, outer, scope));
+        }
         while !matches!(cursor.peek(), "{" | "") {
             cursor.step();
         }
         let body = cursor.group("{").unwrap_or_default();
         attribute::read(cursor, &mut attributes);
 
-        let (scope, mut members, pack) = (self.scopes.child(outer), Vec::new(), self.pack);
+        let pack = self.pack;
         let read = self.declarations(body, scope, Some(&mut members));
         let (text, is_packed) = (name.unwrap_or_default(), attributes.iter().any(|it| it.name == "packed"));
         for member in &mut members {
@@ -130,19 +163,26 @@ impl<'a> Parser<'a> {
             }
         }
         let record = read.and_then(|()| {
-            if keyword.text == "union" {
+            if keyword.text == "union" && !(is_anonymous && cursor.rest.is_empty()) {
                 return Err(at.problem("a union cannot cross to Rust; use a struct, or an array of bytes"));
-            } else if has_base {
-                return Err(
-                    at.problem("a struct with a base class cannot cross to Rust; make the base a field")
-                );
             }
             let packed = if is_packed { Some(1) } else { Some(u64::from(pack)).filter(|&limit| limit > 0) };
-            let align = self.alignment(&attributes, outer)?.unwrap_or(1);
+            let mut align = self.alignment(&attributes, outer)?.unwrap_or(1);
+            if keyword.text == "union" {
+                // Rust sees the first of its largest members.
+                for member in &members {
+                    obstacle(&member.field.ty, member.at).map_or(Ok(()), Err)?;
+                    align = align.max(member.field.ty.align().min(packed.unwrap_or(u64::MAX)));
+                }
+                members.sort_by_key(|member| std::cmp::Reverse(member.field.ty.size()));
+                members.truncate(1);
+            }
             let empty = Record {
                 name: text.into(),
+                owner: self.scopes.owner(outer),
                 at,
                 fields: Vec::new(),
+                flattened: false,
                 size: 0,
                 align,
                 packed,
@@ -158,6 +198,25 @@ impl<'a> Parser<'a> {
         };
         self.scopes.declare(outer, text, entity.unwrap_or_else(|| Entity::Type(ty.clone().into())));
         Ok(ty)
+    }
+
+    /// Reads one base class of the struct whose names are in `scope`. One with no field takes no room.
+    fn base(&mut self, cursor: &mut Cursor<'a>, outer: usize, scope: usize) -> Option<Member> {
+        let (at, mut is_virtual) = (cursor.at(), false);
+        while matches!(cursor.peek(), "public" | "protected" | "private" | "virtual") {
+            is_virtual |= cursor.skip(1)[0].text == "virtual";
+        }
+        let base = self.name(cursor, outer);
+        if let Some(inherited) = base.as_ref().ok().and_then(Entity::scope) {
+            self.scopes.open(scope, inherited);
+        }
+        let ty = match base {
+            Ok(Entity::Type(Qualified { ty: ty @ Type::Record(_), .. })) if !is_virtual => ty,
+            Ok(Entity::Traits(_, problem)) if problem.message == NO_FIELD && !is_virtual => return None,
+            Ok(Entity::Traits(_, problem)) | Err(problem) => Type::Invalid(problem),
+            Ok(_) => Type::Invalid(at.problem("this base class cannot cross to Rust; make it a field")),
+        };
+        Some(Member::dissolving(ty, at))
     }
 
     /// The type in `struct Name`, which a later definition may complete.
@@ -220,9 +279,14 @@ impl<'a> Parser<'a> {
         let ty = match (failure, underlying) {
             (Some(problem), _) => Type::Invalid(problem),
             (_, None) => Type::Invalid(at.problem("only an enum over an integer type can cross to Rust")),
-            (_, Some(underlying)) => {
-                Type::Enum(Arc::new(Enum { name: text.into(), at, underlying, values, scope }))
-            }
+            (_, Some(underlying)) => Type::Enum(Arc::new(Enum {
+                name: text.into(),
+                owner: self.scopes.owner(outer),
+                at,
+                underlying,
+                values,
+                scope,
+            })),
         };
         self.scopes.declare(outer, text, Entity::Type(ty.clone().into()));
         Ok(ty)

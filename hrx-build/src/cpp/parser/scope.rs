@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::templates::Template;
 use super::types::Qualified;
 use super::values::Function;
-use super::{Parser, builtin};
+use super::{Parser, builtin, library};
 use crate::cpp::cursor::Cursor;
 use crate::cpp::expression::Expression;
 use crate::signature::Type;
@@ -24,6 +24,8 @@ pub(super) enum Entity<'a> {
     Traits(usize, Problem),
     Template(Rc<Template<'a>>),
     Function(Rc<Function<'a>>),
+    /// An alias for the struct of this name, seen from this scope, which is defined later.
+    Forward(usize, &'a str),
     /// Using it is this error.
     Unusable(Problem),
 }
@@ -44,6 +46,8 @@ struct Scope<'a> {
     parent: Option<usize>,
     /// `::a::b`, for a namespace.
     path: Option<String>,
+    /// `::a::B`, for structs too.
+    owner: String,
     names: HashMap<&'a str, Entity<'a>>,
     /// The scopes whose names are visible here too.
     opened: Vec<usize>,
@@ -56,21 +60,39 @@ impl<'a> Scopes<'a> {
         Self(vec![Scope {
             parent: None,
             path: Some(String::new()),
+            owner: String::new(),
             names: HashMap::new(),
             opened: Vec::new(),
         }])
     }
 
     pub(super) fn child(&mut self, parent: usize) -> usize {
-        self.0.push(Scope { parent: Some(parent), path: None, names: HashMap::new(), opened: Vec::new() });
+        let owner = self.owner(parent);
+        self.0.push(Scope {
+            parent: Some(parent),
+            path: None,
+            owner,
+            names: HashMap::new(),
+            opened: Vec::new(),
+        });
         self.0.len() - 1
+    }
+
+    pub(super) fn named_child(&mut self, parent: usize, name: Option<&str>) -> usize {
+        let scope = self.child(parent);
+        self.0[scope].owner.extend(name.into_iter().flat_map(|name| ["::", name]));
+        scope
+    }
+
+    pub(super) fn owner(&self, scope: usize) -> String {
+        self.0[scope].owner.clone()
     }
 
     pub(super) fn namespace(&mut self, parent: usize, name: &'a str) -> usize {
         if let Some(Entity::Namespace(known)) = self.0[parent].names.get(name) {
             return *known;
         }
-        let scope = self.child(parent);
+        let scope = self.named_child(parent, Some(name));
         self.0[scope].path = self.path(parent, name);
         self.declare(parent, name, Entity::Namespace(scope));
         scope
@@ -118,6 +140,10 @@ impl<'a> Parser<'a> {
                 None => self.scopes.lookup(scope, token.text),
                 Some(inner) => inner.and_then(|inner| self.scopes.member(inner, token.text)),
             };
+            let found = match found {
+                Some(Entity::Forward(home, name)) => self.scopes.lookup(*home, name),
+                other => other,
+            };
             // hrx's headers are not read; what they declare is known by its last name.
             let found = found.cloned().or_else(|| builtin::find(token.text));
             let entity = match found {
@@ -126,12 +152,12 @@ impl<'a> Parser<'a> {
                     self.instantiate(&template, cursor.within(arguments), scope)
                         .unwrap_or_else(Entity::Unusable)
                 }
+                Some(function @ Entity::Function(_)) => (cursor.group("<"), function).1,
                 Some(entity) => entity,
-                // `loom::type::buffer<T>` is passed as a pointer is.
-                None if token.text == "buffer" && cursor.peek() == "<" => {
-                    let element = cursor.group("<").unwrap_or_default();
-                    let Qualified { ty, constant } = self.type_id(cursor.within(element), scope)?;
-                    Entity::Type(Type::Pointer { to: Box::new(ty), constant }.into())
+                None if cursor.peek() == "<" && library::has(token.text) => {
+                    let arguments = cursor.group("<").unwrap_or_default();
+                    let arguments = cursor.within(arguments);
+                    self.nested(token.at, |parser| parser.library(token.text, arguments, scope))?
                 }
                 None => Entity::Unusable(
                     token

@@ -21,38 +21,70 @@ pub(super) struct Template<'a> {
     parameters: Tokens<'a>,
     declaration: Cursor<'a>,
     scope: usize,
-    /// The full specialisations: their arguments, and what follows those.
-    specialisations: Vec<(Cursor<'a>, Cursor<'a>)>,
+    /// Those with the fewest parameters first.
+    specialisations: Vec<Specialisation<'a>>,
+}
+
+#[derive(Clone)]
+struct Specialisation<'a> {
+    /// The names of its parameters. Each is one whole argument.
+    parameters: Vec<&'a str>,
+    arguments: Cursor<'a>,
+    /// What follows the arguments.
+    definition: Cursor<'a>,
 }
 
 /// A template's arguments, bound to its parameters' names.
-pub(super) struct Binding {
+pub(super) struct Binding<'a> {
     pub(super) scope: usize,
-    /// The arguments as part of a Rust name, such as `F32x16`.
-    label: String,
+    /// Each argument as part of a Rust name, such as `F32`, and itself.
+    arguments: Vec<(String, Entity<'a>)>,
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn declare_template(&mut self, parameters: Tokens<'a>, declaration: Cursor<'a>, scope: usize) {
         let mut cursor = declaration;
-        if !matches!(cursor.peek(), "struct" | "class" | "union" | "using") {
-            return;
+        if matches!(cursor.peek(), "struct" | "class" | "union" | "using") {
+            cursor.skip(1);
+        } else {
+            // A variable, whose name is the last before its value or its arguments.
+            let Some(end) = cursor.rest.iter().position(|token| matches!(token.text, "=" | "<" | "(")) else {
+                return;
+            };
+            if cursor.skip(end.saturating_sub(1)).iter().all(|token| token.text != "constexpr")
+                || cursor.look(1) == "("
+            {
+                return;
+            }
         }
-        cursor.skip(1);
         attribute::read(&mut cursor, &mut Vec::new());
         let Some(name) = cursor.name() else { return };
+        let names =
+            Vec::from_iter(split(parameters, true).into_iter().filter_map(|it| Some(it.last()?.text)));
+        let is_simple = |arguments: Tokens<'_>| {
+            let mentions = |argument: &Tokens<'_>| argument.iter().any(|token| names.contains(&token.text));
+            split(arguments, true).iter().all(|argument| argument.len() == 1 || !mentions(argument))
+        };
         let template = match (cursor.group("<"), self.scopes.member(scope, name.text)) {
             (None, _) => {
                 Template { name: name.text, parameters, declaration, scope, specialisations: Vec::new() }
             }
-            (Some(arguments), Some(Entity::Template(primary))) if parameters.is_empty() => {
-                let mut template = Template::clone(primary);
-                template.specialisations.push((cursor.within(arguments), cursor));
+            (Some(arguments), Some(Entity::Template(primary)))
+                if is_simple(arguments) && matches!(cursor.peek(), "{" | ":" | "final") =>
+            {
+                let (mut template, arguments) = (Template::clone(primary), cursor.within(arguments));
+                template.specialisations.push(Specialisation {
+                    parameters: names.clone(),
+                    arguments,
+                    definition: cursor,
+                });
+                template.specialisations.sort_by_key(|special| special.parameters.len());
                 template
             }
             _ => {
-                let problem =
-                    name.at.problem("hrx cannot choose among partial specialisations; name the type itself");
+                let problem = name
+                    .at
+                    .problem("hrx cannot choose among these specialisations; write the type or value itself");
                 return self.scopes.declare(scope, name.text, Entity::Unusable(problem));
             }
         };
@@ -66,9 +98,10 @@ impl<'a> Parser<'a> {
         home: usize,
         arguments: Cursor<'a>,
         caller: usize,
-    ) -> Result<Binding, Problem> {
+    ) -> Result<Binding<'a>, Problem> {
         self.count_instantiation(arguments.at())?;
         let (scope, mut labels) = (self.scopes.child(home), Vec::new());
+        let mut entities = Vec::new();
         let (parameters, given) = (split(parameters, true), split(arguments.rest, true));
         if given.len() > parameters.len() {
             return Err(arguments.at().problem(format!("the template takes {} arguments", parameters.len())));
@@ -98,11 +131,12 @@ impl<'a> Parser<'a> {
                 labels.push(value.to_string().replace('-', "Minus"));
                 Entity::Value(Expression::Constant(value), None)
             };
+            entities.push(entity.clone());
             if let Some(name) = head.last().filter(|last| last.kind == Kind::Name) {
                 self.scopes.declare(scope, name.text, entity);
             }
         }
-        Ok(Binding { scope, label: labels.join("x") })
+        Ok(Binding { scope, arguments: labels.into_iter().zip(entities).collect() })
     }
 
     pub(super) fn instantiate(
@@ -112,20 +146,27 @@ impl<'a> Parser<'a> {
         caller: usize,
     ) -> Result<Entity<'a>, Problem> {
         self.nested(arguments.at(), |parser| {
-            let Binding { scope, label } =
+            let Binding { scope, arguments } =
                 parser.bind(template.parameters, template.scope, arguments, caller)?;
-            for (special, definition) in &template.specialisations {
-                if parser.bind(template.parameters, template.scope, *special, template.scope)?.label == label
+            let label = Vec::from_iter(arguments.iter().map(|argument| &*argument.0)).join("x");
+            for special in &template.specialisations {
+                // Its parameters stand for the arguments in their places; it applies if all then agree.
+                let inner = parser.scopes.child(template.scope);
+                for (pattern, (_, argument)) in
+                    split(special.arguments.rest, true).into_iter().zip(&arguments)
                 {
-                    let mut definition = *definition;
-                    let ty = parser.record_body(
-                        &mut definition,
-                        template.declaration.rest[0],
-                        Some(template.name),
-                        Vec::new(),
-                        scope,
-                    );
-                    return parser.instance(template, ty.map(|_| ()), scope, &label);
+                    if let Some(name) = pattern.first().filter(|name| special.parameters.contains(&name.text))
+                    {
+                        parser.scopes.declare(inner, name.text, argument.clone());
+                    }
+                }
+                let own =
+                    parser.bind(template.parameters, template.scope, special.arguments, inner)?.arguments;
+                if own.iter().map(|it| &it.0).eq(arguments.iter().map(|it| &it.0)) {
+                    let (mut definition, keyword) = (special.definition, template.declaration.rest[0]);
+                    let ty =
+                        parser.record_body(&mut definition, keyword, Some(template.name), Vec::new(), inner);
+                    return parser.instance(template, ty.map(|_| ()), inner, &label);
                 }
             }
             let read = parser.declaration(template.declaration, None, scope, None);

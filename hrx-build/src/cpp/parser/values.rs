@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::Parser;
-use super::scope::Entity;
+use super::scope::{Entity, GLOBAL};
 use super::types::is_type_keyword;
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::{self, Expression, Names};
 use crate::cpp::lexer::{Kind, Token, spell};
+use crate::cpp::preprocessor::Unit;
 use crate::signature::{Constant, Scalar, Type};
 use crate::source::Problem;
 
@@ -67,6 +68,10 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
                     if let (Expression::Constant(value), Some(path), true) = (&value, path, self.0.in_kernel)
                     {
                         self.0.constants.insert(path.clone(), Constant { path, value: *value, at });
+                    }
+                    // As in `numeric_limits<int>::max()`.
+                    if (cursor.peek(), cursor.look(1)) == ("(", ")") {
+                        cursor.skip(2);
                     }
                     return Ok(Some(value));
                 }
@@ -141,6 +146,18 @@ impl<'a> Parser<'a> {
             Entity::Unusable(name.at.problem(format!("`{}` is not an integer", name.text)))
         };
         self.scopes.declare(scope, name.text, entity);
+    }
+
+    /// Has the compiler confirm the macros of contracts, since it may have taken another arm of an `#if`.
+    pub(super) fn confirm_macros(&mut self, unit: &'a Unit<'a>) {
+        for (name, body) in &unit.conditional_macros {
+            let is_used =
+                body.iter().any(|token| self.attribute_tokens.contains(&(token.at.file, token.at.offset)));
+            if let Some(Ok(value)) = is_used.then(|| self.constant(Cursor::new(body, name.at), GLOBAL)) {
+                self.constants
+                    .insert(name.text.into(), Constant { path: name.text.into(), value, at: name.at });
+            }
+        }
     }
 
     /// Declares the function if it is `constexpr` and only returns an expression.

@@ -62,8 +62,6 @@ __HRX_INLINE int __double2hiint(double x) { return __double_as_longlong(x) >> 32
 __HRX_INLINE int __double2loint(double x) { return __double_as_longlong(x); }
 __HRX_INLINE double __hiloint2double(int high, int low) { return __longlong_as_double(__hrx::u64(high) << 32 | unsigned(low)); }
 
-template <class T> __HRX_INLINE T __ldg(const T* address) { return *address; }
-
 // Two type parameters make these less special than a source's own `min(T, T)`, which is then preferred.
 template <class A, class B> __HRX_INLINE constexpr auto min(A a, B b) -> decltype(a + b) {
     using T = decltype(a + b);

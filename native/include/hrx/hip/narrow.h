@@ -10,6 +10,14 @@ template <> struct narrow_types<_Float16> { using type = _Float16; };
 template <> struct narrow_types<__bf16> { using type = __bf16; };
 template <class T> using narrow = typename narrow_types<T>::type;
 template <class T> using narrow2 = vector<narrow<T>, 2>;
+
+// The greatest `T` that is at most `exact`, or with `up` the least that is at least it.
+template <class T> __HRX_INLINE T directed(double exact, bool up) {
+    T nearest = T(float(exact));
+    unsigned short bits = __builtin_bit_cast(unsigned short, nearest);
+    if (up ? float(nearest) < exact : float(nearest) > exact) bits += up == (exact > 0) ? 1 : -1;
+    return __builtin_bit_cast(T, bits);
+}
 }  // namespace __hrx
 
 #define __HRX_UNARY(name, name2, ...)                                                       \
@@ -29,6 +37,8 @@ __HRX_BINARY(__hmul, a * b)
 __HRX_BINARY(__hdiv, a / b)
 __HRX_BINARY(__hmax, __builtin_elementwise_maxnum(a, b))
 __HRX_BINARY(__hmin, __builtin_elementwise_minnum(a, b))
+__HRX_BINARY(__hmax_nan, a != a ? a : b != b ? b : __hmax(a, b))
+__HRX_BINARY(__hmin_nan, a != a ? a : b != b ? b : __hmin(a, b))
 __HRX_COMPARISON(eq, a == b)
 __HRX_COMPARISON(ne, a < b || a > b)
 __HRX_COMPARISON(lt, a < b)
@@ -70,6 +80,15 @@ template <class T> __HRX_INLINE float __low2float(__hrx::vector<T, 2> a) { retur
 template <class T> __HRX_INLINE float __high2float(__hrx::vector<T, 2> a) { return a.y; }
 template <class T> __HRX_INLINE __hrx::narrow2<T> __lowhigh2highlow(__hrx::vector<T, 2> a) { return {a.y, a.x}; }
 
+#define __HRX_DIRECTED(name, T, from, From)                                                                             \
+    template <class R = T> __HRX_INLINE R __##from##2##name##_ru(From a) { return __hrx::directed<R>(a, true); }        \
+    template <class R = T> __HRX_INLINE R __##from##2##name##_rd(From a) { return __hrx::directed<R>(a, false); }       \
+    template <class R = T> __HRX_INLINE R __##from##2##name##_rz(From a) { return __hrx::directed<R>(a, double(a) < 0); }
+#define __HRX_TO_INTEGERS(name, T, mode)                                                                                \
+    template <class R = int> __HRX_INLINE R __##name##2int_##mode(T a) { return __float2int_##mode(a); }                \
+    template <class R = unsigned> __HRX_INLINE R __##name##2uint_##mode(T a) { return __float2uint_##mode(a); }         \
+    template <class R = long long> __HRX_INLINE R __##name##2ll_##mode(T a) { return __float2ll_##mode(a); }
+
 // The conversions, whose names hold the type's: `half` or `bfloat16`.
 #define __HRX_NARROW_CONVERSIONS(name, T)                                                                              \
     __HRX_INLINE T __float2##name(float a) { return T(a); }                                                            \
@@ -80,10 +99,9 @@ template <class T> __HRX_INLINE __hrx::narrow2<T> __lowhigh2highlow(__hrx::vecto
     __HRX_INLINE T __short2##name##_rn(short a) { return T(a); }                                                       \
     __HRX_INLINE T __ushort2##name##_rn(unsigned short a) { return T(a); }                                             \
     __HRX_INLINE float __##name##2float(T a) { return a; }                                                             \
-    __HRX_INLINE int __##name##2int_rn(T a) { return __float2int_rn(a); }                                              \
-    __HRX_INLINE int __##name##2int_rz(T a) { return __float2int_rz(a); }                                              \
-    __HRX_INLINE unsigned __##name##2uint_rn(T a) { return __float2uint_rn(a); }                                       \
-    __HRX_INLINE unsigned __##name##2uint_rz(T a) { return __float2uint_rz(a); }                                       \
+    __HRX_DIRECTED(name, T, float, float) __HRX_DIRECTED(name, T, int, int) __HRX_DIRECTED(name, T, uint, unsigned)    \
+    __HRX_TO_INTEGERS(name, T, rn) __HRX_TO_INTEGERS(name, T, rz)                                                      \
+    __HRX_TO_INTEGERS(name, T, ru) __HRX_TO_INTEGERS(name, T, rd)                                                      \
     __HRX_INLINE short __##name##_as_short(T a) { return __builtin_bit_cast(short, a); }                               \
     __HRX_INLINE unsigned short __##name##_as_ushort(T a) { return __builtin_bit_cast(unsigned short, a); }            \
     __HRX_INLINE T __short_as_##name(short a) { return __builtin_bit_cast(T, a); }                                     \
