@@ -88,6 +88,14 @@ impl Type {
         }
     }
 
+    pub(crate) fn is_guarded(&self) -> bool {
+        match self {
+            Self::Record(record) => record.guarded,
+            Self::Array(element, _) => element.is_guarded(),
+            _ => false,
+        }
+    }
+
     /// Equal for two types just if Rust can use one definition for both.
     pub(crate) fn shape(&self) -> String {
         match self {
@@ -125,6 +133,8 @@ pub(crate) struct Record {
     pub(crate) fields: Vec<Field>,
     /// Whether some fields are those of a base, or of an anonymous member.
     pub(crate) flattened: bool,
+    /// Whether it, or a struct within it, may have members that are not public.
+    pub(crate) guarded: bool,
     pub(crate) size: u64,
     pub(crate) align: u64,
     /// The limit on its fields' alignment.

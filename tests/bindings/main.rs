@@ -6,6 +6,7 @@ mod attribute;
 mod block;
 mod records;
 mod scalars;
+mod spellings;
 mod targets;
 mod variants;
 

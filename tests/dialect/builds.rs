@@ -142,6 +142,7 @@ fn the_headers_build_for_each_family_standard_and_level() {
             p[threadIdx.x] = loom::kernel::workgroup::scan::addf(powf(p[0], sinf(p[1]))) + __shfl_xor(hexp(*h), 1);
             atomicAdd(n, __dp4a(n[1], n[2], loom::kernel::subgroup::reduce::maxsi(gridDim.x + 0 * *n)));
             assert(printf(\"%d\\n\", *n) >= 0);
+            n[3] = clock64() + wall_clock64();
         }";
     for (target, standard, level, version) in [
         ("gfx1151", "c++17", 0, 4),
@@ -156,5 +157,28 @@ fn the_headers_build_for_each_family_standard_and_level() {
             ..options(target)
         };
         assert_eq!(build(Source::Inline(source.clone()), options), "", "{target}");
+    }
+}
+
+#[test]
+fn a_contract_that_the_compiler_reads_otherwise_stops_the_build() {
+    let source = "#if __has_builtin(__builtin_absent)
+        #define BLOCK 64
+        #else
+        #define BLOCK 256
+        #endif
+        [[loom::kernel, loom::workgroup_size(BLOCK, 1, 1)]] void k() {}";
+    let messages = build(Source::Inline(source.into()), options("gfx1151"));
+    assert!(messages.starts_with("hrx read that `BLOCK` is 64, but the compiler disagrees"), "{messages}");
+}
+
+#[test]
+fn what_is_missing_or_meant_for_the_host_is_explained() {
+    for (line, message) in [
+        ("int f() { return threadIdx.x; }", "needs `#include <hip/hip_runtime.h>`"),
+        ("#include <iostream>", "under `#ifndef __HRX__`"),
+        ("__global__ void k() {} void f() { k<<<1, 1>>>(); }", "under `#ifndef __HRX__`"),
+    ] {
+        assert_refused(options("gfx1151"), line, message);
     }
 }

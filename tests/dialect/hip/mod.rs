@@ -2,6 +2,7 @@
 
 mod amd;
 mod atomics;
+mod cuda;
 mod lanes;
 mod memory;
 mod numbers;

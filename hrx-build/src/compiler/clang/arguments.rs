@@ -44,6 +44,9 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
         }
         .split_whitespace(),
     );
+    // Confirming a layout takes the name of every field.
+    let mut parameters = job.interface.kernels.iter().flat_map(|kernel| &kernel.parameters);
+    command.args(parameters.any(|parameter| parameter.ty.is_guarded()).then_some("-fno-access-control"));
     command.arg("-isystem").arg(headers);
     for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
         command.arg(OsString::from_iter([flag.as_ref(), headers.as_os_str(), "=hrx".as_ref()]));

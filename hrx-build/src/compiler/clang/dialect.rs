@@ -82,7 +82,7 @@ impl<'a> Dialect<'a> {
 
     /// What clang needs changed in `text`, besides attributes.
     pub(super) fn edits(&self, text: &str) -> Vec<Edit> {
-        let matters = ["config", "alloca", "bf16", "BF16"].iter().any(|word| text.contains(word));
+        let matters = ["config", "alloca", "bf16", "BF16", "((global"].iter().any(|word| text.contains(word));
         let (tokens, mut edits) = (if matters { tokenize(text, 0) } else { Vec::new() }, Vec::new());
         let mut replace = |range, text| edits.push(Edit { range, text });
         for Config { key, name, end, conditions } in configs(&tokens) {
@@ -105,6 +105,9 @@ impl<'a> Dialect<'a> {
             if let Some((start, end)) = allocated(&tokens[index..]) {
                 replace(start..start, "__HRX_SITE(".into());
                 replace(end..end, ")".into());
+            } else if token.text == "global" && text[..token.start()].ends_with("__attribute__((") {
+                // As the prelude's `__global__`.
+                replace(token.start()..token.end(), "overloadable, always_inline".into());
             } else if let Some(digits) = bfloat_literal(token) {
                 replace(token.start()..token.end(), format!("((__bf16){digits})"));
             }

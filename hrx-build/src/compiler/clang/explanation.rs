@@ -6,7 +6,14 @@ use crate::diagnostic::Severity;
 pub(super) fn explain(message: Message) -> Message {
     let quoted = |before: &str| Some(message.text.strip_prefix(before)?.split_once('\'')?.0);
     let advised = || advice(&message.text).map(|advice| format!("{}; {advice}", message.text));
-    let explained = if let Some(name) = quoted("unknown attribute '") {
+    let explained = if let Some(start) = message.text.find("hrx read that ") {
+        // The condition is hrx's own, and of no use to the reader.
+        Some(message.text[start..].into())
+    } else if message.text.ends_with("call to '__hrx_parameters'") {
+        Some(
+            "hrx cannot tell this kernel from others of its name, or a template's arguments are wrong".into(),
+        )
+    } else if let Some(name) = quoted("unknown attribute '") {
         unknown_attribute(name)
     } else if let Some(name) = quoted("use of undeclared identifier '").or(quoted("unknown type name '")) {
         unknown_name(name).or_else(advised)

@@ -77,6 +77,8 @@ impl Compiler for Clang {
         let mut messages = Vec::from_iter(log.lines().filter_map(message).map(explanation::explain));
         if messages.iter().any(|message| message.severity == Severity::Error) {
             drop_unmatched_brackets(&mut messages);
+            // An alias of the confirmation is missing only after another error.
+            messages.retain(|message| !message.text.starts_with("use of undeclared identifier '__hrx_t"));
             return Ok(Compiled { object: None, messages });
         } else if !succeeded {
             return Err(Diagnostic::error(

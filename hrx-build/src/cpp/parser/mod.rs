@@ -326,6 +326,7 @@ impl<'a> Parser<'a> {
                 declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
                 self.alias(scope, name.text, declared.ty);
             } else if let Some(members) = members.as_deref_mut().filter(|_| is_field) {
+                self.declare_variable(name.text, declared.ty.ty.clone(), &[], scope);
                 let ty = records::named(declared.ty.ty, name.text);
                 members.push(Member {
                     field: Field { name: name.text.into(), ty, offset: 0, wrapper: None },
@@ -334,6 +335,8 @@ impl<'a> Parser<'a> {
                     packed: declared.attributes.iter().any(|attribute| attribute.name == "packed"),
                     dissolves: false,
                 });
+            } else if matches!(declared.ty.ty, Type::Array(..)) {
+                self.declare_variable(name.text, declared.ty.ty, value, scope);
             } else if declared.ty.constant && !value.is_empty() {
                 self.declare_constant(name, &declared.ty.ty, Cursor::new(value, name.at), scope);
             }

@@ -66,6 +66,7 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
         field.offset = end.next_multiple_of(align);
         (end, record.align) = (field.offset + field.ty.size(), record.align.max(align));
         record.flattened |= dissolves;
+        record.guarded |= field.ty.is_guarded();
         match &field.ty {
             Type::Record(inner) if dissolves => {
                 placed.extend(
@@ -183,6 +184,8 @@ impl<'a> Parser<'a> {
                 at,
                 fields: Vec::new(),
                 flattened: false,
+                guarded: keyword.text == "class"
+                    || body.iter().any(|token| matches!(token.text, "private" | "protected")),
                 size: 0,
                 align,
                 packed,

@@ -26,6 +26,8 @@ pub(super) enum Entity<'a> {
     Function(Rc<Function<'a>>),
     /// An alias for the struct of this name, seen from this scope, which is defined later.
     Forward(usize, &'a str),
+    /// A field or a table, of which only the size can be asked.
+    Variable(Type),
     /// Using it is this error.
     Unusable(Problem),
 }

@@ -126,6 +126,15 @@ impl<'a> Parser<'a> {
                 let ty = self.type_id(argument, written_in)?;
                 labels.push(upper_camel(&ty.ty.to_string()));
                 Entity::Type(ty)
+            } else if let [function] = argument.rest
+                && self.helpers.contains(function.text)
+                && self
+                    .scopes
+                    .lookup(written_in, function.text)
+                    .is_none_or(|it| matches!(it, Entity::Function(_)))
+            {
+                labels.push(upper_camel(function.text));
+                Entity::Unusable(function.at.problem("expected an integer"))
             } else {
                 let value = self.constant(argument, written_in)?;
                 labels.push(value.to_string().replace('-', "Minus"));

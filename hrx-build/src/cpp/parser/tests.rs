@@ -7,7 +7,7 @@ use crate::options::Options;
 use crate::pipeline::Source;
 
 /// Declarations, the parameters of a kernel after them, and those in Rust.
-const CASES: [(&str, &str, &str); 16] = [
+const CASES: [(&str, &str, &str); 23] = [
     ("", "long unsigned int long a, char b, signed c", "a: u64, b: i8, c: i32"),
     (
         "",
@@ -43,6 +43,29 @@ const CASES: [(&str, &str, &str); 16] = [
         "int (*a)[N + sizeof(short)]",
         "a: &mut [[i32; 8]]",
     ),
+    ("typedef struct Node_ Node; struct Node_ { int a; };", "Node* a", "a: &mut [Node_]"),
+    (r"constexpr unsigned M = ~0u >> 29;", r"int (*a)[M + '\n' + '\x10' + (-1u > 0)]", "a: &mut [[i32; 34]]"),
+    (
+        "constexpr int lg(int n) { return n < 2 ? 0 : 1 + lg(n / 2); } template <int N> constexpr int W = N * 2;",
+        "int (*a)[lg(8) + W<2>]",
+        "a: &mut [[i32; 7]]",
+    ),
+    (
+        "struct H { short a[3]; }; constexpr int t[] = {1, 2, 3,};",
+        "int (*a)[sizeof(H::a) + sizeof(t) / sizeof(t[0])]",
+        "a: &mut [[i32; 9]]",
+    ),
+    (
+        "template <class T, int N> struct V { using E = T; }; template <class U> struct V<U, 1> { using E = U*; };",
+        "V<int, 2>::E a, V<short, 1>::E b",
+        "a: i32, b: &mut [i16]",
+    ),
+    (
+        "using T = std::conditional_t<(std::numeric_limits<short>::max() == 32767), float, double>;",
+        "T a, std::make_unsigned<long>::type b, std::array<int, 5>* c",
+        "a: f32, b: u64, c: &mut [[i32; 5]]",
+    ),
+    ("#if UINTPTR_MAX > 0xffffffff\nusing T = long;\n#endif\n", "T a", "a: i64"),
     ("const char* text = R\"(}\")\"; /* __global__ void no() {} */", "int größe", "größe: i32"),
 ];
 

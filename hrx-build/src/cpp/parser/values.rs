@@ -47,7 +47,7 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
             word @ ("sizeof" | "alignof") => {
                 cursor.skip(1);
                 let inside = cursor.group("(").ok_or_else(|| cursor.unexpected("a type in parentheses"))?;
-                return match self.0.type_id(cursor.within(inside), scope)?.ty {
+                return match self.0.measured(cursor.within(inside), scope)? {
                     Type::Invalid(problem) => Err(problem),
                     ty => Ok(Some(Expression::Constant(
                         if word == "sizeof" { ty.size() } else { ty.align() }.into(),
@@ -123,6 +123,31 @@ impl<'a> Parser<'a> {
         fitting.ok_or_else(|| {
             cursor.at().problem(format!("this is {value}, but must be from {least} to {greatest}"))
         })
+    }
+
+    pub(super) fn declare_variable(&mut self, name: &'a str, mut ty: Type, value: Tokens<'a>, scope: usize) {
+        if let (Type::Array(element, count @ 0), [open, values @ .., _]) = (&mut ty, value) {
+            let is_flat = open.text == "{" && matches!(**element, Type::Scalar(_) | Type::Enum(_));
+            *count = if is_flat { split(values, false).len() as u64 } else { 0 };
+        }
+        // A type of the same name can still be reached, as in `struct point point;`.
+        if !matches!(ty, Type::Array(_, 0)) && self.scopes.lookup(scope, name).is_none() {
+            self.scopes.declare(scope, name, Entity::Variable(ty));
+        }
+    }
+
+    /// The operand of `sizeof`: a type, a variable, or an element of one.
+    fn measured(&mut self, operand: Cursor<'a>, scope: usize) -> Result<Type, Problem> {
+        let mut cursor = operand;
+        let Ok(Entity::Variable(mut ty)) = self.name(&mut cursor, scope) else {
+            return Ok(self.type_id(operand, scope)?.ty);
+        };
+        while let Type::Array(element, _) = &ty
+            && cursor.group("[").is_some()
+        {
+            ty = Type::clone(element);
+        }
+        cursor.finish().map(|()| ty)
     }
 
     pub(super) fn declare_constant(

@@ -50,6 +50,21 @@ __HRX_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum 
 // Adds the products of four pairs of bytes, which are signed if `T` is.
 template <class T> __HRX_INLINE T __dp4a(T a, T b, __hrx::same<T> sum) { return __hrx::dot4<__is_signed(T), __is_signed(T)>(a, b, sum); }
 
+// CUDA's operations on each of the bytes in a word.
+#define __HRX_BYTEWISE(name, Byte, ...)                                                  \
+    template <class Word = unsigned> __HRX_INLINE Word name(unsigned x, unsigned y) {    \
+        using Bytes = Byte __attribute__((ext_vector_type(4)));                          \
+        Bytes a = __builtin_bit_cast(Bytes, Word(x)), b = __builtin_bit_cast(Bytes, Word(y)); \
+        return __builtin_bit_cast(Word, __VA_ARGS__);                                    \
+    }
+__HRX_BYTEWISE(__vadd4, unsigned char, a + b)
+__HRX_BYTEWISE(__vsub4, unsigned char, a - b)
+__HRX_BYTEWISE(__vaddss4, signed char, __builtin_elementwise_add_sat(a, b))
+__HRX_BYTEWISE(__vsubss4, signed char, __builtin_elementwise_sub_sat(a, b))
+__HRX_BYTEWISE(__vcmpeq4, signed char, a == b)
+__HRX_BYTEWISE(__vcmpne4, signed char, a != b)
+#undef __HRX_BYTEWISE
+
 #define __HRX_REINTERPRET(name, To, From) __HRX_INLINE To name(From x) { return __builtin_bit_cast(To, x); }
 __HRX_REINTERPRET(__float_as_int, int, float)
 __HRX_REINTERPRET(__float_as_uint, unsigned, float)

@@ -1,0 +1,3 @@
+#include "shapes.h"
+
+using namespace shapes;
