@@ -74,8 +74,10 @@ pub(crate) fn compare(device: &Device) -> Result {
         ("cudarc", &mut tracked, Vec::new()),
         ("cudarc without event tracking", &mut untracked, Vec::new()),
     ];
-    for _ in 0..41 {
-        for (_, round, rates) in &mut ways {
+    for turn in 0..80 {
+        // Each way follows each other one equally often.
+        for index in [[0, 1, 3, 2], [1, 2, 0, 3], [2, 3, 1, 0], [3, 0, 2, 1]][turn % 4] {
+            let (_, round, rates) = &mut ways[index];
             let start = Instant::now();
             round()?;
             device.synchronize()?;

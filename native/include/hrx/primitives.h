@@ -67,6 +67,7 @@ __HRX_INLINE u32 lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn
 __HRX_INLINE u64 ballot(u64, bool vote) { return __builtin_amdgcn_ballot_w64(vote); }
 #endif
 __HRX_INLINE u64 active_lanes() { return ballot(0, true); }
+__HRX_INLINE u64 arrived_lanes() { return active_lanes(); }
 
 // `word` as lane `source` has it.
 __HRX_INLINE u32 read_lane(u64, u32 word, u32 source) {
@@ -158,7 +159,9 @@ __HRX_INLINE void wave_barrier(u64 lanes) { __nvvm_bar_warp_sync(lanes); }
 
 __HRX_INLINE u32 lane() { return __nvvm_read_ptx_sreg_laneid(); }
 __HRX_INLINE u64 ballot(u64 lanes, bool vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
-__HRX_INLINE u64 active_lanes() { return __nvvm_activemask(); }
+// Lanes that parted at a branch need not have met again after it, so this waits for all that have not ended.
+__HRX_INLINE u64 active_lanes() { return ballot(whole_wave, true); }
+__HRX_INLINE u64 arrived_lanes() { return __nvvm_activemask(); }
 __HRX_INLINE u32 read_lane(u64 lanes, u32 word, u32 source) { return __nvvm_shfl_sync_idx_i32(lanes, word, source, 31); }
 __HRX_INLINE u32 read_first_lane(u32 word) {
     u64 lanes = active_lanes();

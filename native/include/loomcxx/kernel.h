@@ -59,7 +59,10 @@ __HRX_INLINE bool any(bool predicate) { return ballot(predicate) != 0; }
 __HRX_INLINE bool all(bool predicate) { return ballot(!predicate) == 0; }
 }  // namespace vote
 
-template <class Mask = unsigned long long> __HRX_INLINE Mask active_mask() { return vote::ballot<Mask>(true); }
+template <class Mask = unsigned long long> __HRX_INLINE Mask active_mask() {
+    static_assert(8 * sizeof(Mask) >= __hrx::wave_size, "the mask needs a bit for each lane of the subgroup");
+    return __hrx::arrived_lanes();
+}
 
 template <class T> __HRX_INLINE T broadcast(T value, unsigned lane) { return __hrx::shuffle(__hrx::active_lanes(), value, lane); }
 template <class T> __HRX_INLINE T broadcast_first(T value) {

@@ -23,8 +23,9 @@ const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -p
     -mllvm -amdgpu-internalize-symbols -debug-info-kind=line-tables-only -dwarf-version=5 \
     -mprintf-kind=buffered -x hip";
 
+/// With PTX 8, LLVM adds pairs of 16-bit integers in one instruction, which the driver gets wrong for a constant.
 const NVIDIA: &str =
-    "-triple nvptx64-nvidia-cuda -S -target-feature +ptx80 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
+    "-triple nvptx64-nvidia-cuda -S -target-feature +ptx78 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
 
 const FAST_MATH: &str = "-ffp-contract=fast-honor-pragmas -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";

@@ -6,6 +6,7 @@ mod arguments;
 mod dialect;
 mod entries;
 mod explanation;
+mod ptx;
 mod shelter;
 mod unused;
 
@@ -88,8 +89,7 @@ impl Compiler for Clang {
         let mut object = fs::read(&output)
             .map_err(|error| Diagnostic::io("read the compiler's output", &output, &error))?;
         if matches!(job.target, Target::Nvidia(_)) {
-            // The driver takes PTX as a C string.
-            object.push(0);
+            object = ptx::finish(&String::from_utf8_lossy(&object));
         }
         // Unoptimised code keeps a dead copy of each kernel's body, which this warning is about.
         messages

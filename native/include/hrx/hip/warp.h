@@ -4,7 +4,7 @@
 #include <hrx/lanes.h>
 
 __HRX_INLINE unsigned __lane_id() { return __hrx::lane(); }
-__HRX_INLINE unsigned long long __activemask() { return __hrx::active_lanes(); }
+__HRX_INLINE unsigned long long __activemask() { return __hrx::arrived_lanes(); }
 __HRX_INLINE unsigned long long __lanemask_lt() { return (1ull << __hrx::lane()) - 1; }
 __HRX_INLINE unsigned long long __lanemask_eq() { return 1ull << __hrx::lane(); }
 __HRX_INLINE unsigned long long __lanemask_gt() { return __hrx::whole_wave & ~1ull << __hrx::lane(); }
@@ -12,7 +12,7 @@ __HRX_INLINE unsigned long long __lanemask_gt() { return __hrx::whole_wave & ~1u
 __HRX_INLINE unsigned long long __ballot_sync(unsigned long long lanes, int vote) { return __hrx::ballot(lanes, vote) & lanes; }
 __HRX_INLINE int __any_sync(unsigned long long lanes, int vote) { return __ballot_sync(lanes, vote) != 0; }
 __HRX_INLINE int __all_sync(unsigned long long lanes, int vote) { return __ballot_sync(lanes, !vote) == 0; }
-__HRX_INLINE unsigned long long __ballot(int vote) { return __hrx::ballot(__activemask(), vote); }
+__HRX_INLINE unsigned long long __ballot(int vote) { return __hrx::ballot(__hrx::active_lanes(), vote); }
 __HRX_INLINE unsigned long long __ballot64(int vote) { return __ballot(vote); }
 __HRX_INLINE int __any(int vote) { return __ballot(vote) != 0; }
 __HRX_INLINE int __all(int vote) { return __ballot(!vote) == 0; }
@@ -22,7 +22,7 @@ __HRX_INLINE int __all(int vote) { return __ballot(!vote) == 0; }
         return __hrx::shuffle(lanes, value, __hrx::source(operand, width));                                      \
     }                                                                                                            \
     template <class T> __HRX_INLINE T name(T value, unsigned operand, int width = __hrx::wave_size) {            \
-        return name##_sync(__activemask(), value, operand, width);                                               \
+        return name##_sync(__hrx::active_lanes(), value, operand, width);                                               \
     }
 __HRX_SHUFFLE(__shfl, lane_at)
 __HRX_SHUFFLE(__shfl_up, lane_below)
@@ -63,4 +63,4 @@ template <class T> __HRX_INLINE unsigned long long __match_any_sync(unsigned lon
     }
     return matching;
 }
-template <class T> __HRX_INLINE unsigned long long __match_any(T value) { return __match_any_sync(__activemask(), value); }
+template <class T> __HRX_INLINE unsigned long long __match_any(T value) { return __match_any_sync(__hrx::active_lanes(), value); }

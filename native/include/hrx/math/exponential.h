@@ -78,6 +78,8 @@ template <class T> __HRX_INLINE pair<T> precise_log(T x) {
 template <class T> __HRX_INLINE T pow(T x, T y) {
     T base = fabs(x), size = exp2(precise_log(base) * log2_e<T> * y);
     if (base == 0 || base == infinity<T>) size = y != y ? y : (base == 0) == (y < 0) ? infinity<T> : 0;
+    // Otherwise the hardware's rounding could take the greatest number to infinity.
+    if (y == 1) size = base;
     if (y == 0 || (base == 1 && (x > 0 || y == y))) size = 1;
     bool whole = trunc(y) == y, odd = whole && trunc(y / 2) != y / 2;
     return x < 0 && finite(x) && !whole ? invalid<T> : odd ? copysign(size, x) : size;

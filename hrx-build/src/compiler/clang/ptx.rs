@@ -1,0 +1,56 @@
+//! PTX as NVIDIA's driver needs it.
+
+use std::fmt::Write;
+
+/// Mends `text`, and ends it with the NUL that makes it a C string.
+pub(super) fn finish(text: &str) -> Vec<u8> {
+    let mut mended = String::with_capacity(text.len() + 1);
+    for line in text.split_inclusive('\n') {
+        mended += narrowing_store(line).as_deref().unwrap_or(line);
+    }
+    (mended + "\0").into()
+}
+
+/// LLVM stores the low bits of a register as they are. If a float instruction wrote that register, the driver
+/// converts the number instead. So the bits go through an integer instruction first.
+fn narrowing_store(line: &str) -> Option<String> {
+    let (operation, operands) = line.strip_prefix("\tst.")?.split_once(char::is_whitespace)?;
+    let bits: u32 = operation.rsplit('.').next()?.strip_prefix('b')?.parse().ok()?;
+    let (address, values) = operands.split_once("], ")?;
+    let (mut before, mut stored) = (String::new(), String::new());
+    for (index, piece) in values.split_inclusive([',', '{', '}', ';', ' ']).enumerate() {
+        let name = piece.trim_end_matches([',', '}', ';']);
+        let width = match name.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
+            "%rs" => 16,
+            "%r" => 32,
+            "%rd" => 64,
+            _ => 0,
+        };
+        if width > bits {
+            _ = write!(
+                before,
+                ".reg .b{width} %low{index}; and.b{width} %low{index}, {name}, {}; ",
+                (1u64 << bits) - 1
+            );
+            _ = write!(stored, "%low{index}{}", &piece[name.len()..]);
+        } else {
+            stored += piece;
+        }
+    }
+    (!before.is_empty())
+        .then(|| format!("\t{{ {before}st.{operation} {}], {} }}\n", address.trim(), stored.trim_end()))
+}
+
+#[test]
+fn only_a_store_that_narrows_is_changed() {
+    let kept = "\tst.global.b64 \t[%rd1], %rd2;\n\tst.b8 \t[%rd1], 7;\n\tld.b8 \t%r1, [%rd1];\n";
+    assert_eq!(finish(kept), format!("{kept}\0").as_bytes());
+    assert_eq!(
+        narrowing_store("\tst.global.b32 \t[%rd5+4], %rd34;\n").unwrap(),
+        "\t{ .reg .b64 %low0; and.b64 %low0, %rd34, 4294967295; st.global.b32 [%rd5+4], %low0; }\n"
+    );
+    assert_eq!(
+        narrowing_store("\tst.v2.b8 \t[%rd1], {1, %rs2};\n").unwrap(),
+        "\t{ .reg .b16 %low3; and.b16 %low3, %rs2, 255; st.v2.b8 [%rd1], {1, %low3}; }\n"
+    );
+}
