@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{fmt, fs};
 
-use hrx_build::__private::{self as pipeline, Embedding, Options, Project, Request, Severity, Source};
+use hrx_build::__private::{self as pipeline, Options, Project, Request, Severity, Source};
 use hrx_build::Math;
 use libloading::Library;
 
@@ -64,16 +64,7 @@ impl Batch {
         {
             return Err(format!("{self}, in {}, does not compile: {error}", self.save()));
         }
-        let mut bundle = Vec::new();
-        let keep = |embedding: &Embedding| {
-            bundle = match embedding {
-                Embedding::Bytes(bytes) => bytes.clone(),
-                Embedding::File(path, _) => fs::read(path).unwrap(),
-            };
-            Ok(String::new())
-        };
-        output.rust("hrx", ("", 0), keep).map_err(|error| error.to_string())?;
-        Ok(bundle)
+        output.bundles[0].read().map_err(|error| error.to_string())
     }
 
     /// Each program's results on the host. Unoptimised, so that it shares little with the code it judges.
