@@ -257,10 +257,13 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// A named constant or a macro that a signature depends on, for the compiler to confirm.
+/// A named constant, macro or condition that a signature depends on, for the compiler to confirm.
 #[derive(Clone, Debug)]
 pub(crate) struct Constant {
+    /// C++ that gives its value in the global scope.
     pub(crate) path: String,
+    /// What a message calls it.
+    pub(crate) label: String,
     pub(crate) value: i128,
     pub(crate) at: Place,
 }

@@ -14,7 +14,7 @@ use crate::text::{Position, position};
 /// The invocations that wrote each definition, by file.
 static OWNERS: Mutex<BTreeMap<(PathBuf, String), Vec<Position>>> = Mutex::new(BTreeMap::new());
 
-/// Removes from `definitions` those that another invocation between the same braces has written.
+/// Removes from `definitions` those that another invocation between the same brackets has written.
 pub(crate) fn drop_defined(definitions: &mut Vec<String>) {
     // An editor expands a macro again and again, and puts up with a second definition.
     let is_compiler = env::args_os().any(|argument| argument == "--crate-name");
@@ -37,7 +37,7 @@ pub(crate) fn drop_defined(definitions: &mut Vec<String>) {
     });
 }
 
-/// From each of these places on, the innermost open brace is the one at that offset.
+/// From each of these places on, the innermost open bracket is the one at that offset.
 struct Scopes(Vec<(Position, usize)>);
 
 impl Scopes {
@@ -53,8 +53,8 @@ impl Scopes {
                 None => (at.0, at.1 + token.chars().count()),
             };
             match token {
-                "{" => open.push(source.len() - rest.len()),
-                "}" => _ = open.pop(),
+                "{" | "(" | "[" => open.push(source.len() - rest.len()),
+                "}" | ")" | "]" => _ = open.pop(),
                 _ => continue,
             }
             changes.push((at, open.last().copied().unwrap_or(0)));

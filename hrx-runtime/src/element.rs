@@ -130,7 +130,19 @@ macro_rules! aligned {
 
 aligned!(Align2 2 Align4 4 Align8 8 Align16 16 Align32 32 Align64 64 Align128 128 Align256 256);
 
-/// Implements [`Element`] for a struct, given all of its fields.
+/// Implements [`Element`] for a struct, given all of its fields. It takes no other list:
+///
+/// ```compile_fail
+/// #[derive(Clone, Copy)]
+/// pub struct Flagged { pub value: u8, pub flag: bool }
+/// hrx_runtime::__private::element!(Flagged, "Flagged", value: u8);
+/// ```
+///
+/// ```compile_fail
+/// #[derive(Clone, Copy)]
+/// pub struct Borrowed { pub value: &'static u64 }
+/// hrx_runtime::__private::element!(Borrowed, "Borrowed", value: u64);
+/// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __element {

@@ -32,9 +32,10 @@ kernel! {
     namespace one::two {
     using Real = float;
     float halve(float x) { return x / 2; }
-    __global__ [[loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
-    void halve([[hrx::len(1)]] Real* x, int = 0) { *x = halve(*x); }
+    __global__ void halve(Real* x, int = 0);
     }
+    __global__ [[loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
+    void one::two::halve([[hrx::len(1)]] Real* x, int) { *x = std::max(halve(*x), 0.0f); }
 
     __global__ [[loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
     void sqrt([[hrx::len(1)]] float* x) { *x = sqrt(*x); }

@@ -162,14 +162,24 @@ fn the_headers_build_for_each_family_standard_and_level() {
 
 #[test]
 fn a_contract_that_the_compiler_reads_otherwise_stops_the_build() {
-    let source = "#if __has_builtin(__builtin_absent)
-        #define BLOCK 64
-        #else
-        #define BLOCK 256
-        #endif
-        [[loom::kernel, loom::workgroup_size(BLOCK, 1, 1)]] void k() {}";
-    let messages = build(Source::Inline(source.into()), options("gfx1151"));
-    assert!(messages.starts_with("hrx read that `BLOCK` is 64, but the compiler disagrees"), "{messages}");
+    let arms = |condition, yes, no| format!("#if {condition}\n{yes}\n#else\n{no}\n#endif\n");
+    for (declarations, attribute, belief) in [
+        (arms("!defined(M_PI)", "#define N 64", "#define N 256"), "N", "`N` is 64"),
+        (
+            arms("__has_builtin(__absent)", "#define N(n) (n)", "#define N(n) 2 * n"),
+            "N(n)",
+            "`__has_builtin(__absent)` is 1",
+        ),
+        (arms("defined(__FLT_MAX__)", "[[hrx::require(n > 0)]]", ""), "n", "`defined __FLT_MAX__` is 0"),
+        ("struct C { static constexpr unsigned n = (0u - 1) / 16; };".into(), "C::n", "`C::n` is 0"),
+        ("enum { N = (0u - 1) / 2 };".into(), "N", "`N` is 0"),
+    ] {
+        let source = format!(
+            "#include <cmath>\n{declarations} [[loom::kernel]] void k([[hrx::len({attribute})]] int*, int n) {{}}"
+        );
+        let messages = build(Source::Inline(source), options("gfx1151"));
+        assert!(messages.starts_with(&format!("hrx read that {belief}")), "{declarations}: {messages}");
+    }
 }
 
 #[test]

@@ -30,11 +30,11 @@ impl Writer {
     }
 
     pub(super) fn constants(&mut self, constants: &[Constant]) {
-        for Constant { path, value, at } in constants {
+        for Constant { path, label, value, at } in constants {
             self.file.blame(*at);
             self.assert(
                 &format!("(long long)({path}) == (long long){}", literal(*value)),
-                &format!("`{}` is {value}", path.trim_start_matches(':')),
+                &format!("`{label}` is {value}"),
             );
         }
     }

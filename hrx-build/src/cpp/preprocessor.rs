@@ -28,9 +28,21 @@ pub(super) struct Unit<'a> {
     pub(super) declaration: Option<Vec<Token<'a>>>,
     /// The macros with no parameters that an `#if` arm defined for good, and what each expands to.
     pub(super) conditional_macros: Vec<(Token<'a>, Vec<Token<'a>>)>,
+    /// The conditions that the compiler may see otherwise, and can be asked about at the source's end.
+    pub(super) guesses: Vec<Guess<'a>>,
     /// If the compiler has said.
     pub(super) wave_size: Option<i128>,
     pub(super) problems: Vec<Problem>,
+}
+
+/// A condition that asks what only the compiler knows.
+pub(super) struct Guess<'a> {
+    /// With all that hrx knows filled in.
+    pub(super) condition: Vec<Token<'a>>,
+    pub(super) holds: bool,
+    pub(super) at: Place,
+    /// The offset of its `#endif`.
+    pub(super) end: u32,
 }
 
 struct Preprocessor<'a, 'i> {
@@ -57,6 +69,8 @@ struct Branch {
     taken: bool,
     /// It asked what only the compiler knows, which may then take another arm than we do.
     doubtful: bool,
+    /// How many guesses came before it.
+    guesses: usize,
 }
 
 pub(super) fn run<'a>(input: &Input<'_>, arena: &'a Arena) -> Unit<'a> {
@@ -105,6 +119,10 @@ impl<'a> Preprocessor<'a, '_> {
         files[first].text += &include;
         self.read(main)?;
 
+        // An include guard, for one, no longer says what it did.
+        self.unit
+            .guesses
+            .retain(|guess| !guess.condition.iter().any(|token| self.macros.is_defined(token.text)));
         let lanes = macros.iter().find(|definition| definition.0 == "__HRX_WAVEFRONT_SIZE__");
         self.unit.wave_size = lanes.and_then(|lanes| lanes.1.parse().ok());
         for name in std::mem::take(&mut self.conditional).into_values() {
@@ -180,12 +198,18 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn directive(&mut self, line: &[Token<'a>], branches: &mut Vec<Branch>) -> Result<(), Problem> {
         let Some((name, rest)) = line.split_first() else { return Ok(()) };
-        let outer = branches.last().copied().unwrap_or(Branch { active: true, taken: true, doubtful: false });
+        let guesses = self.unit.guesses.len();
+        let outer = branches.last().copied().unwrap_or(Branch {
+            active: true,
+            taken: true,
+            doubtful: false,
+            guesses,
+        });
         match name.text {
             "if" | "ifdef" | "ifndef" => {
                 let (holds, doubtful) =
                     if outer.active { self.condition(name.text, rest)? } else { (false, outer.doubtful) };
-                branches.push(Branch { active: holds, taken: holds || !outer.active, doubtful });
+                branches.push(Branch { active: holds, taken: holds || !outer.active, doubtful, guesses });
             }
             "elif" | "elifdef" | "elifndef" | "else" if branches.pop().is_some() => {
                 let (holds, doubtful) = match name.text {
@@ -197,9 +221,13 @@ impl<'a> Preprocessor<'a, '_> {
                     active: holds,
                     taken: holds || outer.taken,
                     doubtful: doubtful || outer.doubtful,
+                    ..outer
                 });
             }
-            "endif" => _ = branches.pop(),
+            "endif" if branches.pop().is_some() => {
+                let open = self.unit.guesses[outer.guesses..].iter_mut().filter(|guess| guess.end == 0);
+                open.for_each(|guess| guess.end = name.at.offset);
+            }
             "include" if outer.active => {
                 self.conditional_includes += branches.len();
                 self.include(name, rest)?;
@@ -244,23 +272,29 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// The condition's value, and whether the compiler may see it otherwise.
     fn condition(&mut self, directive: &str, line: &[Token<'a>]) -> Result<(bool, bool), Problem> {
-        let reserved = |name: &str, macros: &Macros<'_>| name.starts_with('_') && !macros.is_defined(name);
-        if directive != "if" {
-            let name = line.first().map_or("", |name| name.text);
-            return Ok((self.is_defined(name) == (directive == "ifdef"), reserved(name, &self.macros)));
-        }
-        let (mut plain, mut doubtful, mut index) = (Vec::new(), false, 0);
+        let Some(first) = line.first() else { return Ok((false, false)) };
+        let word = |text| Token { text, kind: Kind::Name, spaced: true, ..*first };
+        let asked = [word("!"), word("defined"), *first];
+        let line = match directive {
+            "ifdef" => &asked[1..],
+            "ifndef" => &asked[..],
+            _ => line,
+        };
+        let (mut plain, mut index) = (Vec::new(), 0);
         while let Some(token) = line.get(index) {
             let mut cursor = Cursor::new(&line[index + 1..], token.at);
             let value = match token.text {
                 "defined" => {
-                    let name = cursor
-                        .group("(")
-                        .unwrap_or_else(|| cursor.skip(1))
-                        .first()
-                        .map_or("", |name| name.text);
-                    doubtful |= reserved(name, &self.macros);
-                    Some(self.is_defined(name))
+                    let operand =
+                        cursor.group("(").unwrap_or_else(|| cursor.skip(1)).first().unwrap_or(token);
+                    let name = line.iter().find(|it| it.text == operand.text).unwrap_or(token);
+                    // A reserved name may be one of the compiler's macros.
+                    if name.text.starts_with('_') && !self.is_defined(name.text) {
+                        plain.extend([word("defined"), Token { spaced: true, ..*name }]);
+                        index = line.len() - cursor.rest.len();
+                        continue;
+                    }
+                    Some(self.is_defined(name.text))
                 }
                 "__has_include" => cursor.group("(").map(|inside| self.has_include(inside)),
                 _ => None,
@@ -272,11 +306,14 @@ impl<'a> Preprocessor<'a, '_> {
             }));
             index = line.len() - cursor.rest.len();
         }
-        let (tokens, mut unknown) = (self.expanded(&plain)?, Unknown { doubtful });
-        match expression::parse(&mut Cursor::new(&tokens, Place::default()), &mut unknown, 0) {
-            Ok(Expression::Constant(value)) => Ok((value != 0, unknown.doubtful)),
-            _ => Ok((false, true)),
-        }
+        let (condition, mut unknown) = (self.expanded(&plain)?, Unknown { doubtful: false });
+        let (holds, doubtful) =
+            match expression::parse(&mut Cursor::new(&condition, first.at), &mut unknown, 0) {
+                Ok(Expression::Constant(value)) => (value != 0, unknown.doubtful),
+                _ => (false, true),
+            };
+        self.unit.guesses.extend(doubtful.then_some(Guess { condition, holds, at: first.at, end: 0 }));
+        Ok((holds, doubtful))
     }
 
     fn is_defined(&self, name: &str) -> bool {
@@ -392,6 +429,11 @@ struct Unknown {
 impl<'a> Names<'a> for Unknown {
     fn operand(&mut self, cursor: &mut Cursor<'a>, _: usize) -> Result<Option<Expression>, Problem> {
         let Some(name) = cursor.name() else { return Ok(None) };
+        if name.text == "defined" {
+            self.doubtful = true;
+            cursor.step();
+            return Ok(Some(Expression::Constant(0)));
+        }
         self.doubtful |= name.text.starts_with('_');
         let asked = cursor.group("(").is_some();
         Ok(Some(Expression::Constant(builtin::constant(name.text).unwrap_or(asked.into()))))

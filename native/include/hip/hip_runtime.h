@@ -21,6 +21,10 @@
 #ifndef __HRX_UNUSED_MATH__
 #include <cmath>
 #endif
+#ifndef __HRX_UNUSED_STD__
+#include <algorithm>
+#include <limits>
+#endif
 #ifndef __HRX_UNUSED_LOOM__
 #include <loomcxx/math.h>
 #include <type_traits>

@@ -27,7 +27,7 @@ kernel! {
         *row++ = cg::exclusive_scan(tile, v);
         *row++ = tile.ballot(v & 1);
         *row++ = cg::tiled_partition(block, 4).thread_rank();
-        *row++ = __vsubss4(v, in[i ^ 1]);
+        *row++ = __vsubss4(v, __ldcg(&in[i ^ 1]));
         *row++ = __vcmpeq4(v, v & 0xff00ffff);
     }
 

@@ -19,3 +19,8 @@ fn returns() -> f32 {
 hrx::include_kernels!("absent");
 
 fn main() {}
+
+#[hrx::kernel(unsafe(trusted))]
+unsafe fn undecided(n: u32) {
+    ""
+}

@@ -38,6 +38,7 @@ pub(super) fn macros<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'static s
         |word: &&str| matches!(*word, "loom" | "enable_if" | "enable_if_t") || word.starts_with("LOOM_");
     let parts = [
         ("__HRX_UNUSED_MATH__", words.iter().any(is_math)),
+        ("__HRX_UNUSED_STD__", words.contains("std")),
         ("__HRX_UNUSED_LOOM__", words.iter().any(is_loom)),
     ];
     parts.into_iter().filter(|part| !part.1).map(|part| part.0).collect()
@@ -49,16 +50,18 @@ mod tests {
 
     #[test]
     fn a_part_is_left_out_only_if_nothing_names_it() {
-        let unused = |text| macros([text].into_iter()).join(" ");
+        let unused =
+            |text| macros([text].into_iter()).join(" ").replace("__HRX_UNUSED_", "").replace("__", "");
         let plain =
             "#include <hip/hip_runtime.h>\n// exp\nvoid add(float* y, int n) { if (n) y[threadIdx.x] += 1; }";
-        assert_eq!(unused(plain), "__HRX_UNUSED_MATH__ __HRX_UNUSED_LOOM__");
+        assert_eq!(unused(plain), "MATH STD LOOM");
         for name in
-            "exp expf modf modff erf std::abs isnan INFINITY M_PI __expf __float2int_rz fdividef".split(' ')
+            "exp expf modf modff erf abs isnan INFINITY M_PI __expf __float2int_rz fdividef".split(' ')
         {
-            assert_eq!(unused(name), "__HRX_UNUSED_LOOM__", "{name}");
+            assert_eq!(unused(name), "STD LOOM", "{name}");
         }
-        assert_eq!(unused("loom::assume(n < 4)"), "__HRX_UNUSED_MATH__");
+        assert_eq!(unused("loom::assume(n < 4)"), "MATH STD");
+        assert_eq!(unused("std::max(a, b)"), "MATH LOOM");
         assert_eq!(unused("#define F(a) a##f"), "");
     }
 }

@@ -99,6 +99,17 @@ fn comment_above(sources: &Sources, start: Place) -> String {
 }
 
 impl<'a> Parser<'a> {
+    /// The namespace of the function that `cursor` declares in `scope`, which may be as `void a::f()`.
+    pub(super) fn home(&mut self, cursor: Cursor<'a>, scope: usize) -> usize {
+        let name = head(cursor).map(|head| head.name);
+        let end = cursor.rest.iter().position(|token| name.is_some_and(|name| std::ptr::eq(name, token)));
+        let before = &cursor.rest[..end.unwrap_or(0)];
+        let pairs =
+            before.rchunks_exact(2).take_while(|pair| pair[1].text == "::" && pair[0].text != "void").count();
+        let qualifier = before[before.len() - 2 * pairs..].split_last().map(|last| cursor.within(last.1));
+        qualifier.and_then(|mut qualifier| self.name(&mut qualifier, scope).ok()?.scope()).unwrap_or(scope)
+    }
+
     pub(super) fn read_kernels(
         &mut self,
         unit: &'a Unit<'a>,

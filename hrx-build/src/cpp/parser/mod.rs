@@ -14,7 +14,7 @@ mod tests;
 mod types;
 mod values;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::scope::{Entity, GLOBAL, Scopes};
 use self::types::Qualified;
@@ -38,7 +38,7 @@ struct Parser<'a> {
     /// The named constants that kernels' attributes use.
     constants: BTreeMap<String, Constant>,
     /// Where the tokens of those attributes were written.
-    attribute_tokens: HashSet<(u32, u32)>,
+    attribute_tokens: BTreeSet<(u32, u32)>,
     /// The names of the functions that are no kernels.
     helpers: HashSet<&'a str>,
     in_kernel: bool,
@@ -52,7 +52,7 @@ pub(super) fn parse(unit: &Unit<'_>, options: &Options) -> (Interface, Vec<Probl
         scopes: Scopes::new(),
         kernels: Vec::new(),
         constants: BTreeMap::new(),
-        attribute_tokens: HashSet::new(),
+        attribute_tokens: BTreeSet::new(),
         helpers: HashSet::new(),
         in_kernel: false,
         pack: 0,
@@ -222,6 +222,8 @@ impl<'a> Parser<'a> {
         if kernels::is_kernel(cursor) {
             // Explicit instantiations and specialisations add no kernel of their own.
             if template.is_none_or(|list| list.is_some_and(|list| !list.is_empty())) {
+                let scope =
+                    if members.is_some() { self.scopes.child(scope) } else { self.home(cursor, scope) };
                 self.kernels.push(kernels::Declaration {
                     start: whole.at(),
                     template: template.flatten(),
@@ -290,7 +292,7 @@ impl<'a> Parser<'a> {
         scope: usize,
         mut members: Option<&mut Vec<Member>>,
     ) -> Result<(), Problem> {
-        let specifiers = self.specifiers(&mut cursor, scope)?;
+        let mut specifiers = self.specifiers(&mut cursor, scope)?;
         let is_field = members.is_some() && !specifiers.is_static && !specifiers.is_typedef;
         if is_field && cursor.rest.is_empty() && specifiers.is_anonymous {
             let member = Member::dissolving(specifiers.base.ty, cursor.at());
@@ -324,6 +326,12 @@ impl<'a> Parser<'a> {
                 }
             } else if specifiers.is_typedef {
                 declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
+                let is_named = matches!(declared.ty.ty, Type::Record(_) | Type::Enum(_));
+                if let Some(tag) = specifiers.forward.filter(|_| is_named && is_tag) {
+                    declared.ty.ty = records::renamed(declared.ty.ty, name.text);
+                    self.alias(scope, tag, declared.ty.ty.clone().into());
+                    (specifiers.base.ty, specifiers.forward) = (declared.ty.ty.clone(), None);
+                }
                 self.alias(scope, name.text, declared.ty);
             } else if let Some(members) = members.as_deref_mut().filter(|_| is_field) {
                 self.declare_variable(name.text, declared.ty.ty.clone(), &[], scope);

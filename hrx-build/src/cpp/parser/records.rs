@@ -33,6 +33,16 @@ pub(super) fn named(ty: Type, name: &str) -> Type {
     }
 }
 
+/// In `typedef struct tag name`, `name` is what programs call the type.
+pub(super) fn renamed(mut ty: Type, name: &str) -> Type {
+    match &mut ty {
+        Type::Record(record) => Arc::make_mut(record).name = name.into(),
+        Type::Enum(enumeration) => Arc::make_mut(enumeration).name = name.into(),
+        _ => {}
+    }
+    ty
+}
+
 /// Why `ty` cannot be stored where Rust reads it.
 pub(super) fn obstacle(ty: &Type, at: Place) -> Option<Problem> {
     match ty {
@@ -153,6 +163,11 @@ impl<'a> Parser<'a> {
         attribute::read(cursor, &mut attributes);
 
         let pack = self.pack;
+        let guarded =
+            keyword.text == "class" || body.iter().any(|token| matches!(token.text, "private" | "protected"));
+        if guarded {
+            self.scopes.hide(scope);
+        }
         let read = self.declarations(body, scope, Some(&mut members));
         let (text, is_packed) = (name.unwrap_or_default(), attributes.iter().any(|it| it.name == "packed"));
         for member in &mut members {
@@ -184,8 +199,7 @@ impl<'a> Parser<'a> {
                 at,
                 fields: Vec::new(),
                 flattened: false,
-                guarded: keyword.text == "class"
-                    || body.iter().any(|token| matches!(token.text, "private" | "protected")),
+                guarded,
                 size: 0,
                 align,
                 packed,
@@ -241,7 +255,8 @@ impl<'a> Parser<'a> {
         if !matches!(cursor.peek(), "{" | ":") && !matches!(cursor.look(1), "{" | ":") {
             return Ok(self.elaborated(cursor, outer));
         }
-        let (name, scope) = (cursor.name(), self.scopes.child(outer));
+        let name = cursor.name();
+        let scope = self.scopes.named_child(outer, name.map(|name| name.text));
         let fixed = if cursor.eat(":") { Some(self.specifiers(cursor, outer)?.base.ty) } else { None };
         if !is_scoped {
             self.scopes.open(outer, scope);
@@ -255,9 +270,10 @@ impl<'a> Parser<'a> {
             let value = if item.eat("=") { self.constant(item, scope) } else { next };
             let value = value
                 .map(|value| if let Some(ty) = &fixed { super::values::convert(value, ty) } else { value });
+            let path = self.scopes.path(if is_scoped { scope } else { outer }, name.text);
             let entity = value
                 .clone()
-                .map_or_else(Entity::Unusable, |value| Entity::Value(Expression::Constant(value), None));
+                .map_or_else(Entity::Unusable, |value| Entity::Value(Expression::Constant(value), path));
             self.scopes.declare(scope, name.text, entity);
             match &value {
                 Ok(value) => values.push((name.text.to_owned(), *value)),

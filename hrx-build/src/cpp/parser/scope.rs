@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::templates::Template;
 use super::types::Qualified;
 use super::values::Function;
-use super::{Parser, builtin, library};
+use super::{Parser, builtin, library, records};
 use crate::cpp::cursor::Cursor;
 use crate::cpp::expression::Expression;
 use crate::signature::Type;
@@ -46,7 +46,7 @@ impl Entity<'_> {
 
 struct Scope<'a> {
     parent: Option<usize>,
-    /// `::a::b`, for a namespace.
+    /// `::a::b`, if generated code can name what is in it.
     path: Option<String>,
     /// `::a::B`, for structs too.
     owner: String,
@@ -83,7 +83,12 @@ impl<'a> Scopes<'a> {
     pub(super) fn named_child(&mut self, parent: usize, name: Option<&str>) -> usize {
         let scope = self.child(parent);
         self.0[scope].owner.extend(name.into_iter().flat_map(|name| ["::", name]));
+        self.0[scope].path = name.and_then(|name| self.path(parent, name));
         scope
+    }
+
+    pub(super) fn hide(&mut self, scope: usize) {
+        self.0[scope].path = None;
     }
 
     pub(super) fn owner(&self, scope: usize) -> String {
@@ -95,7 +100,6 @@ impl<'a> Scopes<'a> {
             return *known;
         }
         let scope = self.named_child(parent, Some(name));
-        self.0[scope].path = self.path(parent, name);
         self.declare(parent, name, Entity::Namespace(scope));
         scope
     }
@@ -143,11 +147,18 @@ impl<'a> Parser<'a> {
                 Some(inner) => inner.and_then(|inner| self.scopes.member(inner, token.text)),
             };
             let found = match found {
-                Some(Entity::Forward(home, name)) => self.scopes.lookup(*home, name),
-                other => other,
+                Some(Entity::Forward(home, tag)) => {
+                    self.scopes.lookup(*home, tag).cloned().map(|found| match found {
+                        Entity::Type(Qualified { ty, .. }) => {
+                            Entity::Type(records::renamed(ty, token.text).into())
+                        }
+                        other => other,
+                    })
+                }
+                other => other.cloned(),
             };
             // hrx's headers are not read; what they declare is known by its last name.
-            let found = found.cloned().or_else(|| builtin::find(token.text));
+            let found = found.or_else(|| builtin::find(token.text));
             let entity = match found {
                 Some(Entity::Template(template)) if cursor.peek() == "<" => {
                     let arguments = cursor.group("<").unwrap_or_default();

@@ -7,7 +7,7 @@ use crate::options::Options;
 use crate::pipeline::Source;
 
 /// Declarations, the parameters of a kernel after them, and those in Rust.
-const CASES: [(&str, &str, &str); 23] = [
+const CASES: [(&str, &str, &str); 24] = [
     ("", "long unsigned int long a, char b, signed c", "a: u64, b: i8, c: i32"),
     (
         "",
@@ -43,7 +43,7 @@ const CASES: [(&str, &str, &str); 23] = [
         "int (*a)[N + sizeof(short)]",
         "a: &mut [[i32; 8]]",
     ),
-    ("typedef struct Node_ Node; struct Node_ { int a; };", "Node* a", "a: &mut [Node_]"),
+    ("typedef struct Node_ Node; struct Node_ { int a; };", "Node* a", "a: &mut [Node]"),
     (r"constexpr unsigned M = ~0u >> 29;", r"int (*a)[M + '\n' + '\x10' + (-1u > 0)]", "a: &mut [[i32; 34]]"),
     (
         "constexpr int lg(int n) { return n < 2 ? 0 : 1 + lg(n / 2); } template <int N> constexpr int W = N * 2;",
@@ -66,6 +66,7 @@ const CASES: [(&str, &str, &str); 23] = [
         "a: f32, b: u64, c: &mut [[i32; 5]]",
     ),
     ("#if UINTPTR_MAX > 0xffffffff\nusing T = long;\n#endif\n", "T a", "a: i64"),
+    ("typedef struct tag { int a; } S, *P;", "S a, P b, struct tag c", "a: S, b: &mut [S], c: S"),
     ("const char* text = R\"(}\")\"; /* __global__ void no() {} */", "int größe", "größe: i32"),
 ];
 

@@ -110,8 +110,8 @@ impl<'a> Parser<'a> {
                 }
                 "volatile" | "inline" | "extern" | "mutable" | "typename" | "explicit" | "consteval"
                 | "constinit" | "\"C\"" | "\"C++\"" | "__device__" | "__host__" | "__constant__"
-                | "__shared__" | "__forceinline__" | "__noinline__" | "__inline__" | "__restrict__"
-                | "__restrict" => {}
+                | "__grid_constant__" | "__shared__" | "__forceinline__" | "__noinline__" | "__inline__"
+                | "__restrict__" | "__restrict" => {}
                 word if is_type_keyword(word) => words.push(word),
                 "struct" | "class" | "union" | "enum" if wants_type => {
                     found.is_anonymous = token.text != "enum" && cursor.look(1) == "{";

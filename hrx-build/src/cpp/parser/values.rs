@@ -8,7 +8,7 @@ use super::types::is_type_keyword;
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::{self, Expression, Names};
 use crate::cpp::lexer::{Kind, Token, spell};
-use crate::cpp::preprocessor::Unit;
+use crate::cpp::preprocessor::{Guess, Unit};
 use crate::signature::{Constant, Scalar, Type};
 use crate::source::Problem;
 
@@ -67,7 +67,8 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
                 Ok(Entity::Value(value, path)) => {
                     if let (Expression::Constant(value), Some(path), true) = (&value, path, self.0.in_kernel)
                     {
-                        self.0.constants.insert(path.clone(), Constant { path, value: *value, at });
+                        let label = path[2..].into();
+                        self.0.constants.insert(path.clone(), Constant { path, label, value: *value, at });
                     }
                     // As in `numeric_limits<int>::max()`.
                     if (cursor.peek(), cursor.look(1)) == ("(", ")") {
@@ -173,14 +174,28 @@ impl<'a> Parser<'a> {
         self.scopes.declare(scope, name.text, entity);
     }
 
-    /// Has the compiler confirm the macros of contracts, since it may have taken another arm of an `#if`.
+    /// Has the compiler confirm the conditions and macros behind contracts, since it may have taken another
+    /// arm of an `#if`.
     pub(super) fn confirm_macros(&mut self, unit: &'a Unit<'a>) {
+        for Guess { condition, holds, at, end } in &unit.guesses {
+            let end = at.offset.max(*end);
+            let arms = &unit.sources.files[at.file as usize].text[at.offset as usize..end as usize];
+            let is_used = self.attribute_tokens.range((at.file, at.offset)..(at.file, end)).next().is_some();
+            if is_used || ["hrx::", "loom::workgroup_"].iter().any(|attribute| arms.contains(attribute)) {
+                let label = spell(condition);
+                let path = format!("\n#if {label}\n1\n#else\n0\n#endif\n");
+                self.constants
+                    .insert(path.clone(), Constant { path, label, value: (*holds).into(), at: *at });
+            }
+        }
         for (name, body) in &unit.conditional_macros {
             let is_used =
                 body.iter().any(|token| self.attribute_tokens.contains(&(token.at.file, token.at.offset)));
             if let Some(Ok(value)) = is_used.then(|| self.constant(Cursor::new(body, name.at), GLOBAL)) {
-                self.constants
-                    .insert(name.text.into(), Constant { path: name.text.into(), value, at: name.at });
+                self.constants.insert(
+                    name.text.into(),
+                    Constant { path: name.text.into(), label: name.text.into(), value, at: name.at },
+                );
             }
         }
     }

@@ -1,0 +1,1 @@
+// In C++, `bool` is a keyword.
