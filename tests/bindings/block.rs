@@ -30,7 +30,7 @@ fn a_fixed_grid_gives_every_value() {
     let device = device();
     let mut output = device.zeros(16384).unwrap();
     Scrambled { output: &mut output }.launch(&device).unwrap();
-    assert_eq!(output.to_vec().unwrap(), Vec::from_iter((0..16384).map(|i| i ^ 97)));
+    assert_eq!(output.to_vec().unwrap(), (0..16384).map(|i| i ^ 0x61).collect::<Vec<_>>());
     Nothing.launch(&device).unwrap();
     device.synchronize().unwrap();
 }

@@ -83,7 +83,7 @@ fn a_cuda_file_needs_no_include() {
     let mut out = device.zeros::<i32>(32).unwrap();
     // SAFETY: each of the 32 lanes writes its own element.
     unsafe { Lanes { out: &mut out }.launch(&device).unwrap() };
-    assert_eq!(out.to_vec().unwrap(), Vec::from_iter(0..32));
+    assert_eq!(out.to_vec().unwrap(), (0..32).collect::<Vec<_>>());
 }
 
 /// Each macro here needs `Point`, and the module has items with the names of generated variables.

@@ -60,7 +60,7 @@ fn a_program_chooses_at_run_time() {
         Tiles { out: &mut out, n: 64 }.launch_as(variant, &device).unwrap();
         (variant.contract().workgroup.unwrap()[0], out.to_vec().unwrap()[63])
     });
-    assert_eq!(Vec::from_iter(last), [(16, 3), (32, 1)]);
+    assert_eq!(last.collect::<Vec<_>>(), [(16, 3), (32, 1)]);
     TilesTile16 { out: &mut out, n: 64 }.launch(&device).unwrap();
     assert_eq!(out.to_vec().unwrap()[63], 3);
 }
