@@ -53,13 +53,19 @@ impl Usage {
         uses: impl Iterator<Item = (&'a Self, Intent)> + Clone,
         work: impl FnOnce(&dyn Driver) -> Result<()>,
     ) -> Result<()> {
-        for (usage, intent) in uses.clone() {
-            usage.acquire(timeline, intent)?;
+        let epoch = timeline.epoch();
+        let settled = uses.clone().fold(true, |all, (usage, intent)| all & usage.is_settled(epoch, intent));
+        if !settled {
+            uses.clone().try_for_each(|(usage, intent)| usage.acquire(timeline, intent))?;
         }
-        let queued = timeline.link.call(work);
+        let note = || uses.clone().for_each(|(usage, intent)| usage.note(timeline, intent));
         // Part of the work may be queued although the call failed.
-        uses.for_each(|(usage, intent)| usage.note(timeline, intent));
-        queued
+        timeline.link.call(work).inspect_err(|_| note())?;
+        // A listed use leaves the list, or is waited for, only once its epoch has ended.
+        if !settled || timeline.epoch() != epoch {
+            note();
+        }
+        Ok(())
     }
 
     #[inline]

@@ -20,8 +20,8 @@ mod fast {
 
 const MANUAL: &str = include_str!("../../../docs/kernels.md");
 
-/// For `float`, a GPU's own `exp2` may be 2 ULP off, which a further step can double. The emulator's is exact.
-const HARDWARE_ULP: f64 = 4.0;
+/// For `float`, a GPU's own `exp2` may be 2 ULP off. The emulator's is exact.
+const HARDWARE_ULP: f64 = 2.0;
 
 /// Each function of the manual's table, with its bound for `float` and for `double`.
 fn bounds() -> Vec<(&'static str, [f64; 2])> {
