@@ -56,17 +56,24 @@ fn expansions(package: &Package, blocks: &[String]) -> Vec<(f64, bool)> {
     ticks.windows(2).map(|pair| ((pair[1][0] - pair[0][2]) as f64 / 1e3, pair[0][1] != pair[1][1])).collect()
 }
 
-/// The two processes that any build of the kernel needs, with the same headers.
-fn bare(package: &Package, number: usize) -> f64 {
+/// The two processes that any build of the kernel needs: on the headers that hrx's build reads, or with the
+/// kernel respelled to need none.
+fn bare(package: &Package, number: usize, headers: bool) -> f64 {
     let zig = Toolchains::new(|_| {}).unwrap().pinned().unwrap().root.join("zig");
-    let source = format!(
-        "#include <hrx/prelude.h>\n#include <hip/hip_runtime.h>\n#pragma clang force_cuda_host_device end\n{}",
-        kernel(number)
-    );
-    package.write("bare.cpp", source.replace("__global__", "extern \"C\" __attribute__((global))"));
-    let flags = "clang -cc1 -triple amdgcn-amd-amdhsa -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x hip -w -O3 \
-                 -std=c++26 -fcuda-allow-variadic-functions -target-cpu gfx1151 -emit-obj -mrelocation-model pic -disable-free \
-                 -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 -D__HRX_CODE_OBJECT_VERSION__=6 \
+    let kernel = kernel(number).replace("__global__", "extern \"C\" __attribute__((global))");
+    let source = if headers {
+        let start = "#include <hrx/prelude.h>\n#include <hip/hip_runtime.h>\n#pragma clang force_cuda_host_device end";
+        format!("{start}\n{kernel}")
+    } else {
+        kernel
+            .replace("blockIdx.x", "__builtin_amdgcn_workgroup_id_x()")
+            .replace("threadIdx.x", "__builtin_amdgcn_workitem_id_x()")
+    };
+    package.write("bare.cpp", source);
+    let flags = "clang -cc1 -triple amdgcn-amd-amdhsa -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x hip \
+                 -w -O3 -std=c++26 -fcuda-allow-variadic-functions -target-cpu gfx1151 -emit-obj -disable-free \
+                 -mrelocation-model pic -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 \
+                 -D__HRX_CODE_OBJECT_VERSION__=6 -D__HRX_UNUSED_MATH__ -D__HRX_UNUSED_STD__ -D__HRX_UNUSED_LOOM__ \
                  bare.cpp -o bare.o -isystem";
     milliseconds(package.command(&zig).args(flags.split_whitespace()).arg(checkout().join("native/include")))
         + milliseconds(package.command(&zig).args([
@@ -80,22 +87,24 @@ fn bare(package: &Package, number: usize) -> f64 {
 }
 
 fn one_kernel(package: &Package) {
-    let [mut edited, mut alone, mut first, mut later] = [const { Vec::new() }; 4];
+    let [mut edited, mut alone, mut headless, mut first, mut later] = [const { Vec::new() }; 5];
     let mut started = false;
     for round in 0..ROUNDS {
         let blocks = [block(&kernel(round + 1)), block(&kernel(0))];
         edited.push(expansions(package, &blocks)[0].0);
-        alone.push(bare(package, round));
+        alone.push(bare(package, round, true));
+        headless.push(bare(package, round, false));
         let again = expansions(package, &blocks);
         first.push(again[0].0);
         later.push(again[1].0);
         started |= again.iter().any(|expansion| expansion.1);
     }
-    let [edited, alone, first, later] = [edited, alone, first, later].map(median);
+    let [edited, alone, headless, first, later] = [edited, alone, headless, first, later].map(median);
     println!(
         "an edited kernel: {edited:.1} ms; bare compiler and linker: {alone:.1} ms; {:.2}x",
         edited / alone
     );
+    println!("those two with no header: {headless:.1} ms; {:.2}x", edited / headless);
     println!(
         "an unchanged block: {first:.2} ms as the crate's first, then {later:.2} ms; a process started: {started}"
     );

@@ -6,8 +6,8 @@ use crate::compiler::headers;
 use crate::cpp::lexer::{Kind, tokenize};
 
 /// Words of `<cmath>` that name nothing in it, and that most sources have.
-const COMMON: &str = "auto bool class constexpr define double else float include int long name namespace once pragma \
-    result return sizeof std struct template using void";
+const COMMON: &str = "auto bool char class const constexpr define double else float for include inline int long name \
+    namespace once pragma result return short sizeof static std struct template typename unsigned using void";
 
 /// The macros that leave those parts out, for a source made of `texts`.
 pub(super) fn macros<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
@@ -52,8 +52,7 @@ mod tests {
     fn a_part_is_left_out_only_if_nothing_names_it() {
         let unused =
             |text| macros([text].into_iter()).join(" ").replace("__HRX_UNUSED_", "").replace("__", "");
-        let plain =
-            "#include <hip/hip_runtime.h>\n// exp\nvoid add(float* y, int n) { if (n) y[threadIdx.x] += 1; }";
+        let plain = "#include <hip/hip_runtime.h>\n// exp\nvoid add(const char* x, float* y, unsigned n) { if (n) y[threadIdx.x] += 1; }";
         assert_eq!(unused(plain), "MATH STD LOOM");
         for name in
             "exp expf modf modff erf abs isnan INFINITY M_PI __expf __float2int_rz fdividef".split(' ')
