@@ -7,7 +7,7 @@ use std::time::Instant;
 use hrx_build::__private::Toolchains;
 use hrx_test_support::{Package, checkout, run};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 31;
 
 /// Saxpy, under a name and with a constant that make it unlike any other.
 fn kernel(number: usize) -> String {
@@ -91,17 +91,18 @@ fn one_kernel(package: &Package) {
     let mut started = false;
     for round in 0..ROUNDS {
         let blocks = [block(&kernel(round + 1)), block(&kernel(0))];
-        edited.push(expansions(package, &blocks)[0].0);
+        let cold = expansions(package, &blocks)[0].0;
         alone.push(bare(package, round, true));
         headless.push(bare(package, round, false));
         let again = expansions(package, &blocks);
+        edited.push(cold - again[0].0);
         first.push(again[0].0);
         later.push(again[1].0);
         started |= again.iter().any(|expansion| expansion.1);
     }
     let [edited, alone, headless, first, later] = [edited, alone, headless, first, later].map(median);
     println!(
-        "an edited kernel: {edited:.1} ms; bare compiler and linker: {alone:.1} ms; {:.2}x",
+        "an edit to a kernel adds {edited:.1} ms; bare compiler and linker: {alone:.1} ms; {:.2}x",
         edited / alone
     );
     println!("those two with no header: {headless:.1} ms; {:.2}x", edited / headless);
