@@ -46,13 +46,13 @@ impl Cache {
     /// The entry, unless it is absent or damaged.
     pub(crate) fn read(&self, shelf: &str, key: &str) -> Option<Vec<u8>> {
         let mut bytes = fs::read(self.0.join(shelf).join(key)).ok()?;
-        let seal = bytes.split_off(bytes.len().checked_sub(128)?);
-        (seal == [key, &sha256(&bytes)].concat().as_bytes()).then_some(bytes)
+        let found = bytes.split_off(bytes.len().checked_sub(key.len() + 16)?);
+        (found == seal(key, &bytes).as_bytes()).then_some(bytes)
     }
 
     /// A build does not need the entry, so a full disk costs only time.
     pub(crate) fn write(&self, shelf: &str, key: &str, Fields(mut bytes): Fields) {
-        bytes.extend_from_slice([key, &sha256(&bytes)].concat().as_bytes());
+        bytes.extend_from_slice(seal(key, &bytes).as_bytes());
         let _ = write_atomically(&self.0.join(shelf).join(key), &bytes);
     }
 
@@ -90,6 +90,18 @@ impl Cache {
         self.write("stamps", &key, fields);
         Ok(hash)
     }
+}
+
+/// The key and a checksum, which end an entry. It guards against damage, not forgery, and unoptimised, as
+/// macros are, SHA-256 would be a quarter of an unchanged block's time.
+fn seal(key: &str, bytes: &[u8]) -> String {
+    let ((words, rest), mut last) = (bytes.as_chunks::<8>(), [0; 8]);
+    last[..rest.len()].copy_from_slice(rest);
+    let sum = words.iter().chain([&last]).fold(bytes.len() as u64, |sum, word| {
+        let mixed = (sum ^ u64::from_le_bytes(*word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        mixed ^ (mixed >> 29)
+    });
+    format!("{key}{sum:016x}")
 }
 
 /// What changes whenever a file does. The change time cannot be set back, as the modification time can.
