@@ -32,7 +32,8 @@ pub(crate) fn compare(device: &Device) -> Result {
     let copy = rate(2.0, &mut || stream.copy(&mut y, &x))?;
     // SAFETY: the kernel touches only x[..n] and y[..n].
     let saxpy = rate(3.0, &mut || unsafe { Saxpy { a: 0.5, x: &x, y: &mut y, n: N }.launch(device) })?;
-    let wide = rate(3.0, &mut || Saxpy4 { a: 0.5, x: &x.cast()?, y: &mut y.cast_mut()?, n: N / 4 }.launch(device))?;
+    let wide =
+        rate(3.0, &mut || Saxpy4 { a: 0.5, x: &x.cast()?, y: &mut y.cast_mut()?, n: N / 4 }.launch(device))?;
     let sum = rate(1.0, &mut || reduction::sum(device, &x).map(drop))?;
     println!(
         "copy {copy:.0} GB/s; saxpy {saxpy:.0} ({:.3}x); reduction {sum:.0} ({:.3}x)",
