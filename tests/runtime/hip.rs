@@ -83,6 +83,10 @@ fn the_real_library_has_every_symbol_and_no_device() {
     let Some(library) = env::var_os("HRX_TEST_HIP_LIBRARY").map(PathBuf::from) else {
         return missing("libamdhip64, in HRX_TEST_HIP_LIBRARY");
     };
+    // The stand-in brings the system's C++ library into this process, and HIP may need a newer one.
+    if !in_own_process(&[]) {
+        return;
+    }
     // SAFETY: the variable names HIP's library.
     match unsafe { hrx::__private::open_hip_library(&library, 0) } {
         Ok(device) => assert!(device.info().target.starts_with("gfx")),
