@@ -12,6 +12,7 @@ use crate::{Result, median};
 
 const COUNT: usize = 20_000;
 
+type Round<'a> = &'a mut dyn FnMut() -> Result;
 type Pointer = *mut c_void;
 type Launch =
     unsafe extern "C" fn(Pointer, u32, u32, u32, u32, u32, u32, u32, Pointer, *mut Pointer, Pointer) -> i32;
@@ -68,7 +69,7 @@ pub(crate) fn compare(device: &Device) -> Result {
     };
     let (mut tracked, mut untracked) =
         (through_cudarc(ptx.to_str()?, true)?, through_cudarc(ptx.to_str()?, false)?);
-    let mut ways: [(&str, &mut dyn FnMut() -> Result, Vec<f64>); 4] = [
+    let mut ways: [(&str, Round<'_>, Vec<f64>); 4] = [
         ("the bare driver", &mut bare, Vec::new()),
         ("hrx", &mut ours, Vec::new()),
         ("cudarc", &mut tracked, Vec::new()),
