@@ -108,7 +108,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(architecture build compilers kernels loom migrating runtime shipping testing types);
+    pages!(architecture build compilers kernels loom migrating performance runtime shipping testing types);
 
     #[doc = include_str!("../README.md")]
     mod readme {}

@@ -20,10 +20,7 @@ fn measure(name: &str, dependency: &str, source: &str) -> Footprint {
         Package::new("program", &format!("[dependencies]\n{dependency}\n[profile.release]\nstrip = true"));
     package.write("src/main.rs", source);
     fs::remove_file(package.root.join("Cargo.lock")).unwrap();
-    // Cargo builds a path dependency incrementally, which is slower, and one from a registry or git not.
-    let cargo = |arguments| {
-        run(package.cargo(arguments).env_remove("CARGO_TARGET_DIR").env("CARGO_INCREMENTAL", "0"))
-    };
+    let cargo = |arguments| run(package.cargo(arguments).env_remove("CARGO_TARGET_DIR"));
     cargo("fetch");
     let start = Instant::now();
     cargo("build");
