@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use hrx_build::__private::{Project, Toolchains};
+use hrx_build::__private::{Bundle, Project, Toolchains};
 use serde_json::Value;
 
 use crate::program::{ask, cargo};
@@ -29,6 +29,11 @@ pub(crate) fn root() -> Result<PathBuf> {
 pub(crate) fn project() -> Result<Project> {
     let package = locate(&[]).or_else(|_| env::current_dir())?;
     Ok(Project::load(&package, None)?)
+}
+
+/// The compiler that a build here would use. It may not be installed yet.
+pub(crate) fn compiler(toolchains: &Toolchains) -> Result<Bundle> {
+    Ok(toolchains.select(&mut project()?)?)
 }
 
 /// Makes cargo build the members again. It cannot watch for a file that did not exist at their last build.

@@ -100,7 +100,7 @@ fn native(arguments: &Arguments) -> Result<Native> {
         Some(folder) => Native::of_folder(folder)?,
         None => {
             let toolchains = workspace::toolchains()?;
-            let bundle = toolchains.select(&mut workspace::project()?)?;
+            let bundle = workspace::compiler(&toolchains)?;
             toolchains.provide(&bundle)?;
             Native::of_bundle(&bundle.root, bundle.files.keys(), bundle.sha256.clone())?
         }

@@ -63,7 +63,7 @@ pub(crate) fn run() -> Result<ExitCode> {
 
 /// Every compiler that can run, starting with the one that a build here would use.
 fn compilers(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>> {
-    let selected = workspace::project().and_then(|mut project| Ok(toolchains.select(&mut project)?));
+    let selected = workspace::compiler(toolchains);
     let mut found = Vec::from_iter(report.check("builds here use", selected, Bundle::to_string)?);
     found.extend(toolchains.installed());
     for choice in ["loom", "local-clang"] {

@@ -47,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
     }
     if arguments.bundles {
-        let selected = toolchains.select(&mut workspace::project()?)?.sha256;
+        let selected = workspace::compiler(&toolchains)?.sha256;
         let others = toolchains.installed().into_iter().filter(|bundle| bundle.sha256 != selected);
         doomed.extend(others.map(|bundle| bundle.root));
     }

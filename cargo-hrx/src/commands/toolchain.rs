@@ -74,7 +74,7 @@ fn install_from(toolchains: &Toolchains, path: &Path) -> Result<Bundle> {
 /// The installed bundles and the one in use, and the hash of that one.
 fn known(toolchains: &Toolchains) -> (Vec<Bundle>, Option<String>) {
     let mut bundles = toolchains.installed();
-    let selected = workspace::project().and_then(|mut project| Ok(toolchains.select(&mut project)?));
+    let selected = workspace::compiler(toolchains);
     let selected =
         selected.inspect_err(|error| eprintln!("warning: a build here would fail: {error:#}")).ok();
     let hash = selected.as_ref().map(|bundle| bundle.sha256.clone());
