@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use hrx_build::__private::Toolchains;
-use hrx_test_support::{Package, checkout, run};
+use hrx_test_support::{Package, checkout, peak_megabytes, run};
 
 const ROUNDS: usize = 31;
 
@@ -129,26 +129,14 @@ fn many_kernels(package: &Package) {
     }
 }
 
-/// The most memory that `command`, or any one process below it, had.
-fn peak_megabytes(command: &mut Command) -> f64 {
-    let (child, mut status) = (command.stderr(Stdio::null()).spawn().unwrap(), -1);
-    // SAFETY: zeros are a valid `rusage`, and both pointers are to locals.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed();
-        libc::wait4(child.id() as _, &mut status, 0, &mut usage);
-        usage
-    };
-    assert_eq!(status, 0);
-    usage.ru_maxrss as f64 / 1000.0
-}
-
 fn large_object(package: &Package) {
     let source = block(
         "__constant__ unsigned table[1310720] = {1, 2};\n__global__ void pick(unsigned* i) { *i = table[*i]; }",
     );
     run(&mut build(package, &source));
     let size = fs::metadata(&package.cached("embedded")[0]).unwrap().len() as f64 / 1e6;
-    let [empty, large] = ["", &source].map(|source| peak_megabytes(&mut build(package, source)));
+    let [empty, large] =
+        ["", &source].map(|source| peak_megabytes(build(package, source).stderr(Stdio::null())));
     println!(
         "rustc's memory: {empty:.0} MB for an empty crate, {large:.0} MB with an object of {size:.1} MB"
     );

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-use hrx_test_support::{run, tool};
+use hrx_test_support::{peak_megabytes, run, tool};
 
 const TARGETS: &str = "gfx90a,gfx942,gfx1100,gfx1151,gfx1201";
 const KERNELS: usize = 24;
@@ -107,20 +107,8 @@ fn compare(label: &str, ours: &str, theirs: Option<String>, outputs: &[&str]) {
 }
 
 /// The wall time and the peak resident memory of a shell command.
-#[expect(clippy::zombie_processes, reason = "wait4 reaps the child")]
 fn measure(command: &str) -> Cost {
     let start = Instant::now();
-    let child = Command::new("sh").args(["-c", command]).stdout(Stdio::null()).spawn().unwrap();
-    let mut status = -1;
-    // SAFETY: zeros are a valid `rusage`, and both pointers are to locals that outlive the call.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage);
-        usage
-    };
-    assert_eq!(status, 0, "{command} failed");
-    Cost {
-        seconds: start.elapsed().as_secs_f64(),
-        megabytes: usage.ru_maxrss as f64 * 1024.0 / MEGABYTE as f64,
-    }
+    let megabytes = peak_megabytes(Command::new("sh").args(["-c", command]).stdout(Stdio::null()));
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes }
 }

@@ -47,5 +47,5 @@ pub mod __private {
     pub use crate::pipeline::{Request, Source, run};
     pub use crate::project::Project;
     pub use crate::target::Target;
-    pub use crate::toolchain::{Bundle, Kind, Lock, Toolchains};
+    pub use crate::toolchain::{Bundle, Kind, Lock, Toolchains, compiler_among};
 }

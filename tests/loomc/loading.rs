@@ -57,3 +57,11 @@ fn a_file_that_is_no_library_is_refused() {
     package.write(LIBRARY, "not a library");
     refused(&package, &["cannot be loaded", "too short"]);
 }
+
+#[test]
+fn a_library_under_another_name_is_told_to_take_the_usual_one() {
+    let package = package(KERNEL);
+    let renamed = package.root.join("loom/mine.so");
+    fs::rename(package.root.join(LIBRARY), &renamed).unwrap();
+    fails(script(&package).env("HRX_LOOM_LIBRARY", renamed), &["rename the one in", "`libloomc.so`"]);
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use hrx_build::__private::compiler_among;
 use walkdir::WalkDir;
 
 pub(crate) struct Native {
@@ -47,20 +48,8 @@ impl Native {
 
     /// The hash of libloomc, or else of the clang executable.
     pub(crate) fn compiler(&self) -> Result<String> {
-        let named = |stem: &str| {
-            // The stem, then a version or a library's extension: not `clang-format` or `loomc.h`.
-            let is_suffix = |part: &str| {
-                ["so", "dylib", "dll", "exe"].contains(&part) || part.bytes().all(|b| b.is_ascii_digit())
-            };
-            let is_named = |file: &str| {
-                file.strip_prefix(stem).is_some_and(|rest| rest.split(['.', '-']).all(is_suffix))
-            };
-            self.hashes.iter().find(|(path, _)| path.rsplit('/').next().is_some_and(is_named))
-        };
-        let found = ["libloomc", "loomc", "zig", "clang"].into_iter().find_map(named);
-        Ok(found
-            .with_context(|| format!("{} holds neither libloomc nor clang", self.folder.display()))?
-            .1
-            .clone())
+        let file = compiler_among(&self.hashes)
+            .with_context(|| format!("{} holds neither libloomc nor clang", self.folder.display()))?;
+        Ok(self.hashes[file].clone())
     }
 }

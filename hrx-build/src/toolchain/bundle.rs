@@ -45,6 +45,21 @@ pub(super) fn host() -> String {
     format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS)
 }
 
+/// The file whose name is `stem`, then only a version or an extension: not `clang-format` or `loomc.h`.
+fn file_named<'a>(files: &'a BTreeMap<String, String>, stem: &str) -> Option<&'a str> {
+    let is_suffix = |part: &str| {
+        ["so", "dylib", "dll", "exe"].contains(&part) || part.bytes().all(|b| b.is_ascii_digit())
+    };
+    let is_named =
+        |name: &str| name.strip_prefix(stem).is_some_and(|rest| rest.split(['.', '-']).all(is_suffix));
+    files.keys().map(String::as_str).find(|path| path.rsplit('/').next().is_some_and(is_named))
+}
+
+/// The key in `files` of libloomc, or else of the clang executable.
+pub fn compiler_among(files: &BTreeMap<String, String>) -> Option<&str> {
+    ["libloomc", "loomc", "zig", "clang"].into_iter().find_map(|stem| file_named(files, stem))
+}
+
 impl Bundle {
     pub(super) fn new(
         kind: Kind,
@@ -57,24 +72,16 @@ impl Bundle {
         Self { kind, name: name.into(), host: host.into(), sha256: sha256(listing.as_bytes()), files, root }
     }
 
-    /// The first file whose name starts with one of `prefixes`.
-    fn file(&self, prefixes: &[&str]) -> Option<&str> {
-        let matches = |path: &&String| {
-            prefixes.iter().any(|prefix| path.rsplit('/').next().is_some_and(|name| name.starts_with(prefix)))
-        };
-        self.files.keys().find(matches).map(String::as_str)
-    }
-
-    /// The key in `files` of libloomc or of the clang executable.
-    pub fn compiler_file(&self) -> &str {
-        self.file(if self.kind == Kind::Loom { &["libloomc", "loomc"] } else { &["zig", "clang"] })
-            .unwrap_or_default()
+    /// Where libloomc or the clang executable is.
+    pub(crate) fn compiler(&self) -> PathBuf {
+        self.root.join(compiler_among(&self.files).unwrap_or_default())
     }
 
     /// A command that runs `clang` or `ld.lld`.
     pub(crate) fn command(&self, tool: &str) -> Command {
-        let mut command = Command::new(self.root.join(self.file(&["zig", tool]).unwrap_or(tool)));
-        command.args(self.file(&["zig"]).map(|_| tool));
+        let zig = file_named(&self.files, "zig");
+        let mut command = Command::new(self.root.join(zig.or(file_named(&self.files, tool)).unwrap_or(tool)));
+        command.args(zig.map(|_| tool));
         command
     }
 

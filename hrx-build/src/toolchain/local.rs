@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::bundle::host;
+use super::bundle::{compiler_among, host};
 use super::{Bundle, Kind};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,7 +24,15 @@ fn is_library(name: &str) -> bool {
 
 fn hashed(cache: &Cache, kind: Kind, name: &str, root: &Path, files: Vec<String>) -> Result<Bundle> {
     let hashes = files.into_iter().map(|file| Ok((file.clone(), cache.hash_of(&root.join(file))?)));
-    Ok(Bundle::new(kind, name, &host(), hashes.collect::<Result<BTreeMap<_, _>>>()?, root.into()))
+    let hashes = hashes.collect::<Result<BTreeMap<_, _>>>()?;
+    if compiler_among(&hashes).is_none() {
+        let usual = if kind == Kind::Loom { "libloomc.so" } else { "clang" };
+        return Err(Diagnostic::error(format!(
+            "hrx knows a compiler by its file's name, so rename the one in {} to `{usual}`",
+            root.display()
+        )));
+    }
+    Ok(Bundle::new(kind, name, &host(), hashes, root.into()))
 }
 
 fn find_loom(folder: &Path, depth: usize) -> Option<PathBuf> {

@@ -10,7 +10,7 @@ mod selection;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use self::bundle::{Bundle, Kind};
+pub use self::bundle::{Bundle, Kind, compiler_among};
 pub use self::lock::Lock;
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};

@@ -4,8 +4,10 @@ mod native;
 mod package;
 mod random;
 mod tools;
+mod usage;
 
 pub use native::shared_library;
 pub use package::{Package, checkout, private_cache};
 pub use random::Random;
 pub use tools::{fails, missing, run, tool};
+pub use usage::peak_megabytes;

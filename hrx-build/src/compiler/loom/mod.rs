@@ -70,7 +70,7 @@ impl Compiler for Loom {
             kernels: interface.kernels.iter().map(|it| (&it.callee[2..], &*it.symbol)).collect(),
             target: &target.to_string(),
         };
-        let path = bundle.root.join(bundle.compiler_file());
+        let path = bundle.compiler();
         let compiled = isolation::run(&path, cache, &|| session::compile(&Library::open(&path)?, &request))?;
         check_wavefront_size(&compiled, options).map(|()| compiled)
     }
