@@ -166,8 +166,8 @@ impl Block<'_> {
     fn unit(&self, variant: &Variant, target: &Target) -> Unit {
         let (options, defines) = (self.options, overlay(&self.options.defines, &variant.defines));
         let macros = [self.compiler().macros(target, options), defines.clone()].concat();
-        let analysis =
-            cpp::analyse(&cpp::Input { root: self.root, source: &self.request.source, options, macros });
+        let (source, wave_size) = (&self.request.source, target.wave_size(options.wavefront_size));
+        let analysis = cpp::analyse(&cpp::Input { root: self.root, source, options, macros, wave_size });
         let Analysis { sources, interface, problems, complete } = &analysis;
         let (mut diagnostics, mut object) = (Vec::new(), None);
 

@@ -67,6 +67,10 @@ pub(crate) enum Type {
 }
 
 impl Type {
+    pub(crate) fn is_floating(&self) -> bool {
+        matches!(self, Self::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64))
+    }
+
     pub(crate) fn size(&self) -> u64 {
         match self {
             Self::Void | Self::Byte | Self::Invalid(_) => 1,
@@ -266,6 +270,11 @@ pub(crate) struct Constant {
     pub(crate) label: String,
     pub(crate) value: i128,
     pub(crate) at: Place,
+}
+
+impl Constant {
+    /// The `path` of Loom's subgroup size. Only clang's headers have it.
+    pub(crate) const WAVE_SIZE: &str = "::__hrx::wave_size";
 }
 
 #[derive(Clone, Debug, Default)]

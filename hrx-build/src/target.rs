@@ -27,6 +27,15 @@ impl Target {
         }
         Ok(Self::Nvidia(capability))
     }
+
+    /// The lanes of a wave. GCN and CDNA have only 64, and NVIDIA only 32.
+    pub(crate) fn wave_size(&self, wanted: Option<u32>) -> u32 {
+        match self {
+            Self::Amd(target) if target.processor().starts_with("gfx1") => wanted.unwrap_or(32),
+            Self::Amd(_) => 64,
+            Self::Nvidia(_) => 32,
+        }
+    }
 }
 
 impl fmt::Display for Target {

@@ -138,3 +138,19 @@ fn packed_structs_and_templates_cross() {
     Weigh { header, row, out: &mut out }.launch(&device).unwrap();
     assert_eq!((size_of::<Header>(), out.to_vec().unwrap()), (5, vec![41]));
 }
+
+#[test]
+fn a_packed_member_and_an_enum_over_bool_cross() {
+    kernel! {
+        #![unsafe(trusted)]
+        enum class Switch : bool { off, on };
+        struct Cell { Switch state; unsigned count [[gnu::packed]]; };
+
+        [[loom::kernel, loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
+        void turn([[hrx::len(2)]] Cell* cells, Switch to) { cells[1].state = to, cells[1].count += 7; }
+    }
+    let (device, cell) = (device(), Cell { state: Switch::off, count: 1 << 24 });
+    let mut cells = device.upload(&[cell; 2]).unwrap();
+    Turn { cells: &mut cells, to: Switch::on }.launch(&device).unwrap();
+    assert_eq!(cells.to_vec().unwrap(), [cell, Cell { state: Switch(true), count: (1 << 24) + 7 }]);
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use hrx_build::__private::{Options, Project, Request, Source, run};
+use hrx_build::Math;
 use hrx_test_support::checkout;
 
 /// The messages, each with its line of `source`.
@@ -27,7 +28,6 @@ fn assert_refused(options: Options, line: &str, message: &str) {
 fn what_only_libloomc_can_do_is_named() {
     for (line, message) in [
         (r#"[[loom::op("scalar.expf")]] float f(float);"#, "`loom::op` needs libloomc"),
-        ("[[loom::fastmath]] void f() {}", "`loom::fastmath` needs libloomc"),
         ("__bf16 f(_Float16 x) { return (__bf16)x; }", "one through `float` gives the same"),
         ("[[using loom: device, priority(1)]] void f() {}", "`loom::priority` needs libloomc"),
         (r#"LOOM_TEMPLATE_DECL("family") void f();"#, "`loom::template_decl` needs libloomc"),
@@ -41,14 +41,37 @@ fn what_only_libloomc_can_do_is_named() {
             "void f() { loom::buffer::alloca<int, loom::memory_space::private_>(4); }",
             "outside workgroup memory needs libloomc",
         ),
-        ("static void f(); [[loom::kernel(f)]] void k() {}", "a configuration function needs libloomc"),
-        ("__float8_e5m2 x();", "needs `#include <loomcxx/numeric.h>`"),
+        (
+            "template <class T> using V = T __attribute__((ext_vector_type(4))); V<__float8_e5m2> f();",
+            "outside an alias template; any other needs libloomc",
+        ),
     ] {
         assert_refused(options("gfx1151"), line, message);
     }
-    let with_numeric = Options { headers: vec!["loomcxx/numeric.h".into()], ..options("gfx1151") };
-    let line = "using V = __float8_e5m2 __attribute__((ext_vector_type(4)));";
-    assert_refused(with_numeric, line, "a vector of 8-bit floats needs libloomc");
+    let fast = Options { math: Some(Math::Fast), ..options("gfx1151") };
+    assert_refused(fast, r#"[[loom::fastmath("nnan")]] void f() {}"#, "`loom::fastmath` needs libloomc");
+}
+
+#[test]
+fn a_configuration_function_that_cannot_be_followed_is_explained() {
+    for (body, message) in [
+        (
+            "if (n) n = 1; return {{n, 1, 1}, {1, 1, 1}};",
+            "only declarations of integers, and then a `return`",
+        ),
+        ("unsigned m = n; m += 1; return {{m, 1, 1}, {1, 1, 1}};", "only declarations of integers"),
+        ("float m = 3; return {{unsigned(m / 2 * 2), 1, 1}, {1, 1, 1}};", "only declarations of integers"),
+        ("return {{n, 1, 1}};", "the workgroup count, then the workgroup size"),
+        ("return {{n, 0, 1}, {1, 1, 1}};", "an axis cannot be 0"),
+        ("return {{n, 1, 1}, {64, 64, 1}};", "at most 1024 work-items"),
+        ("return {{g(n), 1, 1}, {1, 1, 1}};", "no overload, but not `g`"),
+    ] {
+        let line = format!(
+            "unsigned g(unsigned) {{ return 1; }} unsigned g(int) {{ return 2; }} \
+             static loom::kernel::configuration f(unsigned n) {{ {body} }} [[loom::kernel(f)]] void k() {{}}"
+        );
+        assert_refused(options("gfx1151"), &line, message);
+    }
 }
 
 #[test]
@@ -186,6 +209,7 @@ fn a_contract_that_the_compiler_reads_otherwise_stops_the_build() {
 fn what_is_missing_or_meant_for_the_host_is_explained() {
     for (line, message) in [
         ("int f() { return threadIdx.x; }", "needs `#include <hip/hip_runtime.h>`"),
+        ("extern const int table[2]; int f(int i) { return table[i]; }", "define it in this source"),
         ("#include <iostream>", "under `#ifndef __HRX__`"),
         ("__global__ void k() {} void f() { k<<<1, 1>>>(); }", "under `#ifndef __HRX__`"),
     ] {

@@ -82,6 +82,21 @@ fn what_the_source_leaves_open_is_an_argument_of_the_configuration() {
     }
 }
 
+#[test]
+fn a_sources_own_configuration_gives_way_to_one_that_fits_the_contract() {
+    let own = "static loom::kernel::configuration own(unsigned n) {
+            return {{n / 64 + 1, 1, 1}, {2 * loom::target::subgroup::size(), 1, 1}};
+        }
+        [[loom::kernel(own)]]";
+    let package =
+        package(&KERNEL.replace("[[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]", own));
+    run(&mut script(&package));
+    assert!(read(&package, LAUNCHES).contains("__count_z}, {64, 1, 1}}"));
+    assert!(read(&package, "loom/seen/hrx-sources/kernel.cpp").contains("[[loom::kernel]]"));
+    // There the contract is read with waves of 64, and the stand-in's object has those of 32.
+    fails(script(&package).env("HRX_TARGETS", "gfx942"), &["libloomc built waves of 32"]);
+}
+
 /// The stand-in parses nothing, so a host compiler judges the C++ that hrx adds.
 #[test]
 fn the_added_declarations_are_valid_and_confirm_the_types() {

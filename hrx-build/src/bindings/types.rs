@@ -145,6 +145,8 @@ impl<'a> Types<'a> {
         let (Enum { name, underlying, values, .. }, hrx) = (enumeration, self.hrx);
         let (mut constants, mut names) = (String::new(), String::new());
         for (case, value) in values {
+            let value =
+                if *underlying == Scalar::Bool { (*value != 0).to_string() } else { value.to_string() };
             _ = writeln!(
                 constants,
                 "#[doc = \"{value}\"] pub const {}: Self = Self({value});",

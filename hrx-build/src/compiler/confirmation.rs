@@ -29,7 +29,7 @@ impl Writer {
         Self { file: StagedFile::generated(name), confirmed: HashSet::new(), aliases: 0 }
     }
 
-    pub(super) fn constants(&mut self, constants: &[Constant]) {
+    pub(super) fn constants<'a>(&mut self, constants: impl IntoIterator<Item = &'a Constant>) {
         for Constant { path, label, value, at } in constants {
             self.file.blame(*at);
             self.assert(

@@ -60,7 +60,13 @@ pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, into: &mut Vec<Attribute<'a>>) -
     }
 }
 
-impl Attribute<'_> {
+impl<'a> Attribute<'a> {
+    /// The `key` of `loom::config("key")`.
+    pub(crate) fn config_key(&self) -> Option<&'a str> {
+        let literal = self.arguments.first().filter(|_| (self.namespace, self.name) == ("loom", "config"))?;
+        Some(literal.text.trim_matches('"'))
+    }
+
     pub(crate) fn marks_kernel(&self) -> bool {
         matches!((self.namespace, self.name), ("loom", "kernel") | ("", "global"))
     }

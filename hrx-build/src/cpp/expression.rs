@@ -96,6 +96,14 @@ impl Expression {
         }
     }
 
+    /// Whether each parameter in it is `allowed`.
+    pub(super) fn uses_only(&self, allowed: &dyn Fn(&str) -> bool) -> bool {
+        match self {
+            Parameter(name) => allowed(name),
+            _ => self.operands().iter().all(|operand| operand.uses_only(allowed)),
+        }
+    }
+
     fn terms(&self) -> usize {
         1 + self.operands().iter().map(Self::terms).sum::<usize>()
     }

@@ -28,6 +28,7 @@ pub(crate) struct Input<'a> {
     pub(crate) options: &'a Options,
     /// The compiler's own macros, then the user's.
     pub(crate) macros: Vec<(String, String)>,
+    pub(crate) wave_size: u32,
 }
 
 pub(crate) struct Analysis {
@@ -41,7 +42,7 @@ pub(crate) struct Analysis {
 pub(crate) fn analyse(input: &Input<'_>) -> Analysis {
     let arena = lexer::Arena::default();
     let unit = preprocessor::run(input, &arena);
-    let (interface, mut problems) = parser::parse(&unit, input.options);
+    let (interface, mut problems) = parser::parse(&unit, input);
     let complete = unit.problems.is_empty();
     if !complete {
         problems = unit.problems;

@@ -30,8 +30,6 @@ pub(super) struct Unit<'a> {
     pub(super) conditional_macros: Vec<(Token<'a>, Vec<Token<'a>>)>,
     /// The conditions that the compiler may see otherwise, and can be asked about at the source's end.
     pub(super) guesses: Vec<Guess<'a>>,
-    /// If the compiler has said.
-    pub(super) wave_size: Option<i128>,
     pub(super) problems: Vec<Problem>,
 }
 
@@ -94,7 +92,7 @@ pub(super) fn run<'a>(input: &Input<'_>, arena: &'a Arena) -> Unit<'a> {
 
 impl<'a> Preprocessor<'a, '_> {
     fn run(&mut self) -> Result<(), Problem> {
-        let Input { source, options, macros, root } = self.input;
+        let Input { source, options, macros, root, .. } = self.input;
         let definitions =
             String::from_iter(macros.iter().map(|(name, value)| format!("#define {name} {value}\n")));
         let definitions = self.add(Origin::Options, None, definitions);
@@ -123,8 +121,6 @@ impl<'a> Preprocessor<'a, '_> {
         self.unit
             .guesses
             .retain(|guess| !guess.condition.iter().any(|token| self.macros.is_defined(token.text)));
-        let lanes = macros.iter().find(|definition| definition.0 == "__HRX_WAVEFRONT_SIZE__");
-        self.unit.wave_size = lanes.and_then(|lanes| lanes.1.parse().ok());
         for name in std::mem::take(&mut self.conditional).into_values() {
             let body = self.expanded(&[name]).ok();
             self.unit.conditional_macros.extend(body.map(|body| (name, body)));

@@ -5,6 +5,7 @@
 #include <hrx/loom/collectives.h>
 #include <loomcxx/atomic.h>
 #include <loomcxx/predicate.h>
+#include <loomcxx/target.h>
 
 #define LOOM_KERNEL __global__
 #define LOOM_DEVICE

@@ -26,12 +26,12 @@ kernel! {
         return total;
     }
 
-    LOOM_KERNEL [[loom::symbol("tuned_sums"), loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
+    LOOM_KERNEL [[loom::symbol("tuned_sums"), loom::fastmath, loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
     void tuned([[loom::noalias, loom::assume_aligned(64)]] const unsigned* in, [[loom::noalias]] unsigned* out) {
         unsigned i = loom::kernel::workitem::id.x;
         loom::assume(loom::predicate::lt(i, 32));
         out[64 * i] = sum(in, i, 2);
-        out[64 * i + 1] = unsigned(scale * float(i * factor * depth));
+        [[loom::fastmath("contract", "nnan")]] out[64 * i + 1] = unsigned(scale * float(i * factor * depth));
     }
 
     LOOM_CHECK_CASE(tuned_runs) {

@@ -2,5 +2,6 @@
 
 mod attributes;
 mod collectives;
+mod configuration;
 mod memory;
 mod values;

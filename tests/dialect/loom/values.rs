@@ -69,6 +69,20 @@ kernel! {
     #endif
     }
 
+    using E4s = E4 __attribute__((ext_vector_type(4)));
+    typedef __float8_e5m2 E5s __attribute__((vector_size(4)));
+    using Narrow = std::float16_t __attribute__((ext_vector_type(4)));
+
+    ROWS(packed, 128) {
+        unsigned* row = out + 64 * id.x;
+        auto codes = __builtin_bit_cast(E4s, in[id.x] & 0x77777777u);
+        auto wide = __builtin_convertvector(codes, Floats);
+        auto brain = __builtin_convertvector(__builtin_convertvector(wide, Narrow), Halves);
+        row[0] = BITS(wide[1]), row[1] = BITS(brain[2]), row[2] = BITS(loom::convert<Narrow>(brain)[3]);
+        row[3] = __builtin_bit_cast(unsigned, __builtin_convertvector(wide * 1.5f, E5s));
+        row[4] = __builtin_bit_cast(unsigned, codes + E4s{codes[1]});
+    }
+
     [[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]
     void quantise(const float* in, E4* e4, E5* e5, float* back, unsigned n) {
         unsigned i = loom::kernel::workgroup::id.x * 64u + id.x;
@@ -173,4 +187,16 @@ fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
         assert_eq!(back[3 * i + 2], nearest(&e4_codes, short.1 * short.1).1, "{x} squared");
     }
     assert!(back[3 * (n - 1)..].iter().all(|value| value.is_nan()));
+}
+
+#[test]
+fn vectors_of_narrow_floats_convert_by_value() {
+    let (input, e4_codes, e5_codes) = (words(128), codes(3, 127), codes(2, 125));
+    assert_rows(&rows!(device(), Packed, &input), 128, |i| {
+        let mut bytes = (input[i] & 0x7777_7777).to_le_bytes();
+        let values = bytes.map(|code| e4_codes[usize::from(code)] as f32);
+        let scaled = values.map(|value| nearest(&e5_codes, 1.5 * value).0);
+        bytes[0] = nearest(&e4_codes, values[0] + values[1]).0;
+        [&values.map(f32::to_bits)[1..], &[scaled, bytes].map(u32::from_le_bytes)].concat()
+    });
 }

@@ -78,26 +78,19 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
             }
             // With registers of 16 bits, LLVM 22 loses a half that comes from a scalar register or a constant.
             command.args(["-target-feature", "-real-true16"]);
-            command
-                .args(["-target-feature", &format!("+wavefrontsize{}", wavefront_size(job.target, options))])
+            command.args([
+                "-target-feature",
+                &format!("+wavefrontsize{}", job.target.wave_size(options.wavefront_size)),
+            ])
         }
     };
-}
-
-/// GCN and CDNA have only waves of 64, and NVIDIA only of 32.
-fn wavefront_size(target: &Target, options: &Options) -> u32 {
-    match target {
-        Target::Amd(target) if target.processor().starts_with("gfx1") => options.wavefront_size.unwrap_or(32),
-        Target::Amd(_) => 64,
-        Target::Nvidia(_) => 32,
-    }
 }
 
 /// What hrx defines on the command line.
 fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
     vec![
         ("__HRX__".into(), "1".into()),
-        ("__HRX_WAVEFRONT_SIZE__".into(), wavefront_size(target, options).to_string()),
+        ("__HRX_WAVEFRONT_SIZE__".into(), target.wave_size(options.wavefront_size).to_string()),
     ]
 }
 

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::vectors::Vectors;
 use crate::compiler::Job;
 use crate::compiler::staging::Rewrite;
 use crate::cpp::attribute::{self, Attribute};
 use crate::cpp::cursor::{Cursor, Tokens};
 use crate::cpp::lexer::{Kind, Token, spell, tokenize};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::options::Math;
 use crate::source::{Edit, Place};
 
 pub(super) struct Dialect<'a> {
@@ -15,6 +17,8 @@ pub(super) struct Dialect<'a> {
     configs: &'a [(String, String)],
     /// The keys that the source itself defines.
     defined: HashSet<String>,
+    is_fast: bool,
+    pub(super) vectors: Option<Vectors>,
 }
 
 impl<'a> Dialect<'a> {
@@ -37,7 +41,8 @@ impl<'a> Dialect<'a> {
                 )));
             }
         }
-        Ok(Self { configs: &job.options.configs, defined })
+        let is_fast = job.options.math == Some(Math::Fast);
+        Ok(Self { configs: &job.options.configs, defined, is_fast, vectors: Vectors::needed(job.sources) })
     }
 
     fn value(&self, key: &str) -> Option<&str> {
@@ -59,13 +64,16 @@ impl<'a> Dialect<'a> {
             "unroll" if attribute.arguments.is_empty() => Rewrite::Before("_Pragma(\"unroll\")".into()),
             "unroll" => Rewrite::Before(format!("__HRX_UNROLL({})", spell(attribute.arguments))),
             "config"
-                if key(attribute)
-                    .is_some_and(|key| self.defined.contains(&key) || self.value(&key).is_some()) =>
+                if attribute
+                    .config_key()
+                    .is_some_and(|key| self.defined.contains(key) || self.value(key).is_some()) =>
             {
                 Rewrite::Remove
             }
             // Every function is a device function, and clang schedules loops by itself.
             "device" | "pipeline" | "schedule" => Rewrite::Remove,
+            // A permission, which need not be used. Under fast math, a list of them takes the others away.
+            "fastmath" if !self.is_fast || attribute.arguments.is_empty() => Rewrite::Remove,
             // A config's is checked by `edits`. A function's is a promise, outside a template family.
             "where" => Rewrite::Remove,
             // The entry point has these.
@@ -83,7 +91,8 @@ impl<'a> Dialect<'a> {
     /// What clang needs changed in `text`, besides attributes.
     pub(super) fn edits(&self, text: &str) -> Vec<Edit> {
         let matters = ["config", "alloca", "bf16", "BF16", "((global"].iter().any(|word| text.contains(word));
-        let (tokens, mut edits) = (if matters { tokenize(text, 0) } else { Vec::new() }, Vec::new());
+        let tokens = if matters || self.vectors.is_some() { tokenize(text, 0) } else { Vec::new() };
+        let mut edits = self.vectors.map_or(Vec::new(), |vectors| vectors.edits(&tokens));
         let mut replace = |range, text| edits.push(Edit { range, text });
         for Config { key, name, end, conditions } in configs(&tokens) {
             if let Some(value) = self.value(&key) {
@@ -133,19 +142,11 @@ struct Config<'a> {
     conditions: Vec<Attribute<'a>>,
 }
 
-fn key(attribute: &Attribute<'_>) -> Option<String> {
-    let literal = attribute
-        .arguments
-        .first()
-        .filter(|_| (attribute.namespace, attribute.name) == ("loom", "config"))?;
-    Some(literal.text.trim_matches('"').into())
-}
-
 fn configs<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = Config<'a>> {
     (0..tokens.len()).filter_map(move |start| {
         let mut cursor = Cursor::new(&tokens[start..], Place::default());
         let mut conditions = attribute::standard(&mut cursor)?;
-        let key = conditions.iter().find_map(key)?;
+        let key = conditions.iter().find_map(Attribute::config_key)?.into();
         conditions.retain(|attribute| (attribute.namespace, attribute.name) == ("loom", "where"));
         let pair = cursor.rest.windows(2).find(|pair| matches!(pair[1].text, ";" | "=" | "{"))?;
         Some(Config { key, name: pair[0].text, end: &pair[1], conditions })

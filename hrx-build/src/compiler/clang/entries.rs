@@ -11,10 +11,14 @@ use crate::signature::Kernel;
 
 pub(super) const NAME: &str = "hrx-entries.cpp";
 
-pub(super) fn write(job: &Job<'_>) -> StagedFile {
+pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
     let mut writer = Writer::new(NAME);
     let root = job.sources.files[job.sources.root].staged.as_deref().unwrap_or_default();
-    emit!(writer, "#include <hrx/prelude.h>\n#include <{root}>\n#pragma clang force_cuda_host_device end");
+    let numeric = if needs_numeric { "#include <loomcxx/numeric.h>\n" } else { "" };
+    emit!(
+        writer,
+        "#include <hrx/prelude.h>\n{numeric}#include <{root}>\n#pragma clang force_cuda_host_device end"
+    );
     emit!(writer, "#pragma clang diagnostic ignored \"-Weverything\"");
     writer.constants(&job.interface.constants);
     for (index, kernel) in job.interface.kernels.iter().enumerate() {

@@ -33,6 +33,7 @@ pub(super) fn explain(message: Message) -> Message {
 fn unknown_attribute(name: &str) -> Option<String> {
     Some(match name.split_once("::")? {
         ("loom", "config") => "this config has no value; give it one with the option `config`".into(),
+        ("loom", "fastmath") => "under `math(\"fast\")`, a list in `loom::fastmath` needs libloomc".into(),
         ("loom", _) => format!("`{name}` needs libloomc; clang cannot honour it as written"),
         ("hrx", _) => {
             format!("`{name}` is unknown; hrx has `len`, `optional`, `write_only`, `items` and `require`")
@@ -52,8 +53,6 @@ fn unknown_name(name: &str) -> Option<String> {
         )
     } else if matches!(name, "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "__syncthreads") {
         format!("`{name}` needs `#include <hip/hip_runtime.h>`")
-    } else if name.starts_with("__float8_") {
-        format!("under clang, `{name}` needs `#include <loomcxx/numeric.h>`")
     } else {
         return None;
     })
@@ -63,13 +62,15 @@ fn advice(text: &str) -> Option<&'static str> {
     Some(if text.starts_with("no ") && text.contains(" in namespace 'loom") {
         "if its header is included, this part of Loom needs libloomc"
     } else if text.starts_with("invalid vector element type") && text.contains("float8<") {
-        "a vector of 8-bit floats needs libloomc"
+        "give the vector a name with `using`, outside an alias template; any other needs libloomc"
     } else if text.starts_with("no matching function for call to 'site_of'") {
         "an `alloca` whose count is no constant expression needs libloomc"
     } else if text.ends_with("is not allowed") && text.contains("'_Float16'") && text.contains("'__bf16'") {
         "that cast needs libloomc, and one through `float` gives the same"
     } else if text.ends_with("ConfigureCall") || text.ends_with("'hipLaunchKernelGGL'") {
         "Rust launches the kernels, so put code for the host under `#ifndef __HRX__`"
+    } else if text.starts_with("reference to __host__ variable") {
+        "define it in this source, as `constexpr`, `__constant__` or `__device__`"
     } else if text.starts_with("no libcall available") {
         "call the function of <cmath>, not its builtin"
     } else {

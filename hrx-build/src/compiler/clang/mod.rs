@@ -1,6 +1,6 @@
-//! Loom C++ through clang and lld. `dialect` rewrites Loom's attributes, `entries` adds each kernel's
-//! entry point and the checks of its signature, and `arguments` makes the command line, with `unused`. `shelter` guards
-//! the headers from the source's macros, and `explanation` rewords the messages.
+//! Loom C++ through clang and lld. `dialect` and `vectors` rewrite what clang lacks, `entries` adds each
+//! kernel's entry point and the checks of its signature, and `arguments` makes the command line, with `unused`.
+//! `shelter` guards the headers from the source's macros, and `explanation` rewords the messages.
 
 mod arguments;
 mod dialect;
@@ -9,6 +9,7 @@ mod explanation;
 mod ptx;
 mod shelter;
 mod unused;
+mod vectors;
 
 use std::fs;
 
@@ -39,7 +40,7 @@ impl Compiler for Clang {
         let dialect = dialect::Dialect::new(job)?;
         let mut staged =
             Staged::new(job.sources, &|attribute| dialect.rewrite(attribute), &|text| dialect.edits(text));
-        staged.files.push(entries::write(job));
+        staged.files.push(entries::write(job, dialect.vectors.is_some()));
         Ok(staged)
     }
 

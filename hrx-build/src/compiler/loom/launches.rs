@@ -9,7 +9,7 @@ use crate::compiler::Job;
 use crate::compiler::confirmation::{Writer, emit};
 use crate::compiler::staging::{Rewrite, StagedFile};
 use crate::cpp::attribute::Attribute;
-use crate::signature::{Geometry, Kernel, Type};
+use crate::signature::{Constant, Geometry, Kernel, Type};
 use crate::source::{Place, Problem};
 
 pub(super) const NAME: &str = "hrx-launches.cpp";
@@ -22,6 +22,7 @@ pub(super) fn rewrite(attribute: &Attribute<'_>) -> Rewrite {
         ("loom", "workgroup_size" | "workgroup_count" | "workgroup_size_range" | "workgroup_count_range") => {
             Rewrite::Remove
         }
+        ("loom", "kernel") if !attribute.arguments.is_empty() => Rewrite::Before("[[loom::kernel]]".into()),
         _ => Rewrite::Keep,
     }
 }
@@ -37,7 +38,7 @@ pub(super) fn write(job: &Job<'_>) -> Result<StagedFile, Problem> {
     let mut writer = Writer::new(NAME);
     let root = job.sources.files[job.sources.root].staged.as_deref().unwrap_or_default();
     emit!(writer, "#include <{root}>\n#include <loomcxx/kernel.h>\n{TRAITS}");
-    writer.constants(&job.interface.constants);
+    writer.constants(job.interface.constants.iter().filter(|it| it.path != Constant::WAVE_SIZE));
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         check(kernel)?;
         let types = Vec::from_iter(writer.parameters(kernel).iter().map(|name| format!("::{name}")));

@@ -16,6 +16,7 @@ use super::{Compiled, Compiler, Job, headers};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::options::{Math, Options};
+use crate::signature::Constant;
 use crate::target::Target;
 use crate::toolchain::Bundle;
 
@@ -72,7 +73,7 @@ impl Compiler for Loom {
         };
         let path = bundle.compiler();
         let compiled = isolation::run(&path, cache, &|| session::compile(&Library::open(&path)?, &request))?;
-        check_wavefront_size(&compiled, options).map(|()| compiled)
+        check_wavefront_size(&compiled, job).map(|()| compiled)
     }
 
     fn widens_constants(&self) -> bool {
@@ -80,13 +81,16 @@ impl Compiler for Loom {
     }
 }
 
-/// libloomc picks the size itself, and a source that asks for one may depend on it.
-fn check_wavefront_size(compiled: &Compiled, options: &Options) -> Result<()> {
+/// libloomc picks the size itself. A source may ask for one, or have a contract that was read with one.
+fn check_wavefront_size(compiled: &Compiled, job: &Job<'_>) -> Result<()> {
+    let asked = job.options.wavefront_size;
+    let is_needed =
+        asked.is_some() || job.interface.constants.iter().any(|it| it.path == Constant::WAVE_SIZE);
     let object = compiled.object.as_deref().and_then(|object| CodeObject::parse(object).ok());
     let mut sizes = object.iter().flat_map(CodeObject::kernels).map(|kernel| kernel.wavefront_size);
-    match options.wavefront_size.and_then(|wanted| sizes.find(|&size| size != wanted)) {
+    match sizes.find(|&size| is_needed && size != job.target.wave_size(asked)) {
         Some(size) => Err(Diagnostic::error(format!(
-            "libloomc built waves of {size}, and has no choice of `wavefront_size`; {USE_CLANG}"
+            "libloomc built waves of {size}, and has no choice of size; set `wavefront_size({size})`, or {USE_CLANG}"
         ))),
         None => Ok(()),
     }

@@ -5,18 +5,29 @@ use crate::cpp::attribute::Attribute;
 use crate::cpp::cursor::{Cursor, split};
 use crate::cpp::expression::Expression;
 use crate::signature::{Kernel, Parameter, Type};
-use crate::source::Problem;
+use crate::source::{Place, Problem};
 
 const MAX_WORKGROUP_ITEMS: u64 = 1024;
 
 /// Sets `slot`, which another declaration may have set to the same.
-fn agree<T: PartialEq>(slot: &mut Option<T>, value: T, attribute: &Attribute<'_>) -> Result<(), Problem> {
+pub(super) fn agree<T: PartialEq>(
+    slot: &mut Option<T>,
+    value: T,
+    attribute: &Attribute<'_>,
+) -> Result<(), Problem> {
     if slot.as_ref().is_some_and(|earlier| *earlier != value) {
         return Err(attribute
             .at
             .problem(format!("`{}` is given twice, with different values", attribute.name)));
     }
     *slot = Some(value);
+    Ok(())
+}
+
+pub(super) fn check_workgroup(size: [u32; 3], at: Place) -> Result<(), Problem> {
+    if size.iter().fold(1u64, |items, &axis| items.saturating_mul(axis.into())) > MAX_WORKGROUP_ITEMS {
+        return Err(at.problem(format!("a workgroup has at most {MAX_WORKGROUP_ITEMS} work-items")));
+    }
     Ok(())
 }
 
@@ -81,13 +92,7 @@ impl<'a> Parser<'a> {
             ("loom", "workgroup_size") | ("", "reqd_work_group_size") => {
                 let size = axes(&self.numbers(attribute, 1, 3, scope)?);
                 agree(&mut geometry.workgroup, size, attribute)?;
-                if size.iter().fold(1u64, |items, &axis| items.saturating_mul(axis.into()))
-                    > MAX_WORKGROUP_ITEMS
-                {
-                    return Err(
-                        at.problem(format!("a workgroup has at most {MAX_WORKGROUP_ITEMS} work-items"))
-                    );
-                }
+                check_workgroup(size, at)?;
             }
             ("loom", "workgroup_count") => {
                 agree(&mut geometry.groups, axes(&self.numbers(attribute, 1, 3, scope)?), attribute)?
@@ -97,12 +102,6 @@ impl<'a> Parser<'a> {
             }
             ("loom", "workgroup_count_range") => {
                 agree(&mut geometry.groups_range, self.range(attribute, scope)?, attribute)?
-            }
-            ("loom", "kernel") if !attribute.arguments.is_empty() => {
-                return Err(at.problem(
-                    "a configuration function needs libloomc at every launch, and hrx launches without it; \
-                     use `loom::workgroup_size` with `hrx::items`, or `launch_with`",
-                ));
             }
             ("loom", "symbol") => {
                 let name = attribute

@@ -281,6 +281,11 @@ impl<'a> Parser<'a> {
             let expected = self.read_types(head, home);
             self.bind_expected(kernel, &expected, problems);
         }
+        for reading in &readings {
+            let marks =
+                reading.head.attributes.iter().filter(|it| it.marks_kernel() && !it.arguments.is_empty());
+            problems.extend(marks.filter_map(|mark| self.configuration(kernel, mark, reading.scope).err()));
+        }
         Ok(())
     }
 

@@ -1,9 +1,11 @@
 //! Reads declarations into `scope`s. `types` reads specifiers and declarators, `records` structs and
-//! enums, `values` constant expressions, `templates` and `library` their instances, and `kernels` and
-//! `contracts` put it all together.
+//! enums, `values` and `functions` integer expressions, and `templates` and `library` their instances.
+//! `kernels`, `contracts` and `configuration` put it all together.
 
 pub(super) mod builtin;
+mod configuration;
 mod contracts;
+mod functions;
 mod kernels;
 mod library;
 mod records;
@@ -18,13 +20,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::scope::{Entity, GLOBAL, Scopes};
 use self::types::Qualified;
-use super::MAX_DEPTH;
-use super::attribute;
+use super::attribute::{self, Attribute};
 use super::cursor::{Cursor, Tokens};
 use super::expression::Expression;
 use super::lexer::Kind;
 use super::preprocessor::Unit;
-use crate::options::Options;
+use super::{Input, MAX_DEPTH};
 use crate::signature::{Constant, Field, Interface, Type};
 use crate::source::{Place, Problem};
 
@@ -41,31 +42,31 @@ struct Parser<'a> {
     attribute_tokens: BTreeSet<(u32, u32)>,
     /// The names of the functions that are no kernels.
     helpers: HashSet<&'a str>,
+    /// The values that the options give.
+    configs: &'a [(String, String)],
     in_kernel: bool,
     pack: u8,
     depth: usize,
     instantiations: usize,
 }
 
-pub(super) fn parse(unit: &Unit<'_>, options: &Options) -> (Interface, Vec<Problem>) {
+pub(super) fn parse(
+    unit: &Unit<'_>,
+    &Input { options, wave_size, .. }: &Input<'_>,
+) -> (Interface, Vec<Problem>) {
     let mut parser = Parser {
         scopes: Scopes::new(),
         kernels: Vec::new(),
         constants: BTreeMap::new(),
         attribute_tokens: BTreeSet::new(),
         helpers: HashSet::new(),
+        configs: &options.configs,
         in_kernel: false,
         pack: 0,
         depth: 0,
         instantiations: 0,
     };
-    if let Some(lanes) = unit.wave_size {
-        parser.scopes.declare(
-            GLOBAL,
-            "warpSize",
-            Entity::Value(Expression::Constant(lanes), Some("::warpSize".into())),
-        );
-    }
+    parser.declare_wave_size(wave_size);
     let mut problems = Vec::from_iter(parser.declarations(&unit.tokens, GLOBAL, None).err());
     let kernels = parser.read_kernels(unit, options, &mut problems);
     parser.confirm_macros(unit);
@@ -126,6 +127,23 @@ impl Member {
 }
 
 impl<'a> Parser<'a> {
+    /// Under each name that the headers give it.
+    fn declare_wave_size(&mut self, lanes: u32) {
+        let value = |path: &str| Entity::Value(Expression::Constant(lanes.into()), Some(path.into()));
+        let target =
+            ["loom", "target"].into_iter().fold(GLOBAL, |scope, name| self.scopes.namespace(scope, name));
+        let subgroup = self.scopes.namespace(target, "subgroup");
+        self.scopes.declare(GLOBAL, "warpSize", value("::warpSize"));
+        self.scopes.declare(subgroup, "size", value(Constant::WAVE_SIZE));
+        self.scopes.declare(target, "subgroup_size", value(Constant::WAVE_SIZE));
+    }
+
+    /// The integer that the options give to a `[[loom::config("key")]]`.
+    fn config(&self, attributes: &[Attribute<'_>]) -> Option<i128> {
+        let key = attributes.iter().find_map(Attribute::config_key)?;
+        self.configs.iter().find(|config| config.0 == key)?.1.parse().ok()
+    }
+
     /// Runs `read` one level deeper, within the limit.
     fn nested<T>(
         &mut self,
@@ -238,7 +256,7 @@ impl<'a> Parser<'a> {
             self.helpers.extend(kernels::function_name(cursor));
         }
         match (template, cursor.peek()) {
-            (_, _) if body.is_some() => self.constexpr_function(cursor, body.unwrap_or_default(), scope),
+            (_, _) if body.is_some() => self.declare_function(cursor, body.unwrap_or_default(), scope),
             (Some(parameters), _) => self.declare_template(parameters.unwrap_or_default(), cursor, scope),
             (_, "static_assert" | "friend" | "~" | "operator" | "explicit") => {}
             (_, "using") => self.using(cursor, scope)?,
@@ -345,6 +363,11 @@ impl<'a> Parser<'a> {
                 });
             } else if matches!(declared.ty.ty, Type::Array(..)) {
                 self.declare_variable(name.text, declared.ty.ty, value, scope);
+            } else if let Some(value) =
+                self.config(&declared.attributes).filter(|_| !declared.ty.ty.is_floating())
+            {
+                let value = Expression::Constant(values::convert(value, &declared.ty.ty));
+                self.scopes.declare(scope, name.text, Entity::Value(value, None));
             } else if declared.ty.constant && !value.is_empty() {
                 self.declare_constant(name, &declared.ty.ty, Cursor::new(value, name.at), scope);
             }

@@ -89,7 +89,11 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
             _ => placed.push((Field { wrapper: Some(align), ..field }, at)),
         }
     }
-    let mut names = HashSet::new();
+    // Rust packs only whole structs, which may come to the same as packing some members.
+    if placed.iter().any(|(field, _)| field.ty.align().min(limit) > record.align) {
+        record.packed = Some(record.align);
+    }
+    let (mut names, limit) = (HashSet::new(), record.packed.unwrap_or(u64::MAX));
     for (mut field, at) in placed {
         if !names.insert(identifier(&field.name)) || names.len() > MAX_FIELDS {
             return Err(at.problem(format!(
@@ -289,7 +293,7 @@ impl<'a> Parser<'a> {
                 .then_some(scalar)
         };
         let underlying = match fixed {
-            Some(Type::Scalar(scalar @ Scalar::Integer { .. })) => Some(scalar),
+            Some(Type::Scalar(scalar @ (Scalar::Bool | Scalar::Integer { .. }))) => Some(scalar),
             Some(_) => None,
             None if is_scoped => fits(4, true),
             None => fits(4, false).or(fits(4, true)).or(fits(8, false)).or(fits(8, true)),

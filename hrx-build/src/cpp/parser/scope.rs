@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::functions::Function;
 use super::templates::Template;
 use super::types::Qualified;
-use super::values::Function;
 use super::{Parser, builtin, library, records};
 use crate::cpp::cursor::Cursor;
 use crate::cpp::expression::Expression;

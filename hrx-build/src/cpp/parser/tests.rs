@@ -80,6 +80,7 @@ fn read(text: String) -> Analysis {
         source: &Source::Inline(text),
         options: &Options::default(),
         macros: Vec::new(),
+        wave_size: 32,
     })
 }
 

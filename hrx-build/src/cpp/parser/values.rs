@@ -1,23 +1,14 @@
-//! The names in integer expressions: constants, parameters, casts, `sizeof` and simple functions.
-
-use std::rc::Rc;
+//! The names in integer expressions: constants, parameters, casts and `sizeof`.
 
 use super::Parser;
 use super::scope::{Entity, GLOBAL};
 use super::types::is_type_keyword;
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::{self, Expression, Names};
-use crate::cpp::lexer::{Kind, Token, spell};
+use crate::cpp::lexer::{Token, spell};
 use crate::cpp::preprocessor::{Guess, Unit};
 use crate::signature::{Constant, Scalar, Type};
 use crate::source::Problem;
-
-/// A `constexpr` function whose body is one `return`.
-pub(super) struct Function<'a> {
-    parameters: Vec<&'a str>,
-    result: Cursor<'a>,
-    scope: usize,
-}
 
 /// `value` as C++ converts it to `ty`.
 pub(super) fn convert(value: i128, ty: &Type) -> i128 {
@@ -86,9 +77,7 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
         };
         // A parameter is left exact, since the point of a contract is that nothing wraps.
         match (ty, operand) {
-            (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => {
-                Err(at.problem("expected an integer"))
-            }
+            (ty, _) if ty.is_floating() => Err(at.problem("expected an integer")),
             (ty, Expression::Constant(value)) => Ok(Some(Expression::Constant(convert(value, &ty)))),
             (_, operand) => Ok(Some(operand)),
         }
@@ -197,59 +186,6 @@ impl<'a> Parser<'a> {
                     Constant { path: name.text.into(), label: name.text.into(), value, at: name.at },
                 );
             }
-        }
-    }
-
-    /// Declares the function if it is `constexpr` and only returns an expression.
-    pub(super) fn constexpr_function(&mut self, head: Cursor<'a>, body: Tokens<'a>, scope: usize) {
-        let [keyword, result @ .., _] = body else { return };
-        let Some(open) = head.rest.iter().rposition(|token| token.text == "(") else { return };
-        if keyword.text != "return" || open == 0 || !head.rest.iter().any(|token| token.text == "constexpr") {
-            return;
-        }
-        let list = head.within(&head.rest[open..]).group("(").unwrap_or_default();
-        let last = |parameter: Tokens<'a>| {
-            parameter.last().filter(|last| last.kind == Kind::Name).map_or("", |last| last.text)
-        };
-        let function = Function {
-            parameters: split(list, true).into_iter().map(last).collect(),
-            result: head.within(result),
-            scope,
-        };
-        self.scopes.declare(scope, head.rest[open - 1].text, Entity::Function(Rc::new(function)));
-    }
-
-    fn call(
-        &mut self,
-        callee: Result<Entity<'a>, Problem>,
-        name: &str,
-        cursor: &mut Cursor<'a>,
-        scope: usize,
-    ) -> Result<Expression, Problem> {
-        let at = cursor.at();
-        let Some(list) = cursor.group("(") else {
-            return Err(callee.err().unwrap_or(at.problem("expected an integer before this")));
-        };
-        let arguments =
-            split(list, false).into_iter().map(|argument| self.expression(cursor.within(argument), scope));
-        match (callee, name, &arguments.collect::<Result<Vec<_>, _>>()?[..]) {
-            (Ok(Entity::Function(function)), _, arguments)
-                if arguments.len() == function.parameters.len() =>
-            {
-                self.count_instantiation(at)?;
-                let inner = self.scopes.child(function.scope);
-                for (name, value) in function.parameters.iter().zip(arguments) {
-                    self.scopes.declare(inner, name, Entity::Value(value.clone(), None));
-                }
-                self.expression(function.result, inner)
-            }
-            (_, "min" | "max", [a, b]) => {
-                let first = Expression::binary(if name == "min" { "<" } else { ">" }, a.clone(), b.clone());
-                expression::bounded(Expression::choice(first, a.clone(), b.clone()), cursor)
-            }
-            _ => Err(at.problem(format!(
-                "hrx can call `min`, `max` and constexpr functions of one `return`, but not `{name}`"
-            ))),
         }
     }
 }

@@ -15,8 +15,14 @@ template <class T> using element = typename elements<T>::type;
 // Zero for a scalar.
 template <class T> constexpr int element_count = elements<T>::count;
 
+// clang has no conversion between its two floats of 16 bits.
+template <class To, class From> __HRX_INLINE constexpr To to_element(From value) {
+    if constexpr (__is_floating_point(From) && sizeof(From) == 2 && !__is_same(To, From)) return To(float(value));
+    else return To(value);
+}
+
 template <class, int... Index> struct positions {
-    template <class T, class At> static __HRX_INLINE constexpr T fill(At at) { return T{element<T>(at(Index))...}; }
+    template <class T, class At> static __HRX_INLINE constexpr T fill(At at) { return T{to_element<element<T>>(at(Index))...}; }
 };
 
 // The `T` whose element `i` is `at(i)`.

@@ -1,0 +1,95 @@
+//! The vectors that clang cannot make or convert. A source that may have them gets the templates of
+//! `<loomcxx/numeric.h>` in place of its vector attributes and its `__builtin_convertvector`.
+
+use crate::cpp::attribute;
+use crate::cpp::cursor::{Cursor, Tokens, split};
+use crate::cpp::lexer::{Kind, spell};
+use crate::source::{Edit, Place, Sources};
+
+/// Under clang these are classes, of which it makes no vector.
+const FLOAT8: [&str; 4] = ["__float8_e4m3fn", "__float8_e5m2", "float8_e4m3fn_t", "float8_e5m2_t"];
+const CONVERT: &str = "__builtin_convertvector";
+
+fn names_float8(text: &str) -> bool {
+    text.contains("float8_e") && FLOAT8.iter().any(|name| text.contains(name))
+}
+
+/// What a source needs rewritten.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Vectors {
+    /// clang takes a conversion between its two floats of 16 bits for a copy.
+    Conversions,
+    All,
+}
+
+impl Vectors {
+    pub(super) fn needed(sources: &Sources) -> Option<Self> {
+        let has = |word| sources.files.iter().any(|file| file.text.contains(word));
+        if sources.files.iter().any(|file| names_float8(&file.text)) {
+            return Some(Self::All);
+        }
+        (has(CONVERT) && (has("bf16") || has("bfloat16"))).then_some(Self::Conversions)
+    }
+
+    pub(super) fn edits(self, tokens: Tokens<'_>) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for (index, token) in tokens.iter().enumerate() {
+            let cursor = Cursor::new(&tokens[index..], Place::default());
+            match token.text {
+                "using" | "typedef" if self == Self::All => {
+                    edits.extend(alias(cursor, tokens[..index].last().is_some_and(|it| it.text == ">")));
+                }
+                CONVERT => edits.extend(conversion(cursor).into_iter().flatten()),
+                _ => {}
+            }
+        }
+        edits
+    }
+}
+
+/// For `using V = T __attribute__((ext_vector_type(4)));`, and the same as a `typedef`.
+fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
+    let (first, mut attributes, mut words) = (&cursor.skip(1)[0], Vec::new(), Vec::new());
+    while cursor.peek() != ";" {
+        if !attribute::read(&mut cursor, &mut attributes) {
+            let word = cursor
+                .skip(1)
+                .first()
+                .filter(|it| !matches!(it.text, "using" | "typedef" | "{" | "*" | "["))?;
+            words.push(*word);
+        }
+    }
+    let (name, element) = match (first.text, &words[..]) {
+        ("using", [name, equals, element @ ..]) if equals.text == "=" => (name, element),
+        ("typedef", [element @ .., name]) if split(element, true).len() == 1 => (name, element),
+        _ => return None,
+    };
+    let ([attribute], element) = (&attributes[..], spell(element)) else { return None };
+    let template = match attribute.name {
+        "ext_vector_type" => "vector_of",
+        "vector_size" => "vector_of_bytes",
+        _ => return None,
+    };
+    // No call could deduce a template's element through ours.
+    (name.kind == Kind::Name && (!is_template || names_float8(&element))).then(|| Edit {
+        range: first.start()..cursor.rest[0].start(),
+        text: format!(
+            "using {} = ::__hrx::{template}<{element}, ({})>",
+            name.text,
+            spell(attribute.arguments)
+        ),
+    })
+}
+
+/// For `__builtin_convertvector(value, Type)`.
+fn conversion(mut cursor: Cursor<'_>) -> Option<[Edit; 3]> {
+    let name = &cursor.skip(1)[0];
+    let [_, ty] = split(cursor.group("(")?, true)[..] else { return None };
+    let (start, end) = (ty.first()?.start(), ty.last()?.end());
+    let edits = [
+        (name.start()..name.end(), "::__hrx::convert_vector"),
+        (start..start, "::__hrx::identity<"),
+        (end..end, ">()"),
+    ];
+    Some(edits.map(|(range, text)| Edit { range, text: text.into() }))
+}
