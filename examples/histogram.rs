@@ -2,8 +2,8 @@
 
 use hrx::{Device, Grid};
 
-/// Works with any number of workgroups.
-#[hrx::kernel(workgroup = 256, unsafe(trusted))]
+/// Works with any number of workgroups. libloomc lacks HIP's atomics, so it keeps to clang.
+#[hrx::kernel(compiler = "clang", workgroup = 256, unsafe(trusted))]
 fn histogram(#[len(n)] bytes: &[u8], #[len(256)] bins: &mut [u32], n: u64) {
     r#"
     __shared__ unsigned own[256];

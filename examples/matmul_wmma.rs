@@ -4,6 +4,7 @@ use hrx::f16;
 use hrx::prelude::*;
 
 kernel! {
+    #![compiler("clang")]
     #![unsafe(trusted)]
     #![targets("gfx1151")]
     #![wavefront_size(32)]

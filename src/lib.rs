@@ -85,6 +85,7 @@ pub mod prelude {
     /// | option | meaning |
     /// |---|---|
     /// | `#![unsafe(trusted)]` | launching is safe; every pointer needs an `hrx::len` |
+    /// | `#![compiler("clang")]` | the compiler, where the kernels need one |
     /// | `#![targets("gfx1151", "gfx1100")]` | the GPUs to build for |
     /// | `#![define(TILE = 16)]` | defines macros |
     /// | `#![include("kernels")]`, `#![header("common.h")]` | adds an include folder; includes a header first |

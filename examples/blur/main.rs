@@ -14,6 +14,7 @@ use crate::picture::Picture;
 
 kernel! {
     #![unsafe(trusted)]
+    #![compiler("clang")] // libloomc has less of HIP.
     #include <hip/hip_runtime.h>
 
     constexpr int TILE = 16, RADIUS = 4, SPAN = TILE + 2 * RADIUS;

@@ -1,5 +1,6 @@
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
+#include <cstddef>
 #include <cstdint>
 
 // 32 weights. Each is (nibble - 8) * scale, and a byte's low nibble comes first.

@@ -100,6 +100,12 @@ impl Build {
         self.set(|options| options.configs.push((key.into(), value.into())))
     }
 
+    /// Chooses the compiler, as `compiler` in `hrx.toml` does: `clang`, for one, where a kernel needs it.
+    /// `HRX_COMPILER` overrides it, and `hrx.lock` must agree.
+    pub fn compiler(&mut self, choice: &str) -> &mut Self {
+        self.set(|options| options.compiler = Some(choice.into()))
+    }
+
     /// Sets the language standard: `c++17`, `c++20`, `c++23`, or the default, `c++26`.
     pub fn std(&mut self, standard: &str) -> &mut Self {
         self.set(|options| options.std = Some(standard.into()))

@@ -54,6 +54,7 @@ pub struct Item {
 #[allow(missing_docs)]
 pub struct Options {
     pub trusted: bool,
+    pub compiler: Option<String>,
     pub targets: Vec<String>,
     pub defines: Vec<(String, String)>,
     pub includes: Vec<PathBuf>,

@@ -18,7 +18,7 @@ pub struct Project {
     /// The package's folder.
     pub root: PathBuf,
     pub(crate) defaults: Options,
-    /// From `hrx.toml`.
+    /// From the block, or else from `hrx.toml`.
     pub(crate) compiler: Option<String>,
     /// The `hrx.lock` in force.
     pub lock: Option<PathBuf>,
@@ -105,6 +105,7 @@ impl Project {
 
     /// `own`, completed from `HRX_TARGETS` and `hrx.toml`.
     pub(crate) fn complete(&mut self, mut own: Options) -> Result<Options> {
+        self.compiler = own.compiler.clone().or(self.compiler.take());
         if own.targets.is_empty()
             && let Some(list) = self.variable("HRX_TARGETS")
         {

@@ -6,8 +6,8 @@ use proc_macro::{Delimiter, Span};
 use crate::printer;
 use crate::tokens::{Error, Reader, Result, string_value};
 
-const NAMES: &str = "unsafe(trusted), targets, define, include, header, instance, variant, bind, config, std, math, \
-                     opt_level, wavefront_size, code_object_version, compress and crate";
+const NAMES: &str = "unsafe(trusted), compiler, targets, define, include, header, instance, variant, bind, config, std, \
+                     math, opt_level, wavefront_size, code_object_version, compress and crate";
 
 pub(crate) struct Setting {
     pub(crate) name: String,
@@ -83,6 +83,7 @@ impl Setting {
         match self.name.as_str() {
             "unsafe" if text(&self.value)? == "trusted" => options.trusted = true,
             "trusted" | "unsafe" => return Err(Error(self.span, "write `unsafe(trusted)`".into())),
+            "compiler" => options.compiler = Some(self.string()?),
             "targets" => {
                 for item in self.items() {
                     Target::parse(&text(&item)?).map_err(|message| item.error(message))?;

@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 #ifdef REAL_HEADERS
+#include <loomc/compile.h>
 #include <loomc/import/cxx.h>
-#include <loomc/loomc.h>
 #include <loomc/target/amdgpu.h>
 #else
 #include "types.h"

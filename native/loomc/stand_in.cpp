@@ -158,6 +158,8 @@ extern "C" {
 
 void loomc_version(int* major, int* minor, int* patch) { sscanf(read("version").c_str(), "%d.%d.%d", major, minor, patch); }
 void loomc_cxx_preamble_create() { REQUIRE(!"no call"); }
+// Of a later interface. The tests hide it, but for one.
+void loomc_cxx_unit_parse() { REQUIRE(!"no call"); }
 void loomc_link_index_builder_allocate() { REQUIRE(!"no call"); }
 
 loomc_allocator_t loomc_allocator_system() { return {&live, (void*)&note}; }

@@ -90,7 +90,13 @@ struct Affine {
     shift: f32,
 }
 
-#[hrx::kernel(header = "tests/bindings/kernels/affine.h", workgroup = 1, groups = 1, unsafe(trusted))]
+#[hrx::kernel(
+    compiler = "clang",
+    header = "tests/bindings/kernels/affine.h",
+    workgroup = 1,
+    groups = 1,
+    unsafe(trusted)
+)]
 fn apply(map: Affine, #[len(1)] value: &mut [f32]) {
     "*value = *value * map.scale + map.shift;"
 }

@@ -5,6 +5,7 @@ use hrx::prelude::*;
 use crate::device;
 
 kernel! {
+    #![compiler("clang")]
     #![unsafe(trusted)]
     #![include("tests/bindings/kernels")]
     #include <hip/hip_runtime.h>
@@ -81,6 +82,7 @@ mod second_block {
     use super::{SQUARE, device, kernel};
 
     kernel! {
+        #![compiler("clang")]
         #![unsafe(trusted)]
         #![bind(Shape = super::Shape)]
         #include "tests/bindings/kernels/shapes.h"
@@ -123,6 +125,7 @@ fn a_users_own_type_is_bound() {
 #[test]
 fn packed_structs_and_templates_cross() {
     kernel! {
+        #![compiler("clang")]
         #![unsafe(trusted)]
         struct __attribute__((packed)) Header { char tag; int length; };
         template <typename T, int N> struct Row { T values[N]; };

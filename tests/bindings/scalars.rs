@@ -7,14 +7,16 @@ use crate::device;
 
 /// For each type, a kernel that stores its two arguments' values. A `char` before them makes padding.
 macro_rules! crosses {
-    ($($test:ident: [$($cpp:tt)+] $rust:ty = $first:expr, $second:expr;)+) => {$(
+    ($options:tt $($test:ident: [$($cpp:tt)+] $rust:ty = $first:expr, $second:expr;)+) => {$(
         #[test]
         fn $test() {
             kernel! {
-                #![unsafe(trusted)]
+                #!$options
                 #include <hip/hip_runtime.h>
                 #include <hip/hip_fp16.h>
+                #ifndef __HRX_LOOM__
                 #include <hip/hip_bf16.h>
+                #endif
                 #include <cstdint>
                 typedef float wide __attribute__((ext_vector_type(8)));
                 typedef short pair __attribute__((vector_size(4)));
@@ -34,6 +36,7 @@ macro_rules! crosses {
 }
 
 crosses! {
+    [unsafe(trusted)]
     boolean: [bool] bool = true, false;
     signed_char: [signed char] i8 = -128, 127;
     byte: [uint8_t] u8 = 255, 1;
@@ -49,6 +52,10 @@ crosses! {
     float16: [_Float16] f16 = f16::PI, f16::MIN;
     half: [__half] f16 = f16::E, f16::MAX;
     brain: [__bf16] bf16 = bf16::PI, bf16::MIN;
+}
+
+crosses! {
+    [unsafe(trusted), compiler("clang")]
     hip_brain: [__hip_bfloat16] bf16 = bf16::E, bf16::MAX;
     float3: [float3] [f32; 3] = [1.0, 2.0, 3.0], [4.0, 5.0, 6.0];
     float4: [float4] Align16<[f32; 4]> = Align16([1.0, 2.0, 3.0, 4.0]), Align16([5.0; 4]);

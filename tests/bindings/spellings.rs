@@ -5,6 +5,7 @@ use hrx::prelude::*;
 use crate::device;
 
 kernel! {
+    #![compiler("clang")]
     #![unsafe(trusted)]
     #![instance(doubled = apply<twice>)]
     #![define(TWICE(x) = 2 * (x))]
@@ -75,7 +76,7 @@ fn a_template_can_take_a_function() {
 
 #[test]
 fn a_cuda_file_needs_no_include() {
-    #[hrx::kernel(file = "tests/bindings/kernels/bare.cu", groups = 1)]
+    #[hrx::kernel(compiler = "clang", file = "tests/bindings/kernels/bare.cu", groups = 1)]
     #[inline]
     fn lanes(#[len(32_usize as u64)] out: &mut [i32]);
 
@@ -95,19 +96,27 @@ mod shared {
     const bytes: u8 = 0;
     struct grid(u8);
 
-    #[hrx::kernel(header("tests/bindings/kernels/opened.h"), workgroup = 1, groups = 1, unsafe(trusted))]
+    #[hrx::kernel(
+        compiler = "clang",
+        header("tests/bindings/kernels/opened.h"),
+        workgroup = 1,
+        groups = 1,
+        unsafe(trusted)
+    )]
     fn first(point: Point, #[len(1)] sum: &mut [f32]) {
         "*sum += point.x;"
     }
 
     mod inner {
         hrx::prelude::kernel! {
+            #![compiler("clang")]
             #include "tests/bindings/kernels/shapes.h"
             __global__ void apart(shapes::Point) {}
         }
     }
 
     kernel! {
+        #![compiler("clang")]
         #![unsafe(trusted)]
         #include "tests/bindings/kernels/shapes.h"
         [[loom::kernel, loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
@@ -115,6 +124,7 @@ mod shared {
     }
 
     kernel! {
+        #![compiler("clang")]
         #include "tests/bindings/kernels/shapes.h"
         __global__ void third(shapes::Shape) {}
     }

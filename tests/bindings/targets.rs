@@ -18,6 +18,7 @@ const TARGETS: [&str; 10] = [
 ];
 
 kernel! {
+    #![compiler("clang")]
     #![unsafe(trusted)]
     #![targets("gfx1151", "gfx1100", "gfx1101", "gfx1201", "gfx11-generic")]
     #![targets("gfx900", "gfx906", "gfx908", "gfx90a:xnack-", "gfx942")]
@@ -51,6 +52,7 @@ fn generic(#[len(1)] out: &mut [i32]) {
 }
 
 #[hrx::kernel(
+    compiler = "clang",
     targets = "gfx1151",
     code_object_version = 4,
     wavefront_size = 64,
@@ -62,7 +64,7 @@ fn older(#[len(1)] out: &mut [i32]) {
     "*out = warpSize + gridDim.x;"
 }
 
-#[hrx::kernel(targets = ["gfx1100", "gfx942"], workgroup = 1, groups = 1, unsafe(trusted))]
+#[hrx::kernel(compiler = "clang", targets = ["gfx1100", "gfx942"], workgroup = 1, groups = 1, unsafe(trusted))]
 fn elsewhere() {
     ""
 }

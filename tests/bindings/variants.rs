@@ -6,6 +6,7 @@ use hrx::{Kernel, f16};
 use crate::device;
 
 kernel! {
+    #![compiler("clang")]
     #![unsafe(trusted)]
     #![instance(double_f32 = twice<float>, double_f16 = twice<_Float16>)]
     #include <hip/hip_runtime.h>

@@ -14,7 +14,7 @@ fn build(source: Source, options: Options) -> String {
 }
 
 fn options(target: &str) -> Options {
-    Options { targets: vec![target.into()], ..Options::default() }
+    Options { compiler: Some("clang".into()), targets: vec![target.into()], ..Options::default() }
 }
 
 #[track_caller]

@@ -3,9 +3,18 @@
 macro_rules! build {
     ($module:ident, $level:literal, $wave:literal) => {
         mod $module {
-            hrx::prelude::kernel! { #![opt_level($level), wavefront_size($wave)] file = "tests/emulator/kernels/bugs.cpp" }
-            hrx::prelude::kernel! { #![opt_level($level), wavefront_size($wave)] file = "tests/emulator/kernels/sound.cpp" }
-            hrx::prelude::kernel! { #![opt_level($level), wavefront_size($wave)] file = "tests/emulator/kernels/features.cpp" }
+            hrx::prelude::kernel! {
+                #![compiler("clang"), opt_level($level), wavefront_size($wave)]
+                file = "tests/emulator/kernels/bugs.cpp"
+            }
+            hrx::prelude::kernel! {
+                #![compiler("clang"), opt_level($level), wavefront_size($wave)]
+                file = "tests/emulator/kernels/sound.cpp"
+            }
+            hrx::prelude::kernel! {
+                #![compiler("clang"), opt_level($level), wavefront_size($wave)]
+                file = "tests/emulator/kernels/features.cpp"
+            }
 
             const WAVE: u32 = $wave;
             include!("each_build/checks.rs");

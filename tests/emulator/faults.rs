@@ -6,6 +6,7 @@ use hrx::{EmulatorOptions, Kernel};
 use crate::reports::{emulator, place, report};
 
 kernel! {
+    #![compiler("clang")]
     #include <hip/hip_runtime.h>
 
     __global__ void shift(const float* x, float* y, long long from, long long to) {

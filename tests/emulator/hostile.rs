@@ -8,6 +8,7 @@ use crate::assembler::{Assembler, run_on};
 use crate::encodings::candidates;
 
 hrx::prelude::kernel! {
+    #![compiler("clang")]
     #include <hip/hip_runtime.h>
 
     __device__ unsigned counter;

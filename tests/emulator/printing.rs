@@ -8,6 +8,7 @@ use hrx::prelude::*;
 use crate::reports::{emulator, place, report};
 
 kernel! {
+    #![compiler("clang")]
     #include <hip/hip_runtime.h>
 
     __global__ void roll_call(unsigned limit) {

@@ -107,9 +107,10 @@ fn the_added_declarations_are_valid_and_confirm_the_types() {
         constexpr int width = 64;
         namespace outer::inner {
         [[loom::kernel, loom::workgroup_size(width)]] void add(Mode mode, const Item* items, unsigned n, bool b) {}
-        }",
+        }
+        [[loom::kernel]] void nothing() {}",
     );
-    run(&mut script(&package));
+    fails(&mut script(&package), &["nothing"]);
     assert!(calls(&package).contains(&"function outer::inner::add".into()));
     package.write(
         "include/loomcxx/kernel.h",
@@ -165,4 +166,14 @@ fn several_files_build_side_by_side() {
     files.for_each(|file| package.write(&file, format!("// {file}\n")));
     run(&mut script(&package));
     assert_eq!(calls(&package).iter().filter(|call| *call == "all released").count() + 1, 13);
+}
+
+#[test]
+fn a_build_can_keep_to_clang_beside_the_library() {
+    let package = package("struct Pair { int a, b; }; [[loom::kernel]] void sum(Pair pair) {}");
+    fails(&mut script(&package), &["no struct by value"]);
+    run(script(&package).env("HRX_TEST_COMPILER", "clang"));
+    assert_eq!(read(&package, "loom/calls"), "");
+    let mut overridden = script(&package);
+    fails(overridden.env("HRX_TEST_COMPILER", "clang").env("HRX_COMPILER", "loom"), &["no struct by value"]);
 }

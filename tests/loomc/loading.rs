@@ -4,7 +4,7 @@ use std::fs;
 
 use hrx_test_support::{Package, fails, run};
 
-use crate::stand_in::{KERNEL, LIBRARY, hide, package, read, script};
+use crate::stand_in::{BYTES, KERNEL, LIBRARY, hide, package, read, script};
 
 fn refused(package: &Package, parts: &[&str]) {
     assert!(fails(&mut script(package), parts).contains(LIBRARY));
@@ -25,6 +25,13 @@ fn a_library_with_no_version_number_is_known_by_its_symbols() {
     refused(&package, &["no version number, without loomc_compile_artifact, loomc_cxx_preamble_create"]);
     hide(&package, &["loomc_version"]);
     run(&mut script(&package));
+}
+
+#[test]
+fn a_later_interface_is_known_by_its_symbols() {
+    let package = package(KERNEL);
+    package.write(LIBRARY, &*BYTES);
+    refused(&package, &["version 0.1.0, with the later loomc_cxx_unit_parse"]);
 }
 
 #[test]

@@ -31,11 +31,11 @@ kernel! {
     }
 }
 
-static BYTES: LazyLock<Vec<u8>> =
+pub(crate) static BYTES: LazyLock<Vec<u8>> =
     LazyLock::new(|| shared_library(&checkout().join("native/loomc/stand_in.cpp")));
 
 pub(crate) fn install(package: &Package) {
-    package.write(LIBRARY, &*BYTES);
+    hide(package, &[]);
     package.write("loom/version", "0.1.0");
     package.write("loom/object.hsaco", Add::code_object("gfx1151").unwrap());
 }
@@ -47,10 +47,10 @@ pub(crate) fn package(source: &str) -> Package {
     package
 }
 
-/// Changes the first letter of each of `names`, wherever the library spells it.
+/// Changes the first letter of each of `names`, wherever the library spells it, and of the later interface's one.
 pub(crate) fn hide(package: &Package, names: &[&str]) {
     let mut bytes = BYTES.clone();
-    for name in names {
+    for name in names.iter().chain(&["loomc_cxx_unit_parse"]) {
         while let Some(at) = bytes.windows(name.len()).position(|window| window == name.as_bytes()) {
             bytes[at] = b'_';
         }
@@ -84,6 +84,9 @@ fn main() {
         let mut build = hrx_build::Build::new();
         if let Ok(template) = env::var("HRX_TEST_INSTANCE") {
             build.instance("instance", &template);
+        }
+        if let Ok(choice) = env::var("HRX_TEST_COMPILER") {
+            build.compiler(&choice);
         }
         build.files(fs::exists("more").unwrap().then_some("more"));
         build.file("kernel.cpp").compile("kernels");

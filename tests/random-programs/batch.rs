@@ -49,6 +49,7 @@ impl Batch {
     /// An offload bundle for `target`.
     pub(crate) fn compile(self, target: &str) -> Result<Vec<u8>, String> {
         let options = Options {
+            compiler: Some("clang".into()),
             targets: vec![target.into()],
             math: Some(Math::Strict),
             opt_level: Some(self.opt_level()),

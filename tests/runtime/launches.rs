@@ -22,6 +22,20 @@ kernel! {
         for (int i = 0; i < 6; ++i) out[i] = seen[i];
     }
 
+    __global__ void spill(unsigned* y, unsigned stride) {
+        volatile unsigned table[300];
+        for (unsigned i = 0; i < 300u; ++i) table[i] = i * threadIdx.x;
+        y[threadIdx.x] = table[threadIdx.x * stride % 300u];
+    }
+
+    __global__ void short_tail(int* out, short last) { *out = last; }
+    __global__ void nothing() {}
+}
+
+kernel! {
+    #![compiler("clang")]
+    #include <hip/hip_runtime.h>
+
     __global__ void reverse(unsigned* y) {
         extern __shared__ unsigned staged[];
         staged[threadIdx.x] = y[threadIdx.x];
@@ -29,15 +43,8 @@ kernel! {
         y[threadIdx.x] = staged[blockDim.x - 1u - threadIdx.x];
     }
 
-    __global__ void spill(unsigned* y, unsigned stride) {
-        volatile unsigned table[300];
-        for (unsigned i = 0; i < 300u; ++i) table[i] = i * threadIdx.x;
-        y[threadIdx.x] = table[threadIdx.x * stride % 300u];
-    }
-
     struct alignas(16) Wide { int a, b; };
     struct alignas(32) Wider { int a; long long b; };
-    __global__ void short_tail(int* out, short last) { *out = last; }
     __global__ void aligned(char first, Wide wide, char second, Wider wider, long long* out, char third) {
         long long seen[] = {first, wide.a, wide.b, second, wider.a, wider.b, third};
         for (int i = 0; i < 7; ++i) out[i] = seen[i];
@@ -45,7 +52,6 @@ kernel! {
 
     struct Table { unsigned values[600]; };
     __global__ void large(Table table, unsigned* out) { *out = table.values[0] + table.values[599]; }
-    __global__ void nothing() {}
 }
 
 fn single() -> Grid {

@@ -2,5 +2,7 @@
 
 #[test]
 fn each_mistake_has_its_error() {
+    // SAFETY: this is the only test of its process. The expected text is the pinned clang's.
+    unsafe { std::env::set_var("HRX_COMPILER", "clang") };
     trybuild::TestCases::new().compile_fail("tests/ui/cases/*.rs");
 }

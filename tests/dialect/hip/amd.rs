@@ -5,6 +5,7 @@ use hrx::prelude::*;
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![compiler("clang")]
     #![targets("gfx1151")]
     #![header("tests/dialect/rows.h")]
     #include <hip/hip_runtime.h>
@@ -26,6 +27,7 @@ kernel! {
 }
 
 kernel! {
+    #![compiler("clang")]
     #![targets("gfx1151")]
     #![header("tests/dialect/rows.h")]
     #![wavefront_size(64)]

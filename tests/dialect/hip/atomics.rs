@@ -6,6 +6,7 @@ use hrx::prelude::*;
 use crate::harness::{device, words};
 
 kernel! {
+    #![compiler("clang")]
     #include <hip/hip_fp16.h>
     #include <hip/hip_runtime.h>
 

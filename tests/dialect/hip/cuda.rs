@@ -6,6 +6,7 @@ use hrx::{bf16, f16};
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![compiler("clang")]
     #![header("tests/dialect/rows.h")]
     #include <cooperative_groups.h>
     #include <cuda_bf16.h>

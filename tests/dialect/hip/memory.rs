@@ -5,6 +5,7 @@ use hrx::prelude::*;
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![compiler("clang")]
     #![header("tests/dialect/rows.h")]
     #include <algorithm>
     #include <bit>

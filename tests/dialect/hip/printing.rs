@@ -10,6 +10,7 @@ use hrx_test_support::run;
 use crate::harness::device;
 
 kernel! {
+    #![compiler("clang")]
     #include <hip/hip_runtime.h>
 
     __global__ void speak(const char* word) {

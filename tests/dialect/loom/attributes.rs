@@ -29,7 +29,7 @@ kernel! {
     LOOM_KERNEL [[loom::symbol("tuned_sums"), loom::fastmath, loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
     void tuned([[loom::noalias, loom::assume_aligned(64)]] const unsigned* in, [[loom::noalias]] unsigned* out) {
         unsigned i = loom::kernel::workitem::id.x;
-        loom::assume(loom::predicate::lt(i, 32));
+        loom::assume(loom::predicate::lt(i, 32u));
         out[64 * i] = sum(in, i, 2);
         [[loom::fastmath("contract", "nnan")]] out[64 * i + 1] = unsigned(scale * float(i * factor * depth));
     }

@@ -1,7 +1,8 @@
-//! Loom's surface. These kernels keep to what upstream's headers declare, so libloomc should take them too.
+//! Loom's surface.
 
 mod attributes;
 mod collectives;
 mod configuration;
 mod memory;
 mod values;
+mod vectors;

@@ -12,10 +12,10 @@ use hrx_test_support::Random;
 
 use self::wide::Wide;
 
-kernel! { #![unsafe(trusted)] file = "tests/dialect/math/functions.cpp" }
+kernel! { #![compiler("clang")] #![unsafe(trusted)] file = "tests/dialect/math/functions.cpp" }
 
 mod fast {
-    hrx::prelude::kernel! { #![unsafe(trusted)] #![math("fast")] #![define(SOME)] file = "tests/dialect/math/functions.cpp" }
+    hrx::prelude::kernel! { #![compiler("clang")] #![unsafe(trusted)] #![math("fast")] #![define(SOME)] file = "tests/dialect/math/functions.cpp" }
 }
 
 const MANUAL: &str = include_str!("../../../docs/kernels.md");

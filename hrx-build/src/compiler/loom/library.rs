@@ -15,6 +15,9 @@ const VERSION: [i32; 2] = [0, 1];
 /// Never called. A library without them is from before the structs had their present layout.
 const MARKERS: [&str; 2] = ["loomc_cxx_preamble_create", "loomc_link_index_builder_allocate"];
 
+/// It came after the supported revision, and so did new fields in the middle of the importer's options.
+const LATER: &str = "loomc_cxx_unit_parse";
+
 /// A loaded libloomc. It is never unloaded, since a C++ library may leave destructors behind.
 pub(super) struct Library(pub(super) Functions);
 
@@ -44,13 +47,15 @@ impl Library {
             return Err(rebuild("the C++ importer", "-DLOOM_IMPORT_CXX=ON"));
         } else if !has("loomc_target_environment_create_amdgpu") {
             return Err(rebuild("the AMDGPU target", "that target"));
-        } else if version.is_some_and(|version| version[..2] != VERSION) || !missing.is_empty() {
+        } else if version.is_some_and(|version| version[..2] != VERSION) || !missing.is_empty() || has(LATER)
+        {
             let number =
                 version.map_or("no version number".into(), |[a, b, c]| format!("version {a}.{b}.{c}"));
             let lacks =
                 if missing.is_empty() { String::new() } else { format!(", without {}", missing.join(", ")) };
+            let later = if has(LATER) { format!(", with the later {LATER}") } else { String::new() };
             return Err(refuse(format!(
-                "has an interface that hrx does not know\n  found:     {number}{lacks}\n  \
+                "has an interface that hrx does not know\n  found:     {number}{lacks}{later}\n  \
                  supported: version {}.{}, as of revision {REVISION} of ROCm/hrx-system\n\
                  use such a library, or {USE_CLANG}",
                 VERSION[0], VERSION[1]

@@ -27,7 +27,7 @@ const DEFINES: [(&str, &str); 3] = [("__HRX__", "1"), ("__HRX_LOOM__", "1"), ("_
 const PLAIN_HEADERS: [&str; 8] =
     ["cfloat", "climits", "cstddef", "cstdint", "float.h", "limits.h", "stddef.h", "stdint.h"];
 
-const USE_CLANG: &str = "HRX_COMPILER=clang chooses clang";
+const USE_CLANG: &str = "choose clang with the option `compiler(\"clang\")` or HRX_COMPILER=clang";
 
 pub(super) struct Loom;
 

@@ -1,5 +1,6 @@
 // The source's macros are in force here, so every name is a reserved one.
-template <int _Index_, class _First_, class... _Rest_> struct __hrx_at : __hrx_at<_Index_ - 1, _Rest_...> {};
+template <int _Index_, class... _Types_> struct __hrx_at;
+template <int _Index_, class _First_, class... _Rest_> struct __hrx_at<_Index_, _First_, _Rest_...> : __hrx_at<_Index_ - 1, _Rest_...> {};
 template <class _First_, class... _Rest_> struct __hrx_at<0, _First_, _Rest_...> { using __type = _First_; };
 template <class... _Types_> struct __hrx_list {
     static constexpr int __count = sizeof...(_Types_);
