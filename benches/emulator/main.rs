@@ -12,7 +12,7 @@ use hrx::prelude::*;
 use hrx::{DeviceSlice, EmulatorOptions};
 use hrx_test_support::Random;
 
-kernel! { #![unsafe(trusted)] file = "benches/emulator/kernels.cpp" }
+kernel! { #![compiler("clang")] #![unsafe(trusted)] file = "benches/emulator/kernels.cpp" }
 
 type Launch = fn(&Device, &DeviceSlice<f32>, &mut DeviceSlice<f32>, u32) -> hrx::Result<()>;
 type Plain = fn(&[f32], &mut [f32], usize);

@@ -17,6 +17,7 @@ macro_rules! crosses {
                 #ifndef __HRX_LOOM__
                 #include <hip/hip_bf16.h>
                 #endif
+                #include <cstddef>
                 #include <cstdint>
                 typedef float wide __attribute__((ext_vector_type(8)));
                 typedef short pair __attribute__((vector_size(4)));
