@@ -5,6 +5,7 @@ use hrx::prelude::*;
 
 kernel! {
     #![unsafe(trusted)]
+    #![compiler("clang")] // libloomc has less of HIP.
     #include <hip/hip_runtime.h>
 
     constexpr unsigned SIZE = 256, EACH = 16, CHUNK = SIZE * EACH;

@@ -43,7 +43,7 @@ fn a_declaration_binds_a_kernel_of_a_file() {
     assert!(Negate { values: &mut values, count: 41 }.launch(&device).is_err());
 }
 
-#[hrx::kernel(workgroup = [4, 2], items = [width, height], require = width > 0, unsafe(trusted))]
+#[hrx::kernel(compiler = "clang", workgroup = [4, 2], items = [width, height], require = width > 0, unsafe(trusted))]
 fn shade(
     #[len(width * height)]
     #[write_only]

@@ -52,10 +52,12 @@ fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
     let (first, mut attributes, mut words) = (&cursor.skip(1)[0], Vec::new(), Vec::new());
     while cursor.peek() != ";" {
         if !attribute::read(&mut cursor, &mut attributes) {
-            let word = cursor
-                .skip(1)
-                .first()
-                .filter(|it| !matches!(it.text, "using" | "typedef" | "{" | "*" | "["))?;
+            let word = cursor.skip(1).first()?;
+            // A directive may lie within the declaration, or end before its semicolon.
+            let is_apart = word.text == "#" || word.starts_line && !attributes.is_empty();
+            if is_apart || matches!(word.text, "using" | "typedef" | "{" | "*" | "[") {
+                return None;
+            }
             words.push(*word);
         }
     }
@@ -92,4 +94,32 @@ fn conversion(mut cursor: Cursor<'_>) -> Option<[Edit; 3]> {
         (end..end, ">()"),
     ];
     Some(edits.map(|(range, text)| Edit { range, text: text.into() }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpp::lexer::tokenize;
+
+    #[test]
+    fn only_a_plain_alias_of_a_vector_is_rewritten() {
+        let rewritten = |text: &str| {
+            let text = text.replace('@', "__attribute__((ext_vector_type(4)))");
+            String::from_iter(Vectors::All.edits(&tokenize(&text, 0)).into_iter().map(|edit| edit.text))
+        };
+        for text in ["using V =\n a::T @;", "typedef a::T V @;", "typedef a::T @ V;"] {
+            assert_eq!(rewritten(text), "using V = ::__hrx::vector_of<a::T, (4)>", "{text}");
+        }
+        for text in [
+            "using V = T;",
+            "typedef T V @, W;",
+            "typedef T @ *V;",
+            "using V = T @ __attribute__((aligned(1)));",
+            "template <class T> using V = T @;",
+            "#define DECLARE using V = T @\nDECLARE;",
+            "using V = T @",
+        ] {
+            assert_eq!(rewritten(text), "", "{text}");
+        }
+    }
 }

@@ -5,6 +5,7 @@
 //! an argument of a configuration function, so that the object is right for every launch that hrx allows.
 //! The kernel is not wrapped as it is for clang, since Loom wants workgroup storage in the kernel's own body.
 
+use super::USE_CLANG;
 use crate::compiler::Job;
 use crate::compiler::confirmation::{Writer, emit};
 use crate::compiler::staging::{Rewrite, StagedFile};
@@ -59,13 +60,13 @@ pub(super) fn write(job: &Job<'_>) -> Result<StagedFile, Problem> {
 
 fn check(kernel: &Kernel) -> Result<(), Problem> {
     if kernel.template.is_some() {
-        return Err(kernel.at.problem(
-            "libloomc takes no `instance` of a kernel template; build the kernel once for each `variant`",
-        ));
+        return Err(kernel.at.problem(format!(
+            "libloomc takes no `instance` of a kernel template; build the kernel once for each `variant`, or {USE_CLANG}"
+        )));
     }
     match kernel.parameters.iter().find(|it| it.buffer.is_none() && matches!(it.ty, Type::Record(_))) {
         Some(parameter) => Err(parameter.at.problem(format!(
-            "libloomc's kernels take no struct by value; pass the fields of `{}`, or a pointer to it",
+            "libloomc's kernels take no struct by value; pass the fields of `{}` or a pointer to it, or {USE_CLANG}",
             parameter.name
         ))),
         None => Ok(()),

@@ -7,20 +7,32 @@ use super::values::convert;
 use super::{Parser, builtin};
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::{self, Expression};
-use crate::cpp::lexer::Kind;
+use crate::cpp::lexer::{Kind, Token};
 use crate::source::Problem;
 
 pub(super) struct Function<'a> {
     /// Empty for one with no name.
     pub(super) parameters: Vec<&'a str>,
     pub(super) body: Cursor<'a>,
+    template: Tokens<'a>,
     scope: usize,
     is_constexpr: bool,
 }
 
 impl<'a> Parser<'a> {
     /// Its body is read only if it is called.
-    pub(super) fn declare_function(&mut self, head: Cursor<'a>, body: Tokens<'a>, scope: usize) {
+    pub(super) fn declare_function(
+        &mut self,
+        template: Tokens<'a>,
+        head: Cursor<'a>,
+        body: Tokens<'a>,
+        scope: usize,
+    ) {
+        // Constructors return nothing, and floats would be read as integers.
+        let is_other = |token: &Token<'_>| matches!(token.text, ":" | "float" | "double");
+        if head.rest.iter().any(is_other) || !body.iter().any(|token| token.text == "return") {
+            return;
+        }
         let Some(open) = head.rest.iter().rposition(|token| token.text == "(") else { return };
         let [before @ .., name] = &head.rest[..open] else { return };
         let is_constexpr = before.iter().any(|token| token.text == "constexpr");
@@ -30,8 +42,13 @@ impl<'a> Parser<'a> {
             _ => "",
         };
         let parameters = split(list, true).into_iter().map(last).collect();
-        let function =
-            Entity::Function(Rc::new(Function { parameters, body: head.within(body), scope, is_constexpr }));
+        let function = Entity::Function(Rc::new(Function {
+            parameters,
+            body: head.within(body),
+            template,
+            scope,
+            is_constexpr,
+        }));
         let entity = match self.scopes.member(scope, name.text) {
             _ if before.last().is_none_or(|token| token.text == "::") => return,
             Some(Entity::Type(_) | Entity::Traits(..) | Entity::Template(_)) => return,
@@ -53,6 +70,13 @@ impl<'a> Parser<'a> {
     ) -> Result<(Cursor<'a>, usize), Problem> {
         let (mut body, scope) = (function.body, self.scopes.child(function.scope));
         self.count_instantiation(body.at())?;
+        for parameter in split(function.template, true) {
+            let Some(name) = parameter.split(|token| token.text == "=").next().and_then(<[_]>::last) else {
+                continue;
+            };
+            let problem = name.at.problem("hrx cannot follow a function's template parameter");
+            self.scopes.declare(scope, name.text, Entity::Unusable(problem));
+        }
         for (name, value) in function.parameters.iter().zip(arguments) {
             self.scopes.declare(scope, name, Entity::Value(value.clone(), None));
         }

@@ -256,7 +256,12 @@ impl<'a> Parser<'a> {
             self.helpers.extend(kernels::function_name(cursor));
         }
         match (template, cursor.peek()) {
-            (_, _) if body.is_some() => self.declare_function(cursor, body.unwrap_or_default(), scope),
+            (_, _) if body.is_some() => self.declare_function(
+                template.flatten().unwrap_or_default(),
+                cursor,
+                body.unwrap_or_default(),
+                scope,
+            ),
             (Some(parameters), _) => self.declare_template(parameters.unwrap_or_default(), cursor, scope),
             (_, "static_assert" | "friend" | "~" | "operator" | "explicit") => {}
             (_, "using") => self.using(cursor, scope)?,

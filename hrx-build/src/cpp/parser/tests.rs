@@ -7,7 +7,14 @@ use crate::options::Options;
 use crate::pipeline::Source;
 
 /// Declarations, the parameters of a kernel after them, and those in Rust.
-const CASES: [(&str, &str, &str); 24] = [
+const CASES: [(&str, &str, &str); 27] = [
+    (
+        "int up(int n, int d) { const int sum = n + d, m = sum - 1; return m / d; }",
+        "int (*a)[up(7, 2)]",
+        "a: &mut [[i32; 4]]",
+    ),
+    ("struct B { int b; }; struct S { S() : other(B()) { return; } B other; B last; };", "S a", "a: S"),
+    ("int row() { return 1; } struct S { short row[3]; };", "int (*a)[sizeof(S::row)]", "a: &mut [[i32; 6]]"),
     ("", "long unsigned int long a, char b, signed c", "a: u64, b: i8, c: i32"),
     (
         "",
@@ -96,6 +103,19 @@ fn signatures_are_read_through_cpps_spellings() {
 }
 
 #[test]
+fn a_call_that_could_be_misread_is_an_error() {
+    for declarations in [
+        "constexpr int f(float x) { return x / 2 * 2; }",
+        "constexpr int N = 1; template <int N = 2> constexpr int f(int x) { return N; }",
+        "int f(int x) { return 1; } int f(long x) { return 2; }",
+        "int f(int x) { x++; return x; }",
+    ] {
+        let analysis = read(source(&(declarations, "[[hrx::len(f(3))]] int* a", "")));
+        assert_eq!(analysis.problems.len(), 1, "{declarations}");
+    }
+}
+
+#[test]
 fn damaged_source_gives_errors_that_lie_within_it() {
     let words = "( ) [ ] [[ ]] { } < > , ; :: * & = # \n \" ' \\ /* struct enum using template typedef alignas ... ## 0 -1 \
                  4294967296 [[hrx::len(a)]] __global__ operator namespace sizeof é";
@@ -136,6 +156,7 @@ fn deep_nesting_is_refused_without_a_stack_overflow() {
         (format!("struct S {{ {} }};", deep("struct { ", "int a;", "} a;")), "S s".into()),
         (format!("#if {}\nusing T = int;\n#endif\n", deep("(", "1", ")")), "T a".into()),
         ("#define F(x) x\n".into(), deep("F(", "int", ")")),
+        ("int f(int n) { int m = f(n); return m; }".into(), "int (*a)[f(0)]".into()),
         ("constexpr int f(int n) { return f(n + 1); }".into(), "int (*a)[f(0)]".into()),
     ] {
         let analysis = read(source(&(&declarations, &parameters, "")));

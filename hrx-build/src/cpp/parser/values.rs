@@ -121,7 +121,9 @@ impl<'a> Parser<'a> {
             *count = if is_flat { split(values, false).len() as u64 } else { 0 };
         }
         // A type of the same name can still be reached, as in `struct point point;`.
-        if !matches!(ty, Type::Array(_, 0)) && self.scopes.lookup(scope, name).is_none() {
+        if !matches!(ty, Type::Array(_, 0))
+            && self.scopes.lookup(scope, name).is_none_or(|known| matches!(known, Entity::Function(_)))
+        {
             self.scopes.declare(scope, name, Entity::Variable(ty));
         }
     }
