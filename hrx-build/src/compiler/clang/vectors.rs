@@ -63,7 +63,7 @@ fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
     }
     let (name, element) = match (first.text, &words[..]) {
         ("using", [name, equals, element @ ..]) if equals.text == "=" => (name, element),
-        ("typedef", [element @ .., name]) if split(element, true).len() == 1 => (name, element),
+        ("typedef", [element @ .., name]) if split(&words, true).len() == 1 => (name, element),
         _ => return None,
     };
     let ([attribute], element) = (&attributes[..], spell(element)) else { return None };
