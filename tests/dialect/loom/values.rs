@@ -8,6 +8,7 @@ use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
     #![header("tests/dialect/rows.h")]
+    #include <hip/hip_runtime.h>
     #include <loomcxx/math.h>
     #include <loomcxx/numeric.h>
     #include <stdfloat>
@@ -34,6 +35,7 @@ kernel! {
         row[9] = BITS(loom::reciprocal(x + 30));
         row[10] = BITS(scalar::floorf(std::float16_t(int(x) * 0.5f)));
         row[11] = BITS(-1.001bf16);
+        row[12] = BITS(__ocml_exp_f32(x));
     }
 
     using E4s = E4 __attribute__((ext_vector_type(4)));
@@ -80,6 +82,7 @@ fn scalar_functions_agree_with_rust() {
             1.0 / (x + 30.0),
             (x.trunc() / 2.0).floor(),
             -1.0,
+            x.exp(),
         ];
         for (column, expected) in expected.into_iter().enumerate() {
             let found = f64::from(f32::from_bits(row[column]));

@@ -55,7 +55,8 @@ mod tests {
         let plain = "#include <hip/hip_runtime.h>\n// exp\nvoid add(const char* x, float* y, unsigned n) { if (n) y[threadIdx.x] += 1; }";
         assert_eq!(unused(plain), "MATH STD LOOM");
         for name in
-            "exp expf modf modff erf abs isnan INFINITY M_PI __expf __float2int_rz fdividef".split(' ')
+            "exp expf modf modff erf abs isnan INFINITY M_PI __expf __float2int_rz fdividef __ocml_exp_f32"
+                .split(' ')
         {
             assert_eq!(unused(name), "STD LOOM", "{name}");
         }
