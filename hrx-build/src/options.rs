@@ -159,6 +159,10 @@ impl Options {
         Ok(targets)
     }
 
+    pub(crate) fn config(&self, key: &str) -> Option<&str> {
+        self.configs.iter().find(|config| config.0 == key).map(|config| &*config.1)
+    }
+
     pub(crate) fn standard(&self) -> &str {
         self.std.as_deref().unwrap_or("c++26")
     }

@@ -67,10 +67,6 @@ pub(crate) enum Type {
 }
 
 impl Type {
-    pub(crate) fn is_floating(&self) -> bool {
-        matches!(self, Self::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64))
-    }
-
     pub(crate) fn size(&self) -> u64 {
         match self {
             Self::Void | Self::Byte | Self::Invalid(_) => 1,

@@ -13,9 +13,6 @@ using float8_e4m3fn_t = __float8_e4m3fn;
 using float8_e5m2_t = __float8_e5m2;
 }  // namespace type
 
-template <class To, class From> __HRX_INLINE constexpr To convert(From value) {
-    static_assert(__hrx::element_count<To> == __hrx::element_count<From>, "a conversion keeps the number of elements");
-    return __hrx::generate<To>([=](int i) __HRX_LAMBDA { return __hrx::element_at(value, i); });
-}
+template <class To, class From> __HRX_INLINE constexpr To convert(From value) { return __hrx::convert_elements<To>(value); }
 
 }  // namespace loom

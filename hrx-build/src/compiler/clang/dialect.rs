@@ -9,15 +9,13 @@ use crate::cpp::attribute::{self, Attribute};
 use crate::cpp::cursor::{Cursor, Tokens};
 use crate::cpp::lexer::{Kind, Token, spell, tokenize};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::options::Math;
+use crate::options::{Math, Options};
 use crate::source::{Edit, Place};
 
 pub(super) struct Dialect<'a> {
-    /// The values that the options give.
-    configs: &'a [(String, String)],
+    options: &'a Options,
     /// The keys that the source itself defines.
     defined: HashSet<String>,
-    is_fast: bool,
     pub(super) vectors: Option<Vectors>,
 }
 
@@ -41,12 +39,7 @@ impl<'a> Dialect<'a> {
                 )));
             }
         }
-        let is_fast = job.options.math == Some(Math::Fast);
-        Ok(Self { configs: &job.options.configs, defined, is_fast, vectors: Vectors::needed(job.sources) })
-    }
-
-    fn value(&self, key: &str) -> Option<&str> {
-        self.configs.iter().find(|config| config.0 == key).map(|config| &*config.1)
+        Ok(Self { options: job.options, defined, vectors: Vectors::needed(job.sources) })
     }
 
     /// An attribute that is kept is unknown to clang, whose warning `explanation` turns into an error. So none
@@ -66,14 +59,16 @@ impl<'a> Dialect<'a> {
             "config"
                 if attribute
                     .config_key()
-                    .is_some_and(|key| self.defined.contains(key) || self.value(key).is_some()) =>
+                    .is_some_and(|key| self.defined.contains(key) || self.options.config(key).is_some()) =>
             {
                 Rewrite::Remove
             }
             // Every function is a device function, and clang schedules loops by itself.
             "device" | "pipeline" | "schedule" => Rewrite::Remove,
             // A permission, which need not be used. Under fast math, a list of them takes the others away.
-            "fastmath" if !self.is_fast || attribute.arguments.is_empty() => Rewrite::Remove,
+            "fastmath" if self.options.math != Some(Math::Fast) || attribute.arguments.is_empty() => {
+                Rewrite::Remove
+            }
             // A config's is checked by `edits`. A function's is a promise, outside a template family.
             "where" => Rewrite::Remove,
             // The entry point has these.
@@ -95,7 +90,7 @@ impl<'a> Dialect<'a> {
         let mut edits = self.vectors.map_or(Vec::new(), |vectors| vectors.edits(&tokens));
         let mut replace = |range, text| edits.push(Edit { range, text });
         for Config { key, name, end, conditions } in configs(&tokens) {
-            if let Some(value) = self.value(&key) {
+            if let Some(value) = self.options.config(&key) {
                 replace(end.start()..end.start(), format!(" = decltype({name})({value})"));
             }
             let rest = &tokens[tokens.partition_point(|token| token.start() < end.start())..];

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::scope::Entity;
-use super::values::convert;
-use super::{Parser, builtin};
+use super::values::cast;
+use super::{Parser, builtin, next_declaration};
 use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::{self, Expression};
 use crate::cpp::lexer::{Kind, Token};
@@ -81,36 +81,28 @@ impl<'a> Parser<'a> {
             self.scopes.declare(scope, name, Entity::Value(value.clone(), None));
         }
         loop {
-            let (all, at) = (body.rest, body.at());
-            while !matches!(body.peek(), "" | ";") {
-                body.step();
-            }
-            let mut statement = Cursor::new(&all[..all.len() - body.rest.len()], at);
-            body.skip(1);
+            let at = body.at();
+            let mut statement = Cursor::new(next_declaration(&mut body).0, at);
             if statement.eat("return") {
                 return Ok((statement, scope));
-            } else if statement.peek() != "static_assert" && self.declare_locals(statement, scope)?.is_none()
-            {
+            } else if statement.peek() != "static_assert" && !self.declare_locals(statement, scope)? {
                 return Err(at.problem("hrx can follow only declarations of integers, and then a `return`"));
             }
         }
     }
 
-    /// `None` if `statement` is no declaration with values.
-    fn declare_locals(&mut self, mut statement: Cursor<'a>, scope: usize) -> Result<Option<()>, Problem> {
+    /// Whether `statement` declares integers, each with its value.
+    fn declare_locals(&mut self, mut statement: Cursor<'a>, scope: usize) -> Result<bool, Problem> {
         let specifiers = self.specifiers(&mut statement, scope)?;
         loop {
             let declared = self.declarator(&mut statement, &specifiers, scope)?;
-            let Some(name) = declared.name.filter(|_| statement.eat("=")) else { return Ok(None) };
+            let Some(name) = declared.name.filter(|_| statement.eat("=")) else { return Ok(false) };
             let tokens = statement.until_comma(true);
-            let value = match self.expression(statement.within(tokens), scope)? {
-                _ if declared.ty.ty.is_floating() => return Ok(None),
-                Expression::Constant(value) => Expression::Constant(convert(value, &declared.ty.ty)),
-                value => value,
-            };
+            let value = self.expression(statement.within(tokens), scope)?;
+            let Some(value) = cast(value, &declared.ty.ty) else { return Ok(false) };
             self.scopes.declare(scope, name.text, Entity::Value(value, None));
             if !statement.eat(",") {
-                return Ok(Some(()));
+                return Ok(true);
             }
         }
     }

@@ -11,7 +11,6 @@ use crate::cpp::cursor::{Cursor, Tokens, split};
 use crate::cpp::expression::Expression;
 use crate::cpp::lexer::{Token, spell};
 use crate::cpp::preprocessor::Unit;
-use crate::options::Options;
 use crate::signature::{Buffer, Kernel, Parameter, Scalar, Type};
 use crate::source::{Place, Problem, Sources};
 
@@ -110,12 +109,8 @@ impl<'a> Parser<'a> {
         qualifier.and_then(|mut qualifier| self.name(&mut qualifier, scope).ok()?.scope()).unwrap_or(scope)
     }
 
-    pub(super) fn read_kernels(
-        &mut self,
-        unit: &'a Unit<'a>,
-        options: &Options,
-        problems: &mut Vec<Problem>,
-    ) -> Vec<Kernel> {
+    pub(super) fn read_kernels(&mut self, unit: &'a Unit<'a>, problems: &mut Vec<Problem>) -> Vec<Kernel> {
+        let options = self.options;
         self.in_kernel = true;
         // The declarations of each function, its definition first.
         let (mut functions, mut indices) = (Vec::<(String, Vec<Declaration<'a>>)>::new(), HashMap::new());

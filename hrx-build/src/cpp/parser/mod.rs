@@ -19,13 +19,14 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::scope::{Entity, GLOBAL, Scopes};
-use self::types::Qualified;
+use self::types::{Declarator, Qualified};
 use super::attribute::{self, Attribute};
 use super::cursor::{Cursor, Tokens};
 use super::expression::Expression;
 use super::lexer::Kind;
 use super::preprocessor::Unit;
 use super::{Input, MAX_DEPTH};
+use crate::options::Options;
 use crate::signature::{Constant, Field, Interface, Type};
 use crate::source::{Place, Problem};
 
@@ -42,8 +43,7 @@ struct Parser<'a> {
     attribute_tokens: BTreeSet<(u32, u32)>,
     /// The names of the functions that are no kernels.
     helpers: HashSet<&'a str>,
-    /// The values that the options give.
-    configs: &'a [(String, String)],
+    options: &'a Options,
     in_kernel: bool,
     pack: u8,
     depth: usize,
@@ -60,7 +60,7 @@ pub(super) fn parse(
         constants: BTreeMap::new(),
         attribute_tokens: BTreeSet::new(),
         helpers: HashSet::new(),
-        configs: &options.configs,
+        options,
         in_kernel: false,
         pack: 0,
         depth: 0,
@@ -68,7 +68,7 @@ pub(super) fn parse(
     };
     parser.declare_wave_size(wave_size);
     let mut problems = Vec::from_iter(parser.declarations(&unit.tokens, GLOBAL, None).err());
-    let kernels = parser.read_kernels(unit, options, &mut problems);
+    let kernels = parser.read_kernels(unit, &mut problems);
     parser.confirm_macros(unit);
     (Interface { kernels, constants: parser.constants.into_values().collect() }, problems)
 }
@@ -139,9 +139,9 @@ impl<'a> Parser<'a> {
     }
 
     /// The integer that the options give to a `[[loom::config("key")]]`.
-    fn config(&self, attributes: &[Attribute<'_>]) -> Option<i128> {
-        let key = attributes.iter().find_map(Attribute::config_key)?;
-        self.configs.iter().find(|config| config.0 == key)?.1.parse().ok()
+    fn config(&self, declared: &Declarator<'_>) -> Option<Expression> {
+        let key = declared.attributes.iter().find_map(Attribute::config_key)?;
+        values::cast(Expression::Constant(self.options.config(key)?.parse().ok()?), &declared.ty.ty)
     }
 
     /// Runs `read` one level deeper, within the limit.
@@ -368,10 +368,7 @@ impl<'a> Parser<'a> {
                 });
             } else if matches!(declared.ty.ty, Type::Array(..)) {
                 self.declare_variable(name.text, declared.ty.ty, value, scope);
-            } else if let Some(value) =
-                self.config(&declared.attributes).filter(|_| !declared.ty.ty.is_floating())
-            {
-                let value = Expression::Constant(values::convert(value, &declared.ty.ty));
+            } else if let Some(value) = self.config(&declared) {
                 self.scopes.declare(scope, name.text, Entity::Value(value, None));
             } else if declared.ty.constant && !value.is_empty() {
                 self.declare_constant(name, &declared.ty.ty, Cursor::new(value, name.at), scope);

@@ -22,6 +22,16 @@ pub(super) fn convert(value: i128, ty: &Type) -> i128 {
     }
 }
 
+/// `None` for a floating-point type. A parameter is left exact, since the point of a contract is that nothing
+/// wraps.
+pub(super) fn cast(value: Expression, ty: &Type) -> Option<Expression> {
+    match (ty, value) {
+        (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => None,
+        (_, Expression::Constant(value)) => Some(Expression::Constant(convert(value, ty))),
+        (_, value) => Some(value),
+    }
+}
+
 struct InScope<'p, 'a>(&'p mut Parser<'a>, usize);
 
 impl<'a> Names<'a> for InScope<'_, 'a> {
@@ -75,12 +85,7 @@ impl<'a> Names<'a> for InScope<'_, 'a> {
                 }
             },
         };
-        // A parameter is left exact, since the point of a contract is that nothing wraps.
-        match (ty, operand) {
-            (ty, _) if ty.is_floating() => Err(at.problem("expected an integer")),
-            (ty, Expression::Constant(value)) => Ok(Some(Expression::Constant(convert(value, &ty)))),
-            (_, operand) => Ok(Some(operand)),
-        }
+        cast(operand, &ty).map(Some).ok_or_else(|| at.problem("expected an integer"))
     }
 }
 

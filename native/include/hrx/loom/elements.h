@@ -35,4 +35,9 @@ template <class T> __HRX_INLINE constexpr element<T> element_at(T value, int ind
     else return value;
 }
 
+template <class To, class From> __HRX_INLINE constexpr To convert_elements(From value) {
+    static_assert(element_count<To> == element_count<From>, "a conversion keeps the number of elements");
+    return generate<To>([=](int i) __HRX_LAMBDA { return element_at(value, i); });
+}
+
 }  // namespace __hrx

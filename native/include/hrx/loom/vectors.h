@@ -14,9 +14,8 @@ template <class T, u64 Count> using vector_of = typename extended<T, Count>::typ
 template <class T, u64 Bytes> using vector_of_bytes = typename sized<T, Bytes>::type;
 
 template <class From, class To> __HRX_INLINE constexpr To convert_vector(From value, identity<To>) {
-    static_assert(element_count<To> == element_count<From>, "a conversion keeps the number of elements");
     constexpr bool both_narrow = sizeof(element<From>) == 2 && sizeof(element<To>) == 2;
-    if constexpr (__is_class(From) || __is_class(To) || both_narrow) return generate<To>([=](int i) __HRX_LAMBDA { return element_at(value, i); });
+    if constexpr (__is_class(From) || __is_class(To) || both_narrow) return convert_elements<To>(value);
     else return __builtin_convertvector(value, To);
 }
 
