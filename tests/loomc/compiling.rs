@@ -107,11 +107,14 @@ fn the_added_declarations_are_valid_and_confirm_the_types() {
         constexpr int width = 64;
         namespace outer::inner {
         [[loom::kernel, loom::workgroup_size(width)]] void add(Mode mode, const Item* items, unsigned n, bool b) {}
-        }
-        [[loom::kernel]] void nothing() {}",
+        }",
     );
-    fails(&mut script(&package), &["nothing"]);
+    run(&mut script(&package));
     assert!(calls(&package).contains(&"function outer::inner::add".into()));
+    // The stand-in's object lacks this kernel, but it is given the declarations.
+    package.edit("kernel.cpp", "namespace outer", "[[loom::kernel]] void nothing() {} namespace outer");
+    fails(&mut script(&package), &["nothing"]);
+    assert!(read(&package, LAUNCHES).contains("void nothing();"));
     package.write(
         "include/loomcxx/kernel.h",
         "namespace loom::kernel { struct configuration { unsigned a[3], b[3]; }; }",

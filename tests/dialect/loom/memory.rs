@@ -27,7 +27,12 @@ kernel! {
         loom::view::store(loom::view::load(transposed, x, y), rows, i, 0, 0);
         loom::view::store(loom::view::load(tail, y % 3, x), rows, i, 0, 1);
         loom::view::store(loom::view::load(corner, i % 2, 1), rows, i, 0, 2);
+    #ifdef __HRX_LOOM__
+        // The supported revision has no `dim`.
         loom::view::store(height - 1, rows, i, 0, 3);
+    #else
+        loom::view::store(loom::index::cast<unsigned>(loom::view::dim<0>(tail)), rows, i, 0, 3);
+    #endif
         loom::vector::store(loom::vector::load<Four>(source, {y, 3}), rows, {i, 0, 4});
         // The lanes that are masked off would lie past the end.
         loom::vector::store(loom::vector::load_mask(source, {3, 6}, Four{1, 1, 0, 0}, Four{9, 9, 9, 9}), rows, {i, 0, 8});
