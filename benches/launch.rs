@@ -48,8 +48,19 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 type Pointer = *mut c_void;
-type Launch =
-    unsafe extern "C" fn(Pointer, u32, u32, u32, u32, u32, u32, u32, Pointer, Pointer, *mut Pointer) -> i32;
+type Launch = unsafe extern "C" fn(
+    Pointer,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    Pointer,
+    Pointer,
+    *mut Pointer,
+) -> i32;
 
 /// Nanoseconds for one call, in the fastest of many short runs.
 fn fastest(mut call: impl FnMut()) -> f64 {
@@ -65,23 +76,66 @@ fn cost() -> hrx::Result<()> {
     let hip = StandIn::new("gfx1151");
     let device = hip.open()?;
     let (x, mut y) = (device.zeros(32)?, device.zeros(32)?);
-    Saxpy { a: 1.0, x: &x, y: &mut y, n: 32 }.launch(&device)?;
+    Saxpy {
+        a: 1.0,
+        x: &x,
+        y: &mut y,
+        n: 32,
+    }
+    .launch(&device)?;
     // SAFETY: these are the stand-in's signatures.
     let (idle, launch) = unsafe {
-        let idle = hip.library.get::<extern "C" fn(bool)>("stand_in_idle").unwrap();
-        (*idle, *hip.library.get::<Launch>("hipModuleLaunchKernel").unwrap())
+        let idle = hip
+            .library
+            .get::<extern "C" fn(bool)>("stand_in_idle")
+            .unwrap();
+        (
+            *idle,
+            *hip.library.get::<Launch>("hipModuleLaunchKernel").unwrap(),
+        )
     };
     idle(true);
     let bare = fastest(|| {
-        let (mut arguments, mut size) = ([1, x.as_raw() as u64, y.as_raw() as u64, black_box(32)], 28usize);
-        let mut extra = [1 as Pointer, arguments.as_mut_ptr().cast(), 2 as _, (&raw mut size).cast(), 3 as _];
+        let (mut arguments, mut size) = (
+            [1, x.as_raw() as u64, y.as_raw() as u64, black_box(32)],
+            28usize,
+        );
+        let mut extra = [
+            1 as Pointer,
+            arguments.as_mut_ptr().cast(),
+            2 as _,
+            (&raw mut size).cast(),
+            3 as _,
+        ];
         // SAFETY: an idle stand-in reads nothing.
-        let status =
-            unsafe { launch(null_mut(), 1, 1, 1, 32, 1, 1, 0, null_mut(), null_mut(), extra.as_mut_ptr()) };
+        let status = unsafe {
+            launch(
+                null_mut(),
+                1,
+                1,
+                1,
+                32,
+                1,
+                1,
+                0,
+                null_mut(),
+                null_mut(),
+                extra.as_mut_ptr(),
+            )
+        };
         assert_eq!(status, 0);
     });
     let before = ALLOCATIONS.load(Relaxed);
-    let checked = fastest(|| Saxpy { a: 1.0, x: &x, y: &mut y, n: black_box(32) }.launch(&device).unwrap());
+    let checked = fastest(|| {
+        Saxpy {
+            a: 1.0,
+            x: &x,
+            y: &mut y,
+            n: black_box(32),
+        }
+        .launch(&device)
+        .unwrap()
+    });
     let allocations = ALLOCATIONS.load(Relaxed) - before;
     idle(false);
     println!(
@@ -94,18 +148,31 @@ fn cost() -> hrx::Result<()> {
 
 fn resident_megabytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let kilobytes = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap();
+    let kilobytes = status
+        .split_once("VmRSS:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap();
     kilobytes.parse::<f64>().unwrap() / 1000.0
 }
 
 /// Prints resident memory after each fifth of `count` steps. Nothing waits for the device in between.
-fn growth(name: &str, count: usize, mut step: impl FnMut(usize) -> hrx::Result<()>) -> hrx::Result<()> {
+fn growth(
+    name: &str,
+    count: usize,
+    mut step: impl FnMut(usize) -> hrx::Result<()>,
+) -> hrx::Result<()> {
     let mut sizes = Vec::new();
     for fifth in 0..5 {
         (fifth * count / 5..(fifth + 1) * count / 5).try_for_each(&mut step)?;
         sizes.push(resident_megabytes());
     }
-    println!("{count} {name}: {sizes:.1?} MB resident; last over first {:.2}x", sizes[4] / sizes[0]);
+    println!(
+        "{count} {name}: {sizes:.1?} MB resident; last over first {:.2}x",
+        sizes[4] / sizes[0]
+    );
     Ok(())
 }
 
@@ -114,9 +181,23 @@ fn main() -> hrx::Result<()> {
     let device = Device::open()?;
     let (x, mut y) = (device.zeros(32)?, device.zeros(32)?);
     println!("on {}:", device.info().name);
-    growth("launches", 1_000_000, |_| Saxpy { a: 1.0, x: &x, y: &mut y, n: 32 }.launch(&device))?;
+    growth("launches", 1_000_000, |_| {
+        Saxpy {
+            a: 1.0,
+            x: &x,
+            y: &mut y,
+            n: 32,
+        }
+        .launch(&device)
+    })?;
     growth("buffers made, used and dropped", 100_000, |step| {
-        Saxpy { a: 1.0, x: &x, y: &mut device.zeros(32 + step % 10_000)?, n: 32 }.launch(&device)
+        Saxpy {
+            a: 1.0,
+            x: &x,
+            y: &mut device.zeros(32 + step % 10_000)?,
+            n: 32,
+        }
+        .launch(&device)
     })?;
     device.synchronize()
 }

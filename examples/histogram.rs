@@ -16,16 +16,31 @@ fn histogram(#[len(n)] bytes: &[u8], #[len(256)] bins: &mut [u32], n: u64) {
 }
 
 fn main() -> hrx::Result<()> {
-    let text = Vec::from_iter(b"GPU kernels that cargo builds. ".iter().copied().cycle().take(500_009));
+    let text = Vec::from_iter(
+        b"GPU kernels that cargo builds. "
+            .iter()
+            .copied()
+            .cycle()
+            .take(500_009),
+    );
     let device = Device::open()?;
     let (bytes, mut bins) = (device.upload(&text)?, device.zeros(256)?);
-    Histogram { bytes: &bytes, bins: &mut bins, n: text.len() as u64 }
-        .launch_with(&device, Grid::groups(80))?;
+    Histogram {
+        bytes: &bytes,
+        bins: &mut bins,
+        n: text.len() as u64,
+    }
+    .launch_with(&device, Grid::groups(80))?;
 
     let mut expected = [0; 256];
-    text.iter().for_each(|&byte| expected[usize::from(byte)] += 1);
+    text.iter()
+        .for_each(|&byte| expected[usize::from(byte)] += 1);
     assert_eq!(bins.to_vec()?, expected);
-    println!("{} of {} bytes are spaces", expected[usize::from(b' ')], text.len());
+    println!(
+        "{} of {} bytes are spaces",
+        expected[usize::from(b' ')],
+        text.len()
+    );
     Ok(())
 }
 

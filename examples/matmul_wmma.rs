@@ -53,8 +53,15 @@ fn main() -> hrx::Result<()> {
 
     for (index, found) in c.to_vec()?.into_iter().enumerate() {
         let (row, column) = (&a[index / n * k..][..k], &b[index % n * k..][..k]);
-        let expected: f32 = row.iter().zip(column).map(|(a, b)| a.to_f32() * b.to_f32()).sum();
-        assert!((found - expected).abs() < 1e-3, "c[{index}] is {found}, not {expected}");
+        let expected: f32 = row
+            .iter()
+            .zip(column)
+            .map(|(a, b)| a.to_f32() * b.to_f32())
+            .sum();
+        assert!(
+            (found - expected).abs() < 1e-3,
+            "c[{index}] is {found}, not {expected}"
+        );
     }
     println!("a {m}x{k} by {k}x{n} product matches the CPU's");
     Ok(())

@@ -32,10 +32,20 @@ fn add_totals(#[len(n)] values: &mut [u32], #[len((n + 255) / 256)] totals: &[u3
 fn prefix_sum(device: &Device, values: &mut DeviceSlice<u32>) -> hrx::Result<()> {
     let n = u32::try_from(values.len()).expect("fewer than 2^32 values");
     let mut totals = device.zeros(values.len().div_ceil(256))?;
-    ScanRuns { values, totals: &mut totals, n }.launch(device)?;
+    ScanRuns {
+        values,
+        totals: &mut totals,
+        n,
+    }
+    .launch(device)?;
     if totals.len() > 1 {
         prefix_sum(device, &mut totals)?;
-        AddTotals { values, totals: &totals, n }.launch(device)?;
+        AddTotals {
+            values,
+            totals: &totals,
+            n,
+        }
+        .launch(device)?;
     }
     // `totals` is dropped while kernels may still use it. The runtime keeps its memory until they end.
     Ok(())

@@ -43,8 +43,17 @@ kernel! {
 pub(crate) fn sum(device: &Device, values: &DeviceSlice<f32>) -> hrx::Result<Buffer<f32>> {
     let n = u32::try_from(values.len()).expect("fewer than 2^32 values");
     let mut sums = device.zeros(values.len().div_ceil(4096).max(1))?;
-    PartialSums { values, sums: &mut sums, n }.launch(device)?;
-    if sums.len() == 1 { Ok(sums) } else { sum(device, &sums) }
+    PartialSums {
+        values,
+        sums: &mut sums,
+        n,
+    }
+    .launch(device)?;
+    if sums.len() == 1 {
+        Ok(sums)
+    } else {
+        sum(device, &sums)
+    }
 }
 
 fn main() -> hrx::Result<()> {

@@ -12,7 +12,11 @@ fn files(folder: &Path) -> io::Result<Vec<String>> {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.path().is_dir() {
-            found.extend(files(&entry.path())?.iter().map(|inner| format!("{name}/{inner}")));
+            found.extend(
+                files(&entry.path())?
+                    .iter()
+                    .map(|inner| format!("{name}/{inner}")),
+            );
         } else {
             found.push(name);
         }
@@ -31,10 +35,15 @@ fn fingerprint(folder: &str) -> io::Result<u64> {
 }
 
 fn main() -> io::Result<()> {
-    println!("cargo::rustc-env=HRX_HEADERS={:016x}", fingerprint("include")?);
+    println!(
+        "cargo::rustc-env=HRX_HEADERS={:016x}",
+        fingerprint("include")?
+    );
     println!("cargo::rustc-env=HRX_SOURCES={:016x}", fingerprint("src")?);
     let entry = |name| {
-        format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),")
+        format!(
+            "({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),"
+        )
     };
     let table = String::from_iter(files(Path::new("include"))?.into_iter().map(entry));
     fs::write(

@@ -47,19 +47,36 @@ fn expansions(package: &Package, blocks: &[String]) -> Vec<(f64, bool)> {
     package.write("ticks", "");
     run(&mut build(
         package,
-        &format!("::clock::tick!();{}::clock::tick!();", blocks.join("::clock::tick!();")),
+        &format!(
+            "::clock::tick!();{}::clock::tick!();",
+            blocks.join("::clock::tick!();")
+        ),
     ));
     let log = fs::read_to_string(package.root.join("ticks")).unwrap();
     let ticks = Vec::from_iter(
-        log.lines().map(|line| Vec::from_iter(line.split(' ').map(|n| n.parse::<u64>().unwrap()))),
+        log.lines()
+            .map(|line| Vec::from_iter(line.split(' ').map(|n| n.parse::<u64>().unwrap()))),
     );
-    ticks.windows(2).map(|pair| ((pair[1][0] - pair[0][2]) as f64 / 1e3, pair[0][1] != pair[1][1])).collect()
+    ticks
+        .windows(2)
+        .map(|pair| {
+            (
+                (pair[1][0] - pair[0][2]) as f64 / 1e3,
+                pair[0][1] != pair[1][1],
+            )
+        })
+        .collect()
 }
 
 /// The two processes that any build of the kernel needs: on the headers that hrx's build reads, or with the
 /// kernel respelled to need none.
 fn bare(package: &Package, number: usize, headers: bool) -> f64 {
-    let zig = Toolchains::new(|_| {}).unwrap().pinned().unwrap().root.join("zig");
+    let zig = Toolchains::new(|_| {})
+        .unwrap()
+        .pinned()
+        .unwrap()
+        .root
+        .join("zig");
     let kernel = kernel(number).replace("__global__", "extern \"C\" __attribute__((global))");
     let source = if headers {
         let start = "#include <hrx/prelude.h>\n#include <hip/hip_runtime.h>\n#pragma clang force_cuda_host_device end";
@@ -75,15 +92,19 @@ fn bare(package: &Package, number: usize, headers: bool) -> f64 {
                  -mrelocation-model pic -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 \
                  -D__HRX_CODE_OBJECT_VERSION__=6 -D__HRX_UNUSED_MATH__ -D__HRX_UNUSED_STD__ -D__HRX_UNUSED_LOOM__ \
                  bare.cpp -o bare.o -isystem";
-    milliseconds(package.command(&zig).args(flags.split_whitespace()).arg(checkout().join("native/include")))
-        + milliseconds(package.command(&zig).args([
-            "ld.lld",
-            "-shared",
-            "--threads=1",
-            "bare.o",
-            "-o",
-            "bare.hsaco",
-        ]))
+    milliseconds(
+        package
+            .command(&zig)
+            .args(flags.split_whitespace())
+            .arg(checkout().join("native/include")),
+    ) + milliseconds(package.command(&zig).args([
+        "ld.lld",
+        "-shared",
+        "--threads=1",
+        "bare.o",
+        "-o",
+        "bare.hsaco",
+    ]))
 }
 
 fn one_kernel(package: &Package) {
@@ -100,12 +121,16 @@ fn one_kernel(package: &Package) {
         later.push(again[1].0);
         started |= again.iter().any(|expansion| expansion.1);
     }
-    let [edited, alone, headless, first, later] = [edited, alone, headless, first, later].map(median);
+    let [edited, alone, headless, first, later] =
+        [edited, alone, headless, first, later].map(median);
     println!(
         "an edit to a kernel adds {edited:.1} ms; bare compiler and linker: {alone:.1} ms; {:.2}x",
         edited / alone
     );
-    println!("those two with no header: {headless:.1} ms; {:.2}x", edited / headless);
+    println!(
+        "those two with no header: {headless:.1} ms; {:.2}x",
+        edited / headless
+    );
     println!(
         "an unchanged block: {first:.2} ms as the crate's first, then {later:.2} ms; a process started: {started}"
     );
@@ -115,16 +140,24 @@ fn many_kernels(package: &Package) {
     type Join = fn(Vec<String>) -> String;
     let forms: [(&str, Join); 2] = [
         ("in one block", |kernels| block(&kernels.concat())),
-        ("in a block each", |kernels| kernels.iter().map(|kernel| block(kernel)).collect()),
+        ("in a block each", |kernels| {
+            kernels.iter().map(|kernel| block(kernel)).collect()
+        }),
     ];
     for (form, join) in forms {
         let [few, many] = [1000..1050, 2000..2500].map(|numbers| {
             let source = join(numbers.map(kernel).collect());
-            [milliseconds(&mut build(package, &source)), milliseconds(&mut build(package, &source))]
+            [
+                milliseconds(&mut build(package, &source)),
+                milliseconds(&mut build(package, &source)),
+            ]
         });
         for (index, state) in ["cold", "warm"].into_iter().enumerate() {
             let (few, many) = (few[index], many[index]);
-            println!("50 and 500 kernels {form}, {state}: {few:.0} and {many:.0} ms; {:.1}x", many / few);
+            println!(
+                "50 and 500 kernels {form}, {state}: {few:.0} and {many:.0} ms; {:.1}x",
+                many / few
+            );
         }
     }
 }
@@ -143,7 +176,10 @@ fn large_object(package: &Package) {
 }
 
 fn main() {
-    let package = Package::new("timed", "[dependencies]\nhrx-kernel.path = '$HRX'\nclock.path = 'clock'");
+    let package = Package::new(
+        "timed",
+        "[dependencies]\nhrx-kernel.path = '$HRX'\nclock.path = 'clock'",
+    );
     package.manifest("clock/Cargo.toml", "clock", "[lib]\nproc-macro = true");
     package.write("clock/src/lib.rs", include_str!("clock.rs"));
     run(&mut build(&package, &block(&kernel(0))));

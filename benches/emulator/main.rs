@@ -20,10 +20,38 @@ type Plain = fn(&[f32], &mut [f32], usize);
 type Workload = (&'static str, usize, Launch, Plain);
 
 const WORKLOADS: [Workload; 4] = [
-    ("saxpy", 2048, |on, x, y, n| Saxpy { a: 2.0, x, y, n: n * n }.launch(on), plain::saxpy),
-    ("matmul", 384, |on, x, c, n| Matmul { a: x, b: x, c, n }.launch(on), plain::matmul),
-    ("softmax", 1024, |on, x, y, n| Softmax { x, y, n }.launch(on), plain::softmax),
-    ("blur", 1024, |on, x, y, n| Blur { x, y, n: n as i32 }.launch(on), plain::blur),
+    (
+        "saxpy",
+        2048,
+        |on, x, y, n| {
+            Saxpy {
+                a: 2.0,
+                x,
+                y,
+                n: n * n,
+            }
+            .launch(on)
+        },
+        plain::saxpy,
+    ),
+    (
+        "matmul",
+        384,
+        |on, x, c, n| Matmul { a: x, b: x, c, n }.launch(on),
+        plain::matmul,
+    ),
+    (
+        "softmax",
+        1024,
+        |on, x, y, n| Softmax { x, y, n }.launch(on),
+        plain::softmax,
+    ),
+    (
+        "blur",
+        1024,
+        |on, x, y, n| Blur { x, y, n: n as i32 }.launch(on),
+        plain::blur,
+    ),
 ];
 
 unsafe extern "C" {
@@ -35,21 +63,30 @@ unsafe extern "C" {
 fn measure(work: impl FnOnce() -> hrx::Result<()>) -> hrx::Result<[f64; 2]> {
     let (ticks, start) = (clock(), Instant::now());
     work()?;
-    Ok([(clock() - ticks) as f64 / 1e3, start.elapsed().as_secs_f64() * 1e3])
+    Ok([
+        (clock() - ticks) as f64 / 1e3,
+        start.elapsed().as_secs_f64() * 1e3,
+    ])
 }
 
 /// The least time of the plain loop and of the emulator. They take turns, so that both meet the same noise.
 fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64; 2]> {
     let (name, n, launch, plain) = workload;
     let mut random = Random::new(1);
-    let (input, mut output) = (Vec::from_iter((0..n * n).map(|_| random.signed_unit())), vec![0.0; n * n]);
+    let (input, mut output) = (
+        Vec::from_iter((0..n * n).map(|_| random.signed_unit())),
+        vec![0.0; n * n],
+    );
     let device = Device::emulator_with(EmulatorOptions::new().threads(threads).check(check))?;
     let (x, mut y) = (device.upload(&input)?, device.zeros(n * n)?);
     plain(&input, &mut output, n);
     launch(&device, &x, &mut y, n as u32)?;
     let tolerance = 1e-5 * output.iter().fold(0.0, |top, value| value.abs().max(top));
     let close = |(found, expected): (&f32, &f32)| (found - expected).abs() <= tolerance;
-    assert!(y.to_vec()?.iter().zip(&output).all(close), "{name} gave a wrong result");
+    assert!(
+        y.to_vec()?.iter().zip(&output).all(close),
+        "{name} gave a wrong result"
+    );
 
     // Only a run on several threads is judged by its elapsed time.
     let (mut least, timer, began) = ([f64::INFINITY; 2], usize::from(threads > 1), Instant::now());
@@ -63,8 +100,9 @@ fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64;
             least[0] = least[0].min(native[0]);
         }
         for _ in 0..if check { 1 } else { 2 } {
-            let emulated =
-                measure(|| launch(&device, &x, &mut y, n as u32).and_then(|()| device.synchronize()))?;
+            let emulated = measure(|| {
+                launch(&device, &x, &mut y, n as u32).and_then(|()| device.synchronize())
+            })?;
             least[1] = least[1].min(emulated[timer]);
         }
     }
@@ -72,14 +110,22 @@ fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64;
 }
 
 fn main() -> hrx::Result<()> {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let filter = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+        .unwrap_or_default();
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     println!("kernel   threads  checked  plain Rust     emulator   ratio");
-    for workload in WORKLOADS.into_iter().filter(|workload| workload.0.contains(&filter)) {
+    for workload in WORKLOADS
+        .into_iter()
+        .filter(|workload| workload.0.contains(&filter))
+    {
         for (threads, check) in [(1, false), (cores, false), (1, true)] {
             let [native, emulated] = compare(workload, threads, check)?;
             let (name, ratio) = (workload.0, emulated / native);
-            println!("{name:8} {threads:7} {check:>8} {native:8.2} ms {emulated:9.2} ms {ratio:6.1}x");
+            println!(
+                "{name:8} {threads:7} {check:>8} {native:8.2} ms {emulated:9.2} ms {ratio:6.1}x"
+            );
         }
     }
     Ok(())

@@ -47,18 +47,32 @@ fn main() {
     fs::write("unit.hip", KERNEL_SOURCE).unwrap();
     run(Command::new(&clang)
         .args("-x hip -nogpulib -nogpuinc -O2 -fPIC -fuse-cuid=none -c unit.hip".split(' '))
-        .args([format!("--offload-arch={TARGETS}"), format!("-DKERNELS={KERNELS}")]));
+        .args([
+            format!("--offload-arch={TARGETS}"),
+            format!("-DKERNELS={KERNELS}"),
+        ]));
 
     let ours = |arguments: &str| format!("'{}' {arguments}", env!("CARGO_BIN_EXE_cargo-hrx"));
-    let theirs =
-        |variable, arguments| env::var(variable).ok().map(|command| format!("{command} {arguments}"));
+    let theirs = |variable, arguments| {
+        env::var(variable)
+            .ok()
+            .map(|command| format!("{command} {arguments}"))
+    };
     for (megabytes, libraries) in TREES {
         let size = make_tree(&clang, megabytes * MEGABYTE / libraries, libraries);
         println!("{} MB in {libraries} libraries", size / MEGABYTE);
-        let split = theirs("ROCM_KPACK_SPLIT", "--artifact-dir in --artifact-prefix app --output-dir theirs");
+        let split = theirs(
+            "ROCM_KPACK_SPLIT",
+            "--artifact-dir in --artifact-prefix app --output-dir theirs",
+        );
         let compress = ours("split --compress --name app --output ours in/kpack/stage");
         compare("split --compress", &compress, None, &["ours"]);
-        compare("split", &ours("split --name app --output ours in/kpack/stage"), split, &["ours", "theirs"]);
+        compare(
+            "split",
+            &ours("split --name app --output ours in/kpack/stage"),
+            split,
+            &["ours", "theirs"],
+        );
         let verify = theirs("ROCM_KPACK_VERIFY", "--artifacts-dir ours");
         compare("verify", &ours("verify --artifacts-dir ours"), verify, &[]);
     }
@@ -67,8 +81,15 @@ fn main() {
 /// Makes an artifact of equal libraries, each of many translation units. Returns its size.
 fn make_tree(clang: &Path, library_size: u64, libraries: u64) -> u64 {
     let link = |units: u64| {
-        let arguments = ["-shared", "-Wl,--allow-multiple-definition", "-o", "unit.so"];
-        run(Command::new(clang).args(arguments).args((0..units).map(|_| "unit.o")));
+        let arguments = [
+            "-shared",
+            "-Wl,--allow-multiple-definition",
+            "-o",
+            "unit.so",
+        ];
+        run(Command::new(clang)
+            .args(arguments)
+            .args((0..units).map(|_| "unit.o")));
         fs::metadata("unit.so").unwrap().len()
     };
     let unit_size = link(2) - link(1);
@@ -83,7 +104,10 @@ fn make_tree(clang: &Path, library_size: u64, libraries: u64) -> u64 {
 
 /// `outputs` are the folders that the commands write, ours first.
 fn compare(label: &str, ours: &str, theirs: Option<String>, outputs: &[&str]) {
-    let commands: Vec<_> = [Some(ours), theirs.as_deref()].into_iter().flatten().collect();
+    let commands: Vec<_> = [Some(ours), theirs.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect();
     let mut costs = vec![Vec::new(); commands.len()];
     for _ in 0..RUNS {
         for (index, command) in commands.iter().enumerate() {
@@ -98,10 +122,16 @@ fn compare(label: &str, ours: &str, theirs: Option<String>, outputs: &[&str]) {
         costs[RUNS / 2]
     };
     let ours = median(&mut costs[0]);
-    print!("  {label:17}{:7.3} s {:5.0} MB", ours.seconds, ours.megabytes);
+    print!(
+        "  {label:17}{:7.3} s {:5.0} MB",
+        ours.seconds, ours.megabytes
+    );
     if let Some(theirs) = costs.get_mut(1).map(median) {
         let ratio = theirs.seconds / ours.seconds;
-        print!("   rocm-kpack {:7.3} s {:5.0} MB   {ratio:.1}x", theirs.seconds, theirs.megabytes);
+        print!(
+            "   rocm-kpack {:7.3} s {:5.0} MB   {ratio:.1}x",
+            theirs.seconds, theirs.megabytes
+        );
     }
     println!();
 }
@@ -109,6 +139,13 @@ fn compare(label: &str, ours: &str, theirs: Option<String>, outputs: &[&str]) {
 /// The wall time and the peak resident memory of a shell command.
 fn measure(command: &str) -> Cost {
     let start = Instant::now();
-    let megabytes = peak_megabytes(Command::new("sh").args(["-c", command]).stdout(Stdio::null()));
-    Cost { seconds: start.elapsed().as_secs_f64(), megabytes }
+    let megabytes = peak_megabytes(
+        Command::new("sh")
+            .args(["-c", command])
+            .stdout(Stdio::null()),
+    );
+    Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        megabytes,
+    }
 }

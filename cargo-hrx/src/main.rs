@@ -33,12 +33,20 @@ struct Cli {
 
 fn main() -> ExitCode {
     // Cargo passes the subcommand's own name first.
-    let arguments = env::args_os().enumerate().filter(|(index, word)| !(*index == 1 && word == "hrx"));
-    match Cli::parse_from(arguments.map(|(_, word)| word)).command.run() {
+    let arguments = env::args_os()
+        .enumerate()
+        .filter(|(index, word)| !(*index == 1 && word == "hrx"));
+    match Cli::parse_from(arguments.map(|(_, word)| word))
+        .command
+        .run()
+    {
         Ok(status) => status,
         Err(error) => {
             // A reader such as `head` that has seen enough needs no message.
-            if error.downcast_ref::<io::Error>().is_none_or(|io| io.kind() != io::ErrorKind::BrokenPipe) {
+            if error
+                .downcast_ref::<io::Error>()
+                .is_none_or(|io| io.kind() != io::ErrorKind::BrokenPipe)
+            {
                 eprintln!("error: {}", commands::printable(&format!("{error:#}")));
             }
             ExitCode::from(CANNOT_RUN)

@@ -24,7 +24,10 @@ impl Mapped {
         // SAFETY: this program never writes to its inputs. Like a linker, it requires that nothing else
         // does so while it runs.
         let map = unsafe { Mmap::map(&file)? };
-        Ok(Self { map, read: Cell::new(0) })
+        Ok(Self {
+            map,
+            read: Cell::new(0),
+        })
     }
 
     /// Notes that `length` more bytes are being read. Now and then that gives back the pages read so far,
@@ -34,7 +37,10 @@ impl Mapped {
             self.read.set(length);
             // SAFETY: the mapping is shared and read-only, so each page comes back with the same bytes.
             #[cfg(unix)]
-            let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+            let _ = unsafe {
+                self.map
+                    .unchecked_advise(memmap2::UncheckedAdvice::DontNeed)
+            };
         }
     }
 }

@@ -13,9 +13,16 @@ pub(crate) fn cargo() -> Command {
 /// The standard output of `command`, without its last line break.
 pub(crate) fn ask(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
-    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {name}"))?;
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot run {name}"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{}", complaint.trim().trim_start_matches("error: "));
+    ensure!(
+        output.status.success(),
+        "{}",
+        complaint.trim().trim_start_matches("error: ")
+    );
     let text = String::from_utf8(output.stdout).map_err(|error| {
         let at = error.utf8_error().valid_up_to();
         let before = String::from_utf8_lossy(&error.as_bytes()[..at]);

@@ -14,7 +14,11 @@ pub(crate) fn during<T>(name: &str, work: impl FnOnce() -> T) -> T {
         scope.spawn(move || {
             let pause = Duration::from_secs(if terminal { 1 } else { 10 });
             while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                eprint!("  {} s{}", start.elapsed().as_secs(), if terminal { '\r' } else { '\n' });
+                eprint!(
+                    "  {} s{}",
+                    start.elapsed().as_secs(),
+                    if terminal { '\r' } else { '\n' }
+                );
             }
         });
         let _running = running;

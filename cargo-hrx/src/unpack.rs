@@ -17,17 +17,27 @@ struct Destination<'a> {
 impl Destination<'_> {
     fn offer(&mut self, name: &Path, contents: impl Read) -> Result<()> {
         let file = name.file_name().unwrap_or_default().to_string_lossy();
-        let is_library = ["libloom", "loomc.", "libiree"].iter().any(|start| file.starts_with(start));
+        let is_library = ["libloom", "loomc.", "libiree"]
+            .iter()
+            .any(|start| file.starts_with(start));
         if !is_library && name != Path::new("ziglang/zig") && name != Path::new("ziglang/zig.exe") {
             return Ok(());
         }
-        let stays_inside =
-            name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        ensure!(stays_inside, "the entry {} points outside the archive", name.display());
+        let stays_inside = name
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        ensure!(
+            stays_inside,
+            "the entry {} points outside the archive",
+            name.display()
+        );
         let path = self.folder.join(name);
         fs::create_dir_all(path.with_file_name(""))?;
         let written = io::copy(&mut contents.take(self.room + 1), &mut File::create(path)?)?;
-        self.room = self.room.checked_sub(written).context("its compiler expands to more than 8 GiB")?;
+        self.room = self
+            .room
+            .checked_sub(written)
+            .context("its compiler expands to more than 8 GiB")?;
         Ok(())
     }
 
@@ -59,14 +69,19 @@ pub(crate) fn compiler(archive: &Path, folder: &Path) -> Result<()> {
     let (mut file, mut start) = (BufReader::new(File::open(archive)?), Vec::new());
     (&mut file).take(262).read_to_end(&mut start)?;
     file.rewind()?;
-    let mut destination = Destination { folder, room: MAX_BYTES };
+    let mut destination = Destination {
+        folder,
+        room: MAX_BYTES,
+    };
     match start[..] {
         [b'P', b'K', ..] => destination.zip(file),
         [0x1f, 0x8b, ..] => destination.tar(flate2::read::MultiGzDecoder::new(file)),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => destination.tar(zstd::Decoder::new(file)?),
         [.., b'u', b's', b't', b'a', b'r'] => destination.tar(file),
         _ => {
-            anyhow::bail!("it is not a wheel, a zip, or a tar that is plain or compressed with gzip or zstd")
+            anyhow::bail!(
+                "it is not a wheel, a zip, or a tar that is plain or compressed with gzip or zstd"
+            )
         }
     }
 }

@@ -16,7 +16,9 @@ pub(crate) fn toolchains() -> Result<Toolchains> {
 }
 
 fn locate(flags: &[&str]) -> Result<PathBuf> {
-    let manifest = ask(cargo().args(["locate-project", "--message-format", "plain"]).args(flags))?;
+    let manifest = ask(cargo()
+        .args(["locate-project", "--message-format", "plain"])
+        .args(flags))?;
     Ok(Path::new(&manifest).with_file_name(""))
 }
 
@@ -38,13 +40,23 @@ pub(crate) fn compiler(toolchains: &Toolchains) -> Result<Bundle> {
 
 /// Makes cargo build the members again. It cannot watch for a file that did not exist at their last build.
 pub(crate) fn mark_stale() -> Result<()> {
-    let metadata = ask(cargo().args(["metadata", "--no-deps", "--offline", "--format-version", "1"]))?;
+    let metadata = ask(cargo().args([
+        "metadata",
+        "--no-deps",
+        "--offline",
+        "--format-version",
+        "1",
+    ]))?;
     let metadata: Value = serde_json::from_str(&metadata)?;
     let packages = metadata["packages"].as_array().into_iter().flatten();
     let targets = packages.flat_map(|package| package["targets"].as_array().into_iter().flatten());
-    targets.filter_map(|target| target["src_path"].as_str()).try_for_each(|path| {
-        let touched =
-            File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
-        touched.with_context(|| format!("cannot touch {path}"))
-    })
+    targets
+        .filter_map(|target| target["src_path"].as_str())
+        .try_for_each(|path| {
+            let touched = File::options()
+                .write(true)
+                .open(path)
+                .and_then(|file| file.set_modified(SystemTime::now()));
+            touched.with_context(|| format!("cannot touch {path}"))
+        })
 }

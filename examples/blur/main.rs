@@ -62,19 +62,32 @@ fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
     let input = device.upload(&picture.pixels)?;
     let mut output = device.zeros::<Align4<[u8; 4]>>(input.len())?;
     let (width, height) = (picture.width as i32, picture.height as i32);
-    Blur { input: &input.cast()?, output: &mut output, width, height }.launch(device)?;
-    Ok(Picture { pixels: output.cast()?.to_vec()?, ..*picture })
+    Blur {
+        input: &input.cast()?,
+        output: &mut output,
+        width,
+        height,
+    }
+    .launch(device)?;
+    Ok(Picture {
+        pixels: output.cast()?.to_vec()?,
+        ..*picture
+    })
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let (picture, output) = match &Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from))[..] {
+    let (picture, output) = match &Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from))[..]
+    {
         [input, output] => (
-            Picture::read(input).map_err(|cause| format!("cannot read {}: {cause}", input.display()))?,
+            Picture::read(input)
+                .map_err(|cause| format!("cannot read {}: {cause}", input.display()))?,
             output.clone(),
         ),
         [] => {
-            let (picture, input) =
-                (Picture::draw(1920, 1080), std::env::current_exe()?.with_file_name("sharp.png"));
+            let (picture, input) = (
+                Picture::draw(1920, 1080),
+                std::env::current_exe()?.with_file_name("sharp.png"),
+            );
             picture.write(&input)?;
             println!("drew {}", input.display());
             (picture, input.with_file_name("blurred.png"))
@@ -96,27 +109,43 @@ fn run() -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    run()
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn reference(&Picture { ref pixels, width, height }: &Picture) -> Vec<[u8; 4]> {
+    fn reference(
+        &Picture {
+            ref pixels,
+            width,
+            height,
+        }: &Picture,
+    ) -> Vec<[u8; 4]> {
         let pass = |source: Vec<[u32; 4]>, stride: usize, length: usize| {
             Vec::from_iter((0..source.len()).map(|index| {
                 let (position, mut sum) = (index / stride % length, [0; 4]);
                 for (k, weight) in [1, 8, 28, 56, 70, 56, 28, 8, 1].into_iter().enumerate() {
                     let near = (position + k).saturating_sub(4).min(length - 1);
                     let [r, g, b, a] = source[index - position * stride + near * stride];
-                    sum =
-                        [sum[0] + weight * r, sum[1] + weight * g, sum[2] + weight * b, sum[3] + weight * a];
+                    sum = [
+                        sum[0] + weight * r,
+                        sum[1] + weight * g,
+                        sum[2] + weight * b,
+                        sum[3] + weight * a,
+                    ];
                 }
                 sum
             }))
         };
-        let rows = pass(pixels.iter().map(|pixel| pixel.map(u32::from)).collect(), 1, width);
+        let rows = pass(
+            pixels.iter().map(|pixel| pixel.map(u32::from)).collect(),
+            1,
+            width,
+        );
         pass(rows, width, height)
             .iter()
             .map(|sum| sum.map(|channel| ((channel + 32768) >> 16) as u8))
@@ -128,7 +157,10 @@ mod tests {
         let device = Device::open()?;
         for (width, height) in [(1920, 1080), (37, 19), (1, 1)] {
             let picture = Picture::draw(width, height);
-            assert!(blur(&device, &picture)?.pixels == reference(&picture), "at {width}x{height}");
+            assert!(
+                blur(&device, &picture)?.pixels == reference(&picture),
+                "at {width}x{height}"
+            );
         }
         Ok(())
     }

@@ -23,13 +23,24 @@ impl Picture {
             match squared < (height * 2 / 5).pow(2) {
                 true if (squared / 3000).is_multiple_of(2) => [255; 4],
                 true => [20, 20, 40, 255],
-                false => [red, if (x / 40 + y / 40).is_multiple_of(2) { 200 } else { 60 }, blue, 255],
+                false => [
+                    red,
+                    if (x / 40 + y / 40).is_multiple_of(2) {
+                        200
+                    } else {
+                        60
+                    },
+                    blue,
+                    255,
+                ],
             }
         };
         Self {
             width,
             height,
-            pixels: (0..width * height).map(|index| pixel(index % width, index / width)).collect(),
+            pixels: (0..width * height)
+                .map(|index| pixel(index % width, index / width))
+                .collect(),
         }
     }
 
@@ -50,14 +61,20 @@ impl Picture {
             [grey, a] => [grey, grey, grey, a],
             _ => [sample[0], sample[0], sample[0], 255],
         });
-        Ok(Self { width: frame.width as usize, height: frame.height as usize, pixels: pixels.collect() })
+        Ok(Self {
+            width: frame.width as usize,
+            height: frame.height as usize,
+            pixels: pixels.collect(),
+        })
     }
 
     pub(crate) fn write(&self, path: &Path) -> Result<(), Box<dyn Error>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header()?.write_image_data(self.pixels.as_flattened())?;
+        encoder
+            .write_header()?
+            .write_image_data(self.pixels.as_flattened())?;
         // The output may be the input, which a failed write must not destroy.
         let temporary = path.with_extension(format!("{}.tmp", std::process::id()));
         let written = fs::write(&temporary, bytes).and_then(|()| fs::rename(&temporary, path));

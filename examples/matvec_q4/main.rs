@@ -8,7 +8,10 @@ fn matvec(weights: &[Block], x: &[f32], y: &mut [f32], rows: u32, columns: u32);
 
 impl Block {
     fn quantise(weights: &[f32]) -> Self {
-        let scale = weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs())) / 7.0;
+        let scale = weights
+            .iter()
+            .fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()))
+            / 7.0;
         let nibble = |index: usize| ((weights[index] / scale).round() + 8.0) as u8;
         Self {
             scale: f16::from_f32(scale),
@@ -30,14 +33,32 @@ fn main() -> hrx::Result<()> {
 
     let device = Device::open()?;
     let mut y = device.zeros(rows as usize)?;
-    Matvec { weights: &device.upload(&blocks)?, x: &device.upload(&x)?, y: &mut y, rows, columns }
-        .launch(&device)?;
+    Matvec {
+        weights: &device.upload(&blocks)?,
+        x: &device.upload(&x)?,
+        y: &mut y,
+        rows,
+        columns,
+    }
+    .launch(&device)?;
 
-    for (found, row) in y.to_vec()?.into_iter().zip(blocks.chunks(columns as usize / 32)) {
-        let expected: f32 = row.iter().flat_map(Block::weights).zip(&x).map(|(weight, x)| weight * x).sum();
+    for (found, row) in y
+        .to_vec()?
+        .into_iter()
+        .zip(blocks.chunks(columns as usize / 32))
+    {
+        let expected: f32 = row
+            .iter()
+            .flat_map(Block::weights)
+            .zip(&x)
+            .map(|(weight, x)| weight * x)
+            .sum();
         assert!((found - expected).abs() < 1e-2, "{found} is not {expected}");
     }
-    println!("{rows} rows of {columns} weights, in {} bytes, match the CPU's", size_of_val(&blocks[..]));
+    println!(
+        "{rows} rows of {columns} weights, in {} bytes, match the CPU's",
+        size_of_val(&blocks[..])
+    );
     Ok(())
 }
 

@@ -64,13 +64,20 @@ impl Build {
 
     /// Defines a macro. With `None` its value is 1.
     pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
-        self.set(|options| options.defines.push((name.into(), value.into().unwrap_or("1").into())))
+        self.set(|options| {
+            options
+                .defines
+                .push((name.into(), value.into().unwrap_or("1").into()))
+        })
     }
 
     /// Sets the GPUs to build for, in place of `gfx1151`.
     pub fn targets(&mut self, targets: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
         self.set(|options| {
-            options.targets = targets.into_iter().map(|target| target.as_ref().into()).collect()
+            options.targets = targets
+                .into_iter()
+                .map(|target| target.as_ref().into())
+                .collect()
         })
     }
 
@@ -85,8 +92,16 @@ impl Build {
         name: &str,
         defines: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> &mut Self {
-        let defines = defines.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        self.set(|options| options.variants.push(Variant { name: name.into(), defines }))
+        let defines = defines
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        self.set(|options| {
+            options.variants.push(Variant {
+                name: name.into(),
+                defines,
+            })
+        })
     }
 
     /// Uses an existing Rust type for a C++ struct or enum, and checks its layout:
@@ -161,7 +176,8 @@ impl Build {
 
     /// As [`Self::compile`], but returns the errors.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        self.build(name).unwrap_or_else(|error| Err(Error(vec![error])))
+        self.build(name)
+            .unwrap_or_else(|error| Err(Error(vec![error])))
     }
 
     fn build(&self, name: &str) -> Result<Result<(), Error>> {
@@ -172,11 +188,14 @@ impl Build {
         BTreeSet::from_iter(outputs.iter().flat_map(|output| &output.files))
             .into_iter()
             .try_for_each(|path| watch(path))?;
-        let diagnostics = Diagnostic::distinct(outputs.iter().map(|output| &output.diagnostics[..]));
+        let diagnostics =
+            Diagnostic::distinct(outputs.iter().map(|output| &output.diagnostics[..]));
         if outputs.iter().any(Output::failed) {
             return Ok(Err(Error(diagnostics)));
         }
-        diagnostics.iter().for_each(|warning| warn(&warning.to_string()));
+        diagnostics
+            .iter()
+            .for_each(|warning| warn(&warning.to_string()));
         outputs.retain(|output| !output.kernels.is_empty());
         self.reconcile(&mut outputs)?;
         write(&outputs, &hrx, &folder, name).map(Ok)
@@ -199,13 +218,20 @@ impl Build {
                 }
             }
             for name in BTreeSet::from_iter(output.kernels.iter().cloned()) {
-                kernels.replace(name).map_or(Ok(()), |name| Err(clash(&format!("the kernel `{name}`"))))?;
+                kernels
+                    .replace(name)
+                    .map_or(Ok(()), |name| Err(clash(&format!("the kernel `{name}`"))))?;
             }
         }
-        match self.options.instances.iter().find(|instance| !kernels.contains(&instance.0)) {
-            Some((name, template)) => {
-                Err(Diagnostic::error(format!("no file has the template for `{name} = {template}`")))
-            }
+        match self
+            .options
+            .instances
+            .iter()
+            .find(|instance| !kernels.contains(&instance.0))
+        {
+            Some((name, template)) => Err(Diagnostic::error(format!(
+                "no file has the template for `{name} = {template}`"
+            ))),
             None if kernels.is_empty() => Err(Diagnostic::error(
                 "no file has a kernel; mark a function `__global__` or `[[loom::kernel]]`",
             )),
@@ -216,11 +242,17 @@ impl Build {
     /// Each file's output, the path to the `hrx` library, and the folder to write to.
     fn run(&self, name: &str) -> Result<(Vec<Output>, String, PathBuf)> {
         let variable = |name| {
-            let outside =
-                || Diagnostic::error(format!("{name} is not set; `Build` belongs in a build script"));
+            let outside = || {
+                Diagnostic::error(format!(
+                    "{name} is not set; `Build` belongs in a build script"
+                ))
+            };
             env::var_os(name).map(PathBuf::from).ok_or_else(outside)
         };
-        let (root, folder) = (variable("CARGO_MANIFEST_DIR")?, variable("OUT_DIR")?.join("hrx"));
+        let (root, folder) = (
+            variable("CARGO_MANIFEST_DIR")?,
+            variable("OUT_DIR")?.join("hrx"),
+        );
         if !is_identifier(&name.replace('-', "_")) {
             return Err(Diagnostic::error(format!(
                 "{name:?} cannot name bindings; use letters, digits, `_` and `-`"
@@ -233,13 +265,25 @@ impl Build {
         let mut seen = BTreeSet::new();
         files.retain(|file| seen.insert(file.clone()));
         if files.is_empty() {
-            return Err(Diagnostic::error("there is no file to compile; add one with `file` or `folder`"));
+            return Err(Diagnostic::error(
+                "there is no file to compile; add one with `file` or `folder`",
+            ));
         }
-        let hrx = self.options.crate_path.clone().unwrap_or_else(|| manifest::crate_path(&root));
+        let hrx = self
+            .options
+            .crate_path
+            .clone()
+            .unwrap_or_else(|| manifest::crate_path(&root));
         let project = Project::load(&root, Some(&folder));
-        let options = Options { shared: files.len() > 1, ..self.options.clone() };
+        let options = Options {
+            shared: files.len() > 1,
+            ..self.options.clone()
+        };
         let outputs = parallel::map(&files, |path| {
-            let source = Source::File { path: path.clone(), declaration: None };
+            let source = Source::File {
+                path: path.clone(),
+                declaration: None,
+            };
             let request = Request {
                 source,
                 options: options.clone(),
@@ -247,7 +291,9 @@ impl Build {
                 hrx: hrx.clone(),
                 bindings_only: false,
             };
-            pipeline::run(&request, project.clone(), |message| warn(&format!("hrx: {message}")))
+            pipeline::run(&request, project.clone(), |message| {
+                warn(&format!("hrx: {message}"))
+            })
         });
         Ok((outputs, hrx, folder))
     }
@@ -255,7 +301,9 @@ impl Build {
 
 fn collect(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
     if !path.is_dir() {
-        let is_source = path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
+        let is_source = path
+            .extension()
+            .is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known));
         files.extend((depth == 0 || is_source).then(|| path.into()));
         return Ok(());
     } else if depth > 32 {
@@ -266,25 +314,38 @@ fn collect(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
     } else if depth == 0 {
         watch(path)?;
     }
-    let entries = fs::read_dir(path)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<BTreeSet<_>, _>>());
+    let entries = fs::read_dir(path).and_then(|entries| {
+        entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<BTreeSet<_>, _>>()
+    });
     let entries = entries.map_err(|error| Diagnostic::io("list", path, &error))?;
-    let is_hidden =
-        |entry: &&PathBuf| entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    entries.iter().filter(|entry| !is_hidden(entry)).try_for_each(|entry| collect(entry, files, depth + 1))
+    let is_hidden = |entry: &&PathBuf| {
+        entry
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    entries
+        .iter()
+        .filter(|entry| !is_hidden(entry))
+        .try_for_each(|entry| collect(entry, files, depth + 1))
 }
 
 fn watch(path: &Path) -> Result<()> {
     let line = path.to_str().filter(|path| !path.contains(['\n', '\r']));
     let line = line.ok_or_else(|| {
-        Diagnostic::error(format!("cargo cannot watch {path:?}; use a UTF-8 path with no line break"))
+        Diagnostic::error(format!(
+            "cargo cannot watch {path:?}; use a UTF-8 path with no line break"
+        ))
     })?;
     println!("cargo::rerun-if-changed={line}");
     Ok(())
 }
 
 fn warn(message: &str) {
-    message.split(['\n', '\r']).for_each(|line| println!("cargo::warning={line}"));
+    message
+        .split(['\n', '\r'])
+        .for_each(|line| println!("cargo::warning={line}"));
 }
 
 fn write(outputs: &[Output], hrx: &str, folder: &Path, name: &str) -> Result<()> {
@@ -294,8 +355,13 @@ fn write(outputs: &[Output], hrx: &str, folder: &Path, name: &str) -> Result<()>
         let bytes = bundle.read()?;
         let file = format!("{name}/{}", sha256(&bytes));
         write_atomically(&folder.join(&file), &bytes)?;
-        Ok(format!("::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), \"/hrx/{file}\"))"))
+        Ok(format!(
+            "::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), \"/hrx/{file}\"))"
+        ))
     };
-    let rust = outputs.iter().map(|output| output.rust(hrx, ("", 0), embed)).collect::<Result<String>>()?;
+    let rust = outputs
+        .iter()
+        .map(|output| output.rust(hrx, ("", 0), embed))
+        .collect::<Result<String>>()?;
     write_atomically(&folder.join(format!("{name}.rs")), rust.as_bytes())
 }

@@ -16,21 +16,33 @@ pub struct Cache(PathBuf);
 
 impl Cache {
     /// The folders whose entries a build can make again without the network.
-    pub const DISPOSABLE: [&str; 6] = ["objects", "bindings", "embedded", "headers", "stamps", "tmp"];
+    pub const DISPOSABLE: [&str; 6] = [
+        "objects", "bindings", "embedded", "headers", "stamps", "tmp",
+    ];
 
     /// `HRX_CACHE_DIR`, or `hrx` in the user's cache folder.
     pub fn locate() -> Result<Self> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        let variable = |name| {
+            env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
+        let home = if cfg!(target_os = "macos") {
+            "Library/Caches"
+        } else {
+            ".cache"
+        };
         let user = || {
             variable("XDG_CACHE_HOME")
                 .or(variable("LOCALAPPDATA"))
                 .or(env::home_dir().map(|at| at.join(home)))
         };
         let root = variable("HRX_CACHE_DIR").or_else(|| Some(user()?.join("hrx")));
-        let root =
-            root.ok_or_else(|| Diagnostic::error("this user has no cache folder; set HRX_CACHE_DIR"))?;
-        std::path::absolute(&root).map(Self).map_err(|error| Diagnostic::io("find", &root, &error))
+        let root = root
+            .ok_or_else(|| Diagnostic::error("this user has no cache folder; set HRX_CACHE_DIR"))?;
+        std::path::absolute(&root)
+            .map(Self)
+            .map_err(|error| Diagnostic::io("find", &root, &error))
     }
 
     /// The folder.
@@ -64,7 +76,11 @@ impl Cache {
     pub(crate) fn embed(&self, bytes: &[u8]) -> Result<String> {
         let hash = sha256(bytes);
         // Cargo takes an input that is newer than the start of a build for an edit, and builds again.
-        write_dated(&self.embedded_path(&hash), bytes, Some(UNIX_EPOCH + Duration::from_secs(1 << 30)))?;
+        write_dated(
+            &self.embedded_path(&hash),
+            bytes,
+            Some(UNIX_EPOCH + Duration::from_secs(1 << 30)),
+        )?;
         Ok(hash)
     }
 
@@ -80,7 +96,11 @@ impl Cache {
         let key = sha256(home.as_os_str().as_encoded_bytes());
         if let Some(entry) = self.read("stamps", &key) {
             let mut fields = Reader(&entry);
-            if let Some(hash) = fields.text().filter(|known| *known == stamp).and(fields.text()) {
+            if let Some(hash) = fields
+                .text()
+                .filter(|known| *known == stamp)
+                .and(fields.text())
+            {
                 return Ok(hash.into());
             }
         }
@@ -97,10 +117,13 @@ impl Cache {
 fn seal(key: &str, bytes: &[u8]) -> String {
     let ((words, rest), mut last) = (bytes.as_chunks::<8>(), [0; 8]);
     last[..rest.len()].copy_from_slice(rest);
-    let sum = words.iter().chain([&last]).fold(bytes.len() as u64, |sum, word| {
-        let mixed = (sum ^ u64::from_le_bytes(*word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        mixed ^ (mixed >> 29)
-    });
+    let sum = words
+        .iter()
+        .chain([&last])
+        .fold(bytes.len() as u64, |sum, word| {
+            let mixed = (sum ^ u64::from_le_bytes(*word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            mixed ^ (mixed >> 29)
+        });
     format!("{key}{sum:016x}")
 }
 
@@ -113,7 +136,11 @@ fn stamp(metadata: &Metadata) -> String {
     };
     #[cfg(not(unix))]
     let identity = metadata.created().ok();
-    format!("{} {:?} {identity:?}", metadata.len(), metadata.modified().ok())
+    format!(
+        "{} {:?} {identity:?}",
+        metadata.len(),
+        metadata.modified().ok()
+    )
 }
 
 /// The contents of an entry: fields that each start with their length.
@@ -164,7 +191,10 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes()?).ok()
     }
 
-    pub(crate) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub(crate) fn list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
         (0..self.number()?).map(|_| item(self)).collect()
     }
 }

@@ -44,10 +44,14 @@ impl fmt::Display for Location {
         let gutter = " ".repeat(line.to_string().len());
         // Generated tables can have lines of megabytes.
         let skipped = column.saturating_sub(120);
-        let shown = String::from_iter(self.excerpt.chars().skip(skipped).take(200)).replace('\t', " ");
+        let shown =
+            String::from_iter(self.excerpt.chars().skip(skipped).take(200)).replace('\t', " ");
         let marks = " ".repeat(column - 1 - skipped) + &"^".repeat(self.length.clamp(1, 80));
         let file = self.file.as_deref().unwrap_or("<kernel>");
-        write!(f, "{gutter}--> {file}:{line}:{column}\n{gutter} |\n{line} | {shown}\n{gutter} | {marks}")
+        write!(
+            f,
+            "{gutter}--> {file}:{line}:{column}\n{gutter} |\n{line} | {shown}\n{gutter} | {marks}"
+        )
     }
 }
 
@@ -65,7 +69,11 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error with no place.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), location: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            location: None,
+        }
     }
 
     /// The failure to `action` the file at `path`.
@@ -75,9 +83,15 @@ impl Diagnostic {
 
     /// Joins the lists of several builds of one text. A message that they repeat is kept once, with its notes.
     pub(crate) fn distinct<'a>(lists: impl Iterator<Item = &'a [Self]>) -> Vec<Self> {
-        let (groups, mut seen) =
-            (lists.flat_map(|list| list.chunk_by(|_, next| next.severity == Severity::Note)), HashSet::new());
-        groups.filter(|group| seen.insert(group[0].to_string())).flatten().cloned().collect()
+        let (groups, mut seen) = (
+            lists.flat_map(|list| list.chunk_by(|_, next| next.severity == Severity::Note)),
+            HashSet::new(),
+        );
+        groups
+            .filter(|group| seen.insert(group[0].to_string()))
+            .flatten()
+            .cloned()
+            .collect()
     }
 
     pub(crate) fn is_error(&self) -> bool {
@@ -88,7 +102,9 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.location.iter().try_for_each(|location| write!(f, "\n{location}"))
+        self.location
+            .iter()
+            .try_for_each(|location| write!(f, "\n{location}"))
     }
 }
 

@@ -8,8 +8,14 @@ use sha2::{Digest, Sha256};
 
 fn hexadecimal(hasher: Sha256) -> String {
     let mut halves = [[0; 16]; 2];
-    halves.as_flattened_mut().copy_from_slice(&hasher.finalize());
-    format!("{:032x}{:032x}", u128::from_be_bytes(halves[0]), u128::from_be_bytes(halves[1]))
+    halves
+        .as_flattened_mut()
+        .copy_from_slice(&hasher.finalize());
+    format!(
+        "{:032x}{:032x}",
+        u128::from_be_bytes(halves[0]),
+        u128::from_be_bytes(halves[1])
+    )
 }
 
 /// The hash of `bytes`.

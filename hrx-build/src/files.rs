@@ -15,11 +15,16 @@ pub fn read_text(path: &Path) -> Result<String> {
     let failed = |error| Diagnostic::io("read", path, &error);
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {
-        return Err(Diagnostic::error(format!("{} is not a file of at most 64 MiB", path.display())));
+        return Err(Diagnostic::error(format!(
+            "{} is not a file of at most 64 MiB",
+            path.display()
+        )));
     }
     let bytes = fs::read(path).map_err(failed)?;
     let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]))))
+        String::from_utf16_lossy(&Vec::from_iter(
+            bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])),
+        ))
     };
     let mut text = match bytes[..] {
         [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
@@ -28,7 +33,10 @@ pub fn read_text(path: &Path) -> Result<String> {
             .unwrap_or_else(|error| error.as_bytes().iter().map(|&b| b as char).collect()),
     };
     if text.contains('\0') {
-        return Err(Diagnostic::error(format!("{} holds NUL bytes; save it as UTF-8 text", path.display())));
+        return Err(Diagnostic::error(format!(
+            "{} holds NUL bytes; save it as UTF-8 text",
+            path.display()
+        )));
     }
     if text.starts_with('\u{feff}') {
         text.remove(0);
@@ -45,8 +53,15 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// A name that no other thread or process has, even one in a container with the same process id.
 fn unique_name() -> String {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    format!(".tmp-{}-{}-{now:x}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_nanos();
+    format!(
+        ".tmp-{}-{}-{now:x}",
+        process::id(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
+    )
 }
 
 /// Writes `bytes` under a temporary name, then renames it to `path`.
@@ -79,7 +94,9 @@ impl Scratch {
         let path = parent.join(unique_name());
         fs::create_dir_all(&path).map_err(|error| {
             let cause = Diagnostic::io("create", &path, &error);
-            Diagnostic::error(format!("{cause}; set HRX_CACHE_DIR to a writable folder with free space"))
+            Diagnostic::error(format!(
+                "{cause}; set HRX_CACHE_DIR to a writable folder with free space"
+            ))
         })?;
         Ok(Self(path))
     }

@@ -19,12 +19,16 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Ok(Self { name: path.display().to_string(), text: read_text(path)? })
+        Ok(Self {
+            name: path.display().to_string(),
+            text: read_text(path)?,
+        })
     }
 
     pub(crate) fn table(&self) -> Result<DeTable<'_>> {
         let table = DeTable::parse(&self.text).map(Spanned::into_inner);
-        table.map_err(|error| self.error(error.span().map_or(0, |span| span.start), error.message()))
+        table
+            .map_err(|error| self.error(error.span().map_or(0, |span| span.start), error.message()))
     }
 
     pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
@@ -39,7 +43,11 @@ impl Document {
     }
 
     pub(crate) fn string(&self, value: &Value<'_>) -> Result<String> {
-        self.expect(value, value.get_ref().as_str().map(String::from), "a string")
+        self.expect(
+            value,
+            value.get_ref().as_str().map(String::from),
+            "a string",
+        )
     }
 
     pub(crate) fn number(&self, value: &Value<'_>) -> Result<u32> {
@@ -55,7 +63,11 @@ impl Document {
     }
 
     pub(crate) fn list<'a, 'b>(&self, value: &'a Value<'b>) -> Result<&'a [Value<'b>]> {
-        self.expect(value, value.get_ref().as_array().map(|array| &array[..]), "a list")
+        self.expect(
+            value,
+            value.get_ref().as_array().map(|array| &array[..]),
+            "a list",
+        )
     }
 
     pub(crate) fn inner<'a, 'b>(&self, value: &'a Value<'b>) -> Result<&'a DeTable<'b>> {
@@ -70,7 +82,10 @@ impl Document {
             }
             _ => self.string(value),
         };
-        self.inner(value)?.iter().map(|(key, value)| Ok((key.get_ref().to_string(), text(value)?))).collect()
+        self.inner(value)?
+            .iter()
+            .map(|(key, value)| Ok((key.get_ref().to_string(), text(value)?)))
+            .collect()
     }
 }
 
@@ -78,17 +93,22 @@ impl Document {
 pub fn crate_path(root: &Path) -> String {
     // A member may inherit the dependency, name and all, from its workspace.
     let renamed = root.ancestors().find_map(|folder| {
-        let manifest =
-            Document::read(&folder.join("Cargo.toml")).ok().filter(|it| it.text.contains("hrx-kernel"))?;
+        let manifest = Document::read(&folder.join("Cargo.toml"))
+            .ok()
+            .filter(|it| it.text.contains("hrx-kernel"))?;
         let usual = |line: &str| {
-            line.starts_with("hrx-kernel =") || line.starts_with("hrx =") && line.contains("hrx-kernel")
+            line.starts_with("hrx-kernel =")
+                || line.starts_with("hrx =") && line.contains("hrx-kernel")
         };
         if manifest.text.lines().any(usual) {
             return Some("hrx".into());
         }
         find_rename(&manifest.table().ok()?)
     });
-    format!("::{}", renamed.as_deref().unwrap_or("hrx").replace('-', "_"))
+    format!(
+        "::{}",
+        renamed.as_deref().unwrap_or("hrx").replace('-', "_")
+    )
 }
 
 fn find_rename(table: &DeTable<'_>) -> Option<String> {
@@ -97,7 +117,13 @@ fn find_rename(table: &DeTable<'_>) -> Option<String> {
         .filter(|(key, _)| !["patch", "build-dependencies"].contains(&key.get_ref().as_ref()))
         .find_map(|(key, value)| {
             let (key, inner) = (key.get_ref(), value.get_ref().as_table()?);
-            let package = inner.get("package").and_then(|name| name.get_ref().as_str());
-            if package == Some("hrx-kernel") { Some(key.to_string()) } else { find_rename(inner) }
+            let package = inner
+                .get("package")
+                .and_then(|name| name.get_ref().as_str());
+            if package == Some("hrx-kernel") {
+                Some(key.to_string())
+            } else {
+                find_rename(inner)
+            }
         })
 }

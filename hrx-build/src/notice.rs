@@ -11,8 +11,8 @@ pub(crate) fn through_cargo(message: &str) -> bool {
     let parent = format!("/proc/{}", std::os::unix::process::parent_id());
     let path = format!("{parent}/fd/2");
     // In a file, cargo would write over the line.
-    let is_stream =
-        fs::metadata(&path).is_ok_and(|it| it.file_type().is_fifo() || it.file_type().is_char_device());
+    let is_stream = fs::metadata(&path)
+        .is_ok_and(|it| it.file_type().is_fifo() || it.file_type().is_char_device());
     is_stream
         && fs::read(format!("{parent}/comm")).is_ok_and(|name| name == b"cargo\n")
         // Opened to read as well, since a pipe with no reader would block.

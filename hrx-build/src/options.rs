@@ -26,7 +26,9 @@ impl std::str::FromStr for Math {
             "strict" => Ok(Self::Strict),
             "contract" => Ok(Self::Contract),
             "fast" => Ok(Self::Fast),
-            _ => Err(format!("`math` is `{name}`; it takes \"strict\", \"contract\" or \"fast\"")),
+            _ => Err(format!(
+                "`math` is `{name}`; it takes \"strict\", \"contract\" or \"fast\""
+            )),
         }
     }
 }
@@ -80,7 +82,11 @@ pub(crate) fn is_identifier(name: &str) -> bool {
 }
 
 fn ensure(condition: bool, message: impl FnOnce() -> String) -> Result<()> {
-    if condition { Ok(()) } else { Err(Diagnostic::error(message())) }
+    if condition {
+        Ok(())
+    } else {
+        Err(Diagnostic::error(message()))
+    }
 }
 
 impl Options {
@@ -89,9 +95,10 @@ impl Options {
         if self.targets.is_empty() {
             self.targets.clone_from(&defaults.targets);
         }
-        for (own, inherited) in
-            [(&mut self.defines, &defaults.defines), (&mut self.configs, &defaults.configs)]
-        {
+        for (own, inherited) in [
+            (&mut self.defines, &defaults.defines),
+            (&mut self.configs, &defaults.configs),
+        ] {
             *own = overlay(inherited, own);
         }
         self.includes.extend_from_slice(&defaults.includes);
@@ -106,15 +113,22 @@ impl Options {
 
     /// Checks every value, and returns the targets.
     pub(crate) fn validate(&self) -> Result<Vec<Target>> {
-        let defines = self.defines.iter().chain(self.variants.iter().flat_map(|variant| &variant.defines));
-        let names =
-            defines.clone().map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
+        let defines = self
+            .defines
+            .iter()
+            .chain(self.variants.iter().flat_map(|variant| &variant.defines));
+        let names = defines
+            .clone()
+            .map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
         let names = names.chain(self.instances.iter().map(|instance| instance.0.as_str()));
         for name in names.chain(self.variants.iter().map(|variant| variant.name.as_str())) {
-            ensure(is_identifier(name), || format!("{name:?} is not an identifier"))?;
+            ensure(is_identifier(name), || {
+                format!("{name:?} is not an identifier")
+            })?;
         }
         for (name, value) in defines.chain(&self.instances).chain(&self.configs) {
-            let one_line = !(name.clone() + value).contains(['\n', '\r', '\0']) && !value.ends_with('\\');
+            let one_line =
+                !(name.clone() + value).contains(['\n', '\r', '\0']) && !value.ends_with('\\');
             ensure(one_line, || {
                 format!("the value of {name:?} must be one line, with no backslash at its end")
             })?;
@@ -124,10 +138,19 @@ impl Options {
                 format!("{header:?} is not the name of a header")
             })?;
         }
-        for path in self.binds.iter().map(|bind| &bind.1).chain(&self.crate_path) {
+        for path in self
+            .binds
+            .iter()
+            .map(|bind| &bind.1)
+            .chain(&self.crate_path)
+        {
             let parts = path.trim_start_matches("::").split("::");
-            let valid = parts.map(|part| part.trim_start_matches("r#")).all(is_identifier);
-            ensure(valid, || format!("{path:?} is not a Rust path, such as crate::Params"))?;
+            let valid = parts
+                .map(|part| part.trim_start_matches("r#"))
+                .all(is_identifier);
+            ensure(valid, || {
+                format!("{path:?} is not a Rust path, such as crate::Params")
+            })?;
         }
         let std = self.standard();
         ensure(["c++17", "c++20", "c++23", "c++26"].contains(&std), || {
@@ -140,16 +163,22 @@ impl Options {
         ] {
             let wrong = value.filter(|value| !allowed.contains(value));
             wrong.map_or(Ok(()), |value| {
-                ensure(false, || format!("`{name}` is {value}; it takes one of {allowed:?}"))
+                ensure(false, || {
+                    format!("`{name}` is {value}; it takes one of {allowed:?}")
+                })
             })?;
         }
-        ensure(self.compress != Some(true) || cfg!(feature = "zstd"), || {
-            "`compress` needs hrx's `zstd` feature; turn it on in Cargo.toml".into()
-        })?;
+        ensure(
+            self.compress != Some(true) || cfg!(feature = "zstd"),
+            || "`compress` needs hrx's `zstd` feature; turn it on in Cargo.toml".into(),
+        )?;
 
         let mut targets = Vec::new();
-        for name in
-            self.targets.iter().map(String::as_str).chain(self.targets.is_empty().then_some("gfx1151"))
+        for name in self
+            .targets
+            .iter()
+            .map(String::as_str)
+            .chain(self.targets.is_empty().then_some("gfx1151"))
         {
             let target = Target::parse(name).map_err(Diagnostic::error)?;
             if !targets.contains(&target) {
@@ -160,7 +189,10 @@ impl Options {
     }
 
     pub(crate) fn config(&self, key: &str) -> Option<&str> {
-        self.configs.iter().find(|config| config.0 == key).map(|config| &*config.1)
+        self.configs
+            .iter()
+            .find(|config| config.0 == key)
+            .map(|config| &*config.1)
     }
 
     pub(crate) fn standard(&self) -> &str {
@@ -179,7 +211,10 @@ impl Options {
 }
 
 /// `base` then `top`, with only the last value of each name.
-pub(crate) fn overlay(base: &[(String, String)], top: &[(String, String)]) -> Vec<(String, String)> {
+pub(crate) fn overlay(
+    base: &[(String, String)],
+    top: &[(String, String)],
+) -> Vec<(String, String)> {
     let all = base.iter().chain(top).cloned();
     Vec::from_iter(std::collections::BTreeMap::from_iter(all))
 }

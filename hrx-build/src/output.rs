@@ -27,7 +27,9 @@ impl Embedding {
     pub fn read(&self) -> Result<Vec<u8>> {
         match self {
             Self::Bytes(bytes) => Ok(bytes.clone()),
-            Self::File(path, _) => std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error)),
+            Self::File(path, _) => {
+                std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))
+            }
         }
     }
 
@@ -35,7 +37,10 @@ impl Embedding {
         if bundle.len() <= MAX_LITERAL_BYTES {
             return Ok(Self::Bytes(bundle));
         }
-        Ok(Self::File(cache.embedded_path(&cache.embed(&bundle)?), bundle.len()))
+        Ok(Self::File(
+            cache.embedded_path(&cache.embed(&bundle)?),
+            bundle.len(),
+        ))
     }
 }
 
@@ -72,7 +77,10 @@ impl Output {
         let mut definitions = Vec::from_iter(self.types.drain(..).map(|definition| definition.1));
         choose(&mut definitions);
         let (definitions, imports) = (definitions.concat(), "#[allow(unused_imports)]");
-        self.items += &match item.zip(self.kernels.first()).filter(|_| !definitions.is_empty()) {
+        self.items += &match item
+            .zip(self.kernels.first())
+            .filter(|_| !definitions.is_empty())
+        {
             Some((Item { visibility, .. }, name)) => format!(
                 "{ALLOW} mod __hrx_{name} {{ {imports} use super::*; {definitions} }} {imports} {visibility} use __hrx_{name}::*;"
             ),
@@ -87,12 +95,15 @@ impl Output {
         (file, line): (&str, usize),
         mut embed: impl FnMut(&Embedding) -> Result<String>,
     ) -> Result<String> {
-        let mut text =
-            String::from_iter(self.types.iter().map(|definition| definition.1.as_str())) + &self.items;
+        let mut text = String::from_iter(self.types.iter().map(|definition| definition.1.as_str()))
+            + &self.items;
         _ = writeln!(text, "{ALLOW} const _: () = {{");
         // A binding can hide a function, but no constant or tuple struct of the user's that has its name.
         text += "fn on() {} fn grid() {} fn variant() {} fn value() {}";
-        _ = writeln!(text, "const __HRX_FILE: &str = {file:?}; const __HRX_LINE: u32 = {line};");
+        _ = writeln!(
+            text,
+            "const __HRX_FILE: &str = {file:?}; const __HRX_LINE: u32 = {line};"
+        );
         for (index, bundle) in self.bundles.iter().enumerate() {
             let size = match bundle {
                 Embedding::Bytes(bytes) => bytes.len(),
@@ -100,40 +111,78 @@ impl Output {
             };
             let (pages, bytes) = (format!("{hrx}::__private::Pages"), embed(bundle)?);
             let section = crate::bindings::section(".hip_fatbin");
-            _ = writeln!(text, "{section} static __HRX_BUNDLE_{index}: {pages}<{size}> = {pages}(*{bytes});");
+            _ = writeln!(
+                text,
+                "{section} static __HRX_BUNDLE_{index}: {pages}<{size}> = {pages}(*{bytes});"
+            );
         }
         Ok(text + &self.internals + "};\n")
     }
 
     /// Stores a result that has no error. It holds while each of `sources` has its text and nothing
     /// appears at `absent`.
-    pub(crate) fn store(&self, cache: &Cache, key: &str, sources: &[(&Path, &str)], absent: &[&Path]) {
+    pub(crate) fn store(
+        &self,
+        cache: &Cache,
+        key: &str,
+        sources: &[(&Path, &str)],
+        absent: &[&Path],
+    ) {
         let mut fields = Fields::default();
         fields.number(sources.len());
         for (path, text) in sources {
-            fields.text(&path.to_string_lossy()).text(&sha256(text.as_bytes()));
+            fields
+                .text(&path.to_string_lossy())
+                .text(&sha256(text.as_bytes()));
         }
         fields.number(absent.len());
-        absent.iter().for_each(|path| _ = fields.text(&path.to_string_lossy()));
+        absent
+            .iter()
+            .for_each(|path| _ = fields.text(&path.to_string_lossy()));
         fields.number(self.types.len());
-        self.types.iter().for_each(|(name, definition)| _ = fields.text(name).text(definition));
+        self.types
+            .iter()
+            .for_each(|(name, definition)| _ = fields.text(name).text(definition));
         fields.number(self.kernels.len());
         self.kernels.iter().for_each(|name| _ = fields.text(name));
-        fields.text(&self.items).text(&self.internals).number(self.bundles.len());
+        fields
+            .text(&self.items)
+            .text(&self.internals)
+            .number(self.bundles.len());
         for bundle in &self.bundles {
             match bundle {
                 Embedding::Bytes(bytes) => fields.number(0).bytes(bytes),
-                Embedding::File(path, size) => {
-                    fields.number(*size).text(&path.file_name().unwrap_or_default().to_string_lossy())
-                }
+                Embedding::File(path, size) => fields
+                    .number(*size)
+                    .text(&path.file_name().unwrap_or_default().to_string_lossy()),
             };
         }
         fields.number(self.diagnostics.len());
-        for Diagnostic { severity, message, location } in &self.diagnostics {
-            fields.number(*severity as usize).text(message).number(location.iter().len());
-            if let Some(Location { file, offset, line, column, length, excerpt }) = location {
-                fields.text(file.as_deref().unwrap_or_default()).text(excerpt);
-                [offset, line, column, length].into_iter().for_each(|number| _ = fields.number(*number));
+        for Diagnostic {
+            severity,
+            message,
+            location,
+        } in &self.diagnostics
+        {
+            fields
+                .number(*severity as usize)
+                .text(message)
+                .number(location.iter().len());
+            if let Some(Location {
+                file,
+                offset,
+                line,
+                column,
+                length,
+                excerpt,
+            }) = location
+            {
+                fields
+                    .text(file.as_deref().unwrap_or_default())
+                    .text(excerpt);
+                [offset, line, column, length]
+                    .into_iter()
+                    .for_each(|number| _ = fields.number(*number));
             }
         }
         cache.write("bindings", key, fields);
@@ -163,7 +212,9 @@ impl Output {
             let (severity, message) = (*Severity::ALL.get(entry.number()?)?, entry.text()?.into());
             let mut locations = entry.list(|entry| {
                 let (file, excerpt) = (
-                    Some(entry.text()?).filter(|file| !file.is_empty()).map(String::from),
+                    Some(entry.text()?)
+                        .filter(|file| !file.is_empty())
+                        .map(String::from),
                     entry.text()?.into(),
                 );
                 Some(Location {
@@ -175,8 +226,21 @@ impl Output {
                     length: entry.number()?,
                 })
             })?;
-            Some(Diagnostic { severity, message, location: locations.pop() })
+            Some(Diagnostic {
+                severity,
+                message,
+                location: locations.pop(),
+            })
         })?;
-        Some(Self { types, kernels, items, internals, bundles, diagnostics, files, variables: Vec::new() })
+        Some(Self {
+            types,
+            kernels,
+            items,
+            internals,
+            bundles,
+            diagnostics,
+            files,
+            variables: Vec::new(),
+        })
     }
 }

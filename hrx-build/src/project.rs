@@ -32,20 +32,37 @@ pub struct Project {
 
 /// The nearest `name` from `root` up to its workspace.
 fn find(root: &Path, name: &str) -> Option<PathBuf> {
-    let last = root.ancestors().position(|folder| folder.join("Cargo.lock").exists()).unwrap_or(0);
-    root.ancestors().take(last + 1).map(|folder| folder.join(name)).find(|path| path.exists())
+    let last = root
+        .ancestors()
+        .position(|folder| folder.join("Cargo.lock").exists())
+        .unwrap_or(0);
+    root.ancestors()
+        .take(last + 1)
+        .map(|folder| folder.join(name))
+        .find(|path| path.exists())
 }
 
 impl Project {
     /// Reads the project around the package at `root`. A build that writes into `output`, within another
     /// workspace, is of a dependency, and obeys that workspace's lock.
     pub fn load(root: &Path, output: Option<&Path>) -> Result<Self> {
-        let outer =
-            output.and_then(|output| output.ancestors().find(|folder| folder.join("Cargo.lock").exists()));
-        let outer = outer.filter(|outer| !root.starts_with(outer)).map(|outer| outer.join("hrx.lock"));
-        let lock = outer.filter(|lock| lock.exists()).or_else(|| find(root, "hrx.lock"));
-        let mut project =
-            Self { root: root.into(), files: Vec::from_iter(lock.clone()), lock, ..Self::default() };
+        let outer = output.and_then(|output| {
+            output
+                .ancestors()
+                .find(|folder| folder.join("Cargo.lock").exists())
+        });
+        let outer = outer
+            .filter(|outer| !root.starts_with(outer))
+            .map(|outer| outer.join("hrx.lock"));
+        let lock = outer
+            .filter(|lock| lock.exists())
+            .or_else(|| find(root, "hrx.lock"));
+        let mut project = Self {
+            root: root.into(),
+            files: Vec::from_iter(lock.clone()),
+            lock,
+            ..Self::default()
+        };
         if let Some(path) = find(root, "hrx.toml") {
             project.read_settings(&path)?;
             project.files.push(path);
@@ -62,13 +79,17 @@ impl Project {
                 "compiler" => {
                     let choice = file.string(value)?;
                     let is_path = choice.contains(['/', '\\']);
-                    self.compiler =
-                        Some(if is_path { folder.join(choice).display().to_string() } else { choice });
+                    self.compiler = Some(if is_path {
+                        folder.join(choice).display().to_string()
+                    } else {
+                        choice
+                    });
                 }
                 "targets" => {
                     for target in file.list(value)? {
                         let name = file.string(target)?;
-                        Target::parse(&name).map_err(|message| file.error(target.span().start, message))?;
+                        Target::parse(&name)
+                            .map_err(|message| file.error(target.span().start, message))?;
                         options.targets.push(name);
                     }
                 }
@@ -86,9 +107,10 @@ impl Project {
                 "code-object-version" => options.code_object_version = Some(file.number(value)?),
                 "compress" => options.compress = Some(file.switch(value)?),
                 other => {
-                    return Err(
-                        file.error(key.span().start, format!("unknown key `{other}`; the keys are {KEYS}"))
-                    );
+                    return Err(file.error(
+                        key.span().start,
+                        format!("unknown key `{other}`; the keys are {KEYS}"),
+                    ));
                 }
             }
         }
@@ -100,7 +122,9 @@ impl Project {
         if !self.variables.contains(&name) {
             self.variables.push(name);
         }
-        env::var_os(name).map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
+        env::var_os(name)
+            .map(|value| value.to_string_lossy().into_owned())
+            .filter(|value| !value.is_empty())
     }
 
     /// `own`, completed from `HRX_TARGETS` and `hrx.toml`.
@@ -110,16 +134,22 @@ impl Project {
             && let Some(list) = self.variable("HRX_TARGETS")
         {
             for name in list.split([',', ';', ' ']).filter(|name| !name.is_empty()) {
-                Target::parse(name).map_err(|cause| Diagnostic::error(format!("in HRX_TARGETS: {cause}")))?;
+                Target::parse(name)
+                    .map_err(|cause| Diagnostic::error(format!("in HRX_TARGETS: {cause}")))?;
                 own.targets.push(name.into());
             }
         }
-        own.includes = own.includes.iter().map(|folder| self.root.join(folder)).collect();
+        own.includes = own
+            .includes
+            .iter()
+            .map(|folder| self.root.join(folder))
+            .collect();
         let options = own.over(&self.defaults);
         match options.includes.iter().find(|folder| !folder.is_dir()) {
-            Some(folder) => {
-                Err(Diagnostic::error(format!("the include folder {} does not exist", folder.display())))
-            }
+            Some(folder) => Err(Diagnostic::error(format!(
+                "the include folder {} does not exist",
+                folder.display()
+            ))),
             None => Ok(options),
         }
     }

@@ -71,7 +71,11 @@ impl Type {
         match self {
             Self::Void | Self::Byte | Self::Invalid(_) => 1,
             Self::Scalar(scalar) => scalar.size(),
-            Self::Vector { element, count, align } => (element.size() * count).next_multiple_of(*align),
+            Self::Vector {
+                element,
+                count,
+                align,
+            } => (element.size() * count).next_multiple_of(*align),
             Self::Array(element, count) => element.size() * count,
             Self::Record(record) => record.size,
             Self::Enum(enumeration) => enumeration.underlying.size(),
@@ -100,7 +104,9 @@ impl Type {
     pub(crate) fn shape(&self) -> String {
         match self {
             Self::Record(record) => format!("{self}#{:x}", record.fingerprint),
-            Self::Enum(enumeration) => format!("{self}:{}{:?}", enumeration.underlying, enumeration.values),
+            Self::Enum(enumeration) => {
+                format!("{self}:{}{:?}", enumeration.underlying, enumeration.values)
+            }
             Self::Array(element, count) => format!("[{}; {count}]", element.shape()),
             _ => format!("{self}/{}", self.align()),
         }
@@ -192,9 +198,15 @@ pub(crate) struct Buffer {
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, ty, .. } = self;
-        let Some(buffer) = &self.buffer else { return write!(f, "{name}: {ty}") };
+        let Some(buffer) = &self.buffer else {
+            return write!(f, "{name}: {ty}");
+        };
         let slice = format!("&{}[{ty}]", if buffer.constant { "" } else { "mut " });
-        if buffer.optional { write!(f, "{name}: Option<{slice}>") } else { write!(f, "{name}: {slice}") }
+        if buffer.optional {
+            write!(f, "{name}: Option<{slice}>")
+        } else {
+            write!(f, "{name}: {slice}")
+        }
     }
 }
 
@@ -240,9 +252,17 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// All that a caller depends on, for comparing two builds of one kernel.
     pub(crate) fn shape(&self) -> String {
-        let parameters =
-            self.parameters.iter().map(|it| format!("{} {} {:?};", it.name, it.ty.shape(), it.buffer));
-        format!("{} {} {:?} {:?}", self.symbol, String::from_iter(parameters), self.geometry, self.requires)
+        let parameters = self
+            .parameters
+            .iter()
+            .map(|it| format!("{} {} {:?};", it.name, it.ty.shape(), it.buffer));
+        format!(
+            "{} {} {:?} {:?}",
+            self.symbol,
+            String::from_iter(parameters),
+            self.geometry,
+            self.requires
+        )
     }
 }
 

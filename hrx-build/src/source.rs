@@ -24,7 +24,10 @@ pub(crate) struct Problem {
 
 impl Place {
     pub(crate) fn problem(self, message: impl Into<String>) -> Problem {
-        Problem { at: self, message: message.into() }
+        Problem {
+            at: self,
+            message: message.into(),
+        }
     }
 }
 
@@ -68,12 +71,19 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub(crate) fn diagnostic(&self, severity: Severity, at: Place, message: &str) -> Diagnostic {
-        let location = self.files.get(at.file as usize).and_then(|file| match file.origin {
-            Origin::Inline => Some(locate(None, &file.text, at.offset as usize)),
-            Origin::Disk(_) => Some(locate(Some(&file.shown), &file.text, at.offset as usize)),
-            Origin::Options => None,
-        });
-        Diagnostic { severity, message: message.into(), location }
+        let location = self
+            .files
+            .get(at.file as usize)
+            .and_then(|file| match file.origin {
+                Origin::Inline => Some(locate(None, &file.text, at.offset as usize)),
+                Origin::Disk(_) => Some(locate(Some(&file.shown), &file.text, at.offset as usize)),
+                Origin::Options => None,
+            });
+        Diagnostic {
+            severity,
+            message: message.into(),
+            location,
+        }
     }
 
     pub(crate) fn error(&self, problem: &Problem) -> Diagnostic {
@@ -82,7 +92,10 @@ impl Sources {
 }
 
 pub(crate) fn locate(file: Option<&str>, text: &str, offset: usize) -> Location {
-    let offset = (0..=offset.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let offset = (0..=offset.min(text.len()))
+        .rev()
+        .find(|&at| text.is_char_boundary(at))
+        .unwrap_or(0);
     let (before, after) = text.split_at(offset);
     let start = before.rfind('\n').map_or(0, |at| at + 1);
     Location {
@@ -90,7 +103,11 @@ pub(crate) fn locate(file: Option<&str>, text: &str, offset: usize) -> Location 
         offset,
         line: before.matches('\n').count() + 1,
         column: before[start..].chars().count() + 1,
-        length: after.chars().take_while(|&c| c.is_alphanumeric() || c == '_').count().max(1),
+        length: after
+            .chars()
+            .take_while(|&c| c.is_alphanumeric() || c == '_')
+            .count()
+            .max(1),
         excerpt: text[start..].lines().next().unwrap_or_default().into(),
     }
 }

@@ -18,12 +18,21 @@ impl Target {
             "sm_80" => 80,
             "sm_90" => 90,
             _ if name.starts_with("sm_") => {
-                return Err(format!("unknown target `{name}`; NVIDIA's are sm_80 and sm_90"));
+                return Err(format!(
+                    "unknown target `{name}`; NVIDIA's are sm_80 and sm_90"
+                ));
             }
-            _ => return name.parse().map(Self::Amd).map_err(|error| error.to_string()),
+            _ => {
+                return name
+                    .parse()
+                    .map(Self::Amd)
+                    .map_err(|error| error.to_string());
+            }
         };
         if !cfg!(feature = "cuda") {
-            return Err(format!("the target `{name}` needs hrx's `cuda` feature; turn it on in Cargo.toml"));
+            return Err(format!(
+                "the target `{name}` needs hrx's `cuda` feature; turn it on in Cargo.toml"
+            ));
         }
         Ok(Self::Nvidia(capability))
     }

@@ -157,9 +157,18 @@ impl Checker {
     pub(crate) fn pass_barrier(&mut self) {
         self.now += 1;
         self.barrier_time = self.now;
-        let observed = self.waves.iter().map(|wave| wave.observed).max().unwrap_or(0);
+        let observed = self
+            .waves
+            .iter()
+            .map(|wave| wave.observed)
+            .max()
+            .unwrap_or(0);
         let device_fence = self.waves.iter().any(|wave| wave.device_fence);
-        self.waves.fill(Knowledge { observed, device_fence, ..Knowledge::default() });
+        self.waves.fill(Knowledge {
+            observed,
+            device_fence,
+            ..Knowledge::default()
+        });
     }
 
     /// Notes that a wave's turn is over, because it is waiting or has ended, or else is `interrupted`.
@@ -168,7 +177,9 @@ impl Checker {
         let wave = self.wave(thread);
         self.waves[wave].interrupted = interrupted;
         let suspect = self.suspects.range((wave, 0)..(wave + 1, 0)).next();
-        suspect.filter(|_| !interrupted).map(|(_, trouble)| trouble.clone())
+        suspect
+            .filter(|_| !interrupted)
+            .map(|(_, trouble)| trouble.clone())
     }
 
     pub(crate) fn fence(&mut self, thread: u32, fence: Fence) {
@@ -196,7 +207,11 @@ impl Checker {
         // An unaligned access reaches into the next word.
         let bytes = ((1 << event.bytes) - 1) << (address % 4);
         let first = self.note_word(event, address / 4, bytes & 15);
-        if first.is_some() || bytes < 16 { first } else { self.note_word(event, address / 4 + 1, bytes >> 4) }
+        if first.is_some() || bytes < 16 {
+            first
+        } else {
+            self.note_word(event, address / 4 + 1, bytes >> 4)
+        }
     }
 
     #[inline]
@@ -209,7 +224,9 @@ impl Checker {
     }
 
     fn in_this_group(&self, past: &Record) -> bool {
-        self.group_starts.last().is_some_and(|&start| past.time >= start)
+        self.group_starts
+            .last()
+            .is_some_and(|&start| past.time >= start)
     }
 
     fn by_wave(&self, past: &Record, wave: usize) -> bool {
@@ -218,16 +235,31 @@ impl Checker {
 
     fn is_ordered(&self, past: &Record, wave: usize) -> bool {
         let knows = &self.waves[wave];
-        past.time <= if knows.device_fence { knows.observed } else { 0 }
+        past.time
+            <= if knows.device_fence {
+                knows.observed
+            } else {
+                0
+            }
             || self.by_wave(past, wave)
-            || self.in_this_group(past) && (past.time < self.barrier_time || past.time <= knows.acquired)
+            || self.in_this_group(past)
+                && (past.time < self.barrier_time || past.time <= knows.acquired)
     }
 
     fn note_word(&mut self, event: &Event<'_>, index: usize, bytes: u8) -> Option<Trouble> {
         let (kind, wave) = (event.kind, self.wave(event.thread));
-        let Word { mut write, mut read } = *self.word(event, index);
+        let Word {
+            mut write,
+            mut read,
+        } = *self.word(event, index);
         let thread = event.thread as u16;
-        let this = Record { time: self.now, instruction: event.instruction, thread, kind, bytes };
+        let this = Record {
+            time: self.now,
+            instruction: event.instruction,
+            thread,
+            kind,
+            bytes,
+        };
         let clashes = |past: &Record| past.bytes & bytes != 0 && !self.is_ordered(past, wave);
         let (write_clashes, read_clashes) = (clashes(&write), clashes(&read));
         let mut trouble = None;
@@ -248,10 +280,11 @@ impl Checker {
             // Any order of equal writes gives the same result.
             Kind::Rewrite if write_clashes && !write.kind.is_atomic() => {}
             _ => {
-                let same_store =
-                    write.time == self.store_start && write.thread != thread && write.bytes & bytes != 0;
-                let may_swap =
-                    self.in_this_group(&read) && self.waves[self.wave(read.thread.into())].interrupted;
+                let same_store = write.time == self.store_start
+                    && write.thread != thread
+                    && write.bytes & bytes != 0;
+                let may_swap = self.in_this_group(&read)
+                    && self.waves[self.wave(read.thread.into())].interrupted;
                 if write_clashes && !(kind.is_atomic() && write.kind.is_atomic())
                     || same_store && kind == Kind::Write
                 {
@@ -271,7 +304,11 @@ impl Checker {
             self.waves[wave].observed = self.waves[wave].observed.max(write.time);
         }
         if !matches!(kind, Kind::Read | Kind::Observe) {
-            write = if write.time == self.now { self.merged(&write, this, wave) } else { this };
+            write = if write.time == self.now {
+                self.merged(&write, this, wave)
+            } else {
+                this
+            };
         }
         *self.word(event, index) = Word { write, read };
         trouble.or_else(|| self.track_written(event, index, bytes))
@@ -280,7 +317,10 @@ impl Checker {
     /// `this`, with the bytes of `past` if the same wave touched those since the last barrier.
     fn merged(&self, past: &Record, this: Record, wave: usize) -> Record {
         let recent = past.time >= self.barrier_time && self.by_wave(past, wave);
-        Record { bytes: this.bytes | if recent { past.bytes } else { 0 }, ..this }
+        Record {
+            bytes: this.bytes | if recent { past.bytes } else { 0 },
+            ..this
+        }
     }
 
     pub(crate) fn is_unwritten(&self, event: &Event<'_>) -> bool {
@@ -288,22 +328,29 @@ impl Checker {
     }
 
     fn track_written(&mut self, event: &Event<'_>, index: usize, bytes: u8) -> Option<Trouble> {
-        let Location::Shared(_) = event.location else { return None };
+        let Location::Shared(_) = event.location else {
+            return None;
+        };
         if matches!(event.kind, Kind::Write | Kind::Rewrite | Kind::Publish) {
             self.written[index] |= bytes;
         }
         // A word that is partly written is a struct with padding, or narrow values that are read together.
         (self.written[index] & bytes == 0).then(|| {
             let (noun, place) = (event.kind.noun(), event.location.describe());
-            Trouble::new(format!("this {noun} of {place} comes before any write to it"))
-                .on_thread(event.thread)
+            Trouble::new(format!(
+                "this {noun} of {place} comes before any write to it"
+            ))
+            .on_thread(event.thread)
         })
     }
 
     #[cold]
     fn race(&self, event: &Event<'_>, past: &Record) -> Trouble {
         let (noun, place) = (event.kind.noun(), event.location.describe());
-        let group = self.group_starts.partition_point(|&start| start <= past.time) as u64 - 1;
+        let group = self
+            .group_starts
+            .partition_point(|&start| start <= past.time) as u64
+            - 1;
         Trouble::new(format!(
             "data race: this {noun} of {place} is not ordered with another lane's {}",
             past.kind.noun()

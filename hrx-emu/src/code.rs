@@ -53,19 +53,32 @@ enum Question {
 
 impl Jumps {
     /// Lowers the routine at `entry`, and notes its start and where its calls return.
-    fn add(&mut self, image: &Image, wave64: bool, lowering: &mut Lowering, entry: u32) -> Position {
+    fn add(
+        &mut self,
+        image: &Image,
+        wave64: bool,
+        lowering: &mut Lowering,
+        entry: u32,
+    ) -> Position {
         let (mut found, mut pending) = (BTreeMap::new(), vec![entry]);
         while let Some(address) = pending.pop() {
             found.entry(address).or_insert_with(|| {
-                let instruction = isa::decode(image.code_at(address), wave64).ok().map(Box::new);
+                let instruction = isa::decode(image.code_at(address), wave64)
+                    .ok()
+                    .map(Box::new);
                 pending.extend(
-                    instruction.iter().flat_map(|instruction| successors(instruction, address)).flatten(),
+                    instruction
+                        .iter()
+                        .flat_map(|instruction| successors(instruction, address))
+                        .flatten(),
                 );
                 instruction
             });
         }
         let (mut indices, mut returns) = (BTreeMap::new(), vec![entry]);
-        let targets = found.iter().filter_map(|(&address, it)| it.as_ref()?.branch_target(address));
+        let targets = found
+            .iter()
+            .filter_map(|(&address, it)| it.as_ref()?.branch_target(address));
         let targets = BTreeSet::from_iter(targets.chain([entry]));
         let (mut falls_to, mut fused_up_to) = (None, None);
         for (&address, instruction) in &found {
@@ -74,15 +87,23 @@ impl Jumps {
                 lowering.branch(control::BRANCH, next);
             }
             indices.insert(address, lowering.ops.len());
-            falls_to = instruction.as_ref().and_then(|instruction| successors(instruction, address)[1]);
+            falls_to = instruction
+                .as_ref()
+                .and_then(|instruction| successors(instruction, address)[1]);
             if fused_up_to.is_none_or(|last| address > last) {
-                let pair = instruction.as_deref().zip(next_in_line(&found, &targets, address));
-                match pair.filter(|&(first, (_, second))| lowering.fuse(address, first, second).is_some()) {
+                let pair = instruction
+                    .as_deref()
+                    .zip(next_in_line(&found, &targets, address));
+                match pair
+                    .filter(|&(first, (_, second))| lowering.fuse(address, first, second).is_some())
+                {
                     Some((_, (last, _))) => fused_up_to = Some(last),
                     None => lowering.instruction(address, instruction.as_deref()),
                 }
             }
-            if let Some(Control::SwapPc | Control::Call) = instruction.as_ref().and_then(|it| it.control()) {
+            if let Some(Control::SwapPc | Control::Call) =
+                instruction.as_ref().and_then(|it| it.control())
+            {
                 returns.extend(falls_to);
             }
         }
@@ -93,9 +114,15 @@ impl Jumps {
         let ops: Arc<[Op]> = lowering.ops.as_slice().into();
         self.ops += ops.len();
         for address in returns {
-            self.targets.entry(address).or_insert(Position { ops: ops.clone(), index: indices[&address] });
+            self.targets.entry(address).or_insert(Position {
+                ops: ops.clone(),
+                index: indices[&address],
+            });
         }
-        Position { ops, index: indices[&entry] }
+        Position {
+            ops,
+            index: indices[&entry],
+        }
     }
 }
 
@@ -120,7 +147,12 @@ fn next_in_line<'a>(
 
 /// The address that the instruction may branch to, and the one after it.
 fn successors(instruction: &Instruction, address: u32) -> [Option<u32>; 2] {
-    [instruction.branch_target(address), instruction.continues().then_some(address + instruction.size)]
+    [
+        instruction.branch_target(address),
+        instruction
+            .continues()
+            .then_some(address + instruction.size),
+    ]
 }
 
 impl Code {
@@ -160,7 +192,10 @@ impl Code {
 
     /// The instruction at `address` as text, or what is known of it.
     pub(crate) fn describe(&self, address: u32) -> String {
-        self.decode(address).map_or_else(|unknown| unknown.to_string(), |instruction| instruction.to_string())
+        self.decode(address).map_or_else(
+            |unknown| unknown.to_string(),
+            |instruction| instruction.to_string(),
+        )
     }
 
     fn decode(&self, address: u32) -> Result<Instruction, isa::Unknown> {
@@ -189,21 +224,37 @@ impl Code {
 
     /// Whether an acquire fence follows the load at `address`, which makes it an atomic one.
     pub(crate) fn acquires(&self, address: u32) -> bool {
-        self.search(address, Question::Acquires, |instruction| match instruction.spec.action {
-            Action::Fence(Fence::AcquireWorkgroup | Fence::AcquireDevice) => Some(true),
-            Action::Memory(_) | Action::Control(Control::Barrier | Control::SwapPc) => Some(false),
-            _ => None,
-        })
+        self.search(
+            address,
+            Question::Acquires,
+            |instruction| match instruction.spec.action {
+                Action::Fence(Fence::AcquireWorkgroup | Fence::AcquireDevice) => Some(true),
+                Action::Memory(_) | Action::Control(Control::Barrier | Control::SwapPc) => {
+                    Some(false)
+                }
+                _ => None,
+            },
+        )
     }
 
     /// Whether `answer` says yes on some path from the instruction at `start`, before it says no.
-    fn search(&self, start: u32, question: Question, answer: impl Fn(&Instruction) -> Option<bool>) -> bool {
+    fn search(
+        &self,
+        start: u32,
+        question: Question,
+        answer: impl Fn(&Instruction) -> Option<bool>,
+    ) -> bool {
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         *answers.entry((start, question)).or_insert_with(|| {
-            let mut pending = Vec::from_iter(self.decode(start).map(|instruction| start + instruction.size));
+            let mut pending = Vec::from_iter(
+                self.decode(start)
+                    .map(|instruction| start + instruction.size),
+            );
             let mut seen = BTreeSet::new();
             while let Some(address) = pending.pop() {
-                let (true, Ok(instruction)) = (seen.insert(address), self.decode(address)) else { continue };
+                let (true, Ok(instruction)) = (seen.insert(address), self.decode(address)) else {
+                    continue;
+                };
                 match answer(&instruction) {
                     _ if seen.len() > SEARCH_LIMIT => return true,
                     Some(true) => return true,

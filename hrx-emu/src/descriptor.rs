@@ -27,19 +27,29 @@ impl Descriptor {
     /// Reads the descriptor at `address`, the value of the symbol `name`.
     pub(crate) fn read(elf: &Elf<'_>, name: &str, address: u64) -> Result<Self, LoadError> {
         let bytes = elf.segments().iter().find_map(|segment| {
-            segment.data.get(address.checked_sub(segment.address)? as usize..)?.first_chunk::<64>()
+            segment
+                .data
+                .get(address.checked_sub(segment.address)? as usize..)?
+                .first_chunk::<64>()
         });
-        let bytes = bytes.ok_or_else(|| LoadError::new(format!("`{name}` lies outside the code object")))?;
+        let bytes = bytes
+            .ok_or_else(|| LoadError::new(format!("`{name}` lies outside the code object")))?;
         let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at / 4]);
         let (resources1, resources2, properties) = (word(48), word(52), word(56));
         let wave64 = properties >> 10 & 1 == 0;
-        let mode = resources1 >> 12 & 0xff | (resources1 >> 21 & 1) << 8 | (resources1 >> 23 & 1) << 9;
+        let mode =
+            resources1 >> 12 & 0xff | (resources1 >> 21 & 1) << 8 | (resources1 >> 23 & 1) << 9;
         let registers = (((resources1 & 63) + 1) * if wave64 { 4 } else { 8 }).min(256) as u16;
         // The hardware ignores output modifiers in IEEE mode, and where results may be denormal.
         let scales = [0x20, 0x80].map(|denormal_results| mode & (IEEE | denormal_results) == 0);
         Ok(Self {
             entry: (address as u32).wrapping_add(word(16)),
-            shape: Shape { wave64, registers, flushes: mode & SINGLE_DENORMALS != SINGLE_DENORMALS, scales },
+            shape: Shape {
+                wave64,
+                registers,
+                flushes: mode & SINGLE_DENORMALS != SINGLE_DENORMALS,
+                scales,
+            },
             shared_bytes: word(0),
             scratch_bytes: word(4),
             dynamic_stack: properties >> 11 & 1 != 0,

@@ -58,7 +58,11 @@ impl Default for Options {
     fn default() -> Self {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        Self { check: false, budget: 100_000_000, threads: *CORES }
+        Self {
+            check: false,
+            budget: 100_000_000,
+            threads: *CORES,
+        }
     }
 }
 
@@ -74,28 +78,51 @@ impl Options {
             "0" | "false" => Some(false),
             _ => None,
         };
-        let count = |text: &str| text.replace('_', "").parse().ok().filter(|&count: &u64| count > 0);
+        let count = |text: &str| {
+            text.replace('_', "")
+                .parse()
+                .ok()
+                .filter(|&count: &u64| count > 0)
+        };
         widest_level()?;
         Ok(Self {
             check: variable("HRX_CHECK", "1 or 0", switch)?.unwrap_or(default.check),
-            budget: variable("HRX_EMULATOR_BUDGET", "a positive number of instructions", count)?
-                .unwrap_or(default.budget),
-            threads: variable("HRX_EMULATOR_THREADS", "a positive number of threads", count)?
-                .map_or(default.threads, |count| count as usize),
+            budget: variable(
+                "HRX_EMULATOR_BUDGET",
+                "a positive number of instructions",
+                count,
+            )?
+            .unwrap_or(default.budget),
+            threads: variable(
+                "HRX_EMULATOR_THREADS",
+                "a positive number of threads",
+                count,
+            )?
+            .map_or(default.threads, |count| count as usize),
         })
     }
 }
 
 /// The limit that `HRX_EMULATOR_SIMD` puts on the host's vector instructions.
 pub(crate) fn widest_level() -> Result<Option<u8>, String> {
-    let level = |text: &str| (0..).zip(["portable", "avx2", "avx512"]).find(|level| level.1 == text);
+    let level = |text: &str| {
+        (0..)
+            .zip(["portable", "avx2", "avx512"])
+            .find(|level| level.1 == text)
+    };
     Ok(variable("HRX_EMULATOR_SIMD", "portable, avx2 or avx512", level)?.map(|level| level.0))
 }
 
-fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+fn variable<T>(
+    name: &str,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
     let value = env::var_os(name).unwrap_or_default();
     match value.to_string_lossy().trim() {
         "" => Ok(None),
-        text => parse(text).map(Some).ok_or_else(|| format!("{name} is `{text}`, but it must be {expected}")),
+        text => parse(text)
+            .map(Some)
+            .ok_or_else(|| format!("{name} is `{text}`, but it must be {expected}")),
     }
 }

@@ -49,13 +49,22 @@ pub(crate) struct Site {
 
 impl Fault {
     pub(crate) fn new(kernel: &str, message: String, sites: Vec<Site>) -> Self {
-        Self(Box::new(Report { kernel: kernel.into(), message, sites }))
+        Self(Box::new(Report {
+            kernel: kernel.into(),
+            message,
+            sites,
+        }))
     }
 
     /// Translates each file and line that the fault names: one, or two for a race.
     #[must_use]
     pub fn map_source(mut self, mut f: impl FnMut(&str, u32) -> (String, u32)) -> Self {
-        for source in self.0.sites.iter_mut().filter_map(|site| site.source.as_mut()) {
+        for source in self
+            .0
+            .sites
+            .iter_mut()
+            .filter_map(|site| site.source.as_mut())
+        {
             *source = f(&source.0, source.1);
         }
         self
@@ -70,7 +79,8 @@ impl Display for Fault {
                 Some((file, line)) => write!(f, "\n  {label} {file}:{line}")?,
                 None => write!(f, "\n  {label} address {:#x}", site.address)?,
             }
-            let [workgroup, lane] = [site.workgroup, site.lane].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+            let [workgroup, lane] =
+                [site.workgroup, site.lane].map(|[x, y, z]| format!("({x}, {y}, {z})"));
             write!(f, ", in workgroup {workgroup}, lane {lane}")?;
         }
         Ok(())
@@ -100,18 +110,36 @@ pub(crate) struct Other {
 
 impl Trouble {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), thread: None, address: None, other: None }
+        Self {
+            message: message.into(),
+            thread: None,
+            address: None,
+            other: None,
+        }
     }
 
     pub(crate) fn on_thread(self, thread: u32) -> Self {
-        Self { thread: Some(thread), ..self }
+        Self {
+            thread: Some(thread),
+            ..self
+        }
     }
 
     pub(crate) fn at(self, address: u32) -> Self {
-        Self { address: self.address.or(Some(address)), ..self }
+        Self {
+            address: self.address.or(Some(address)),
+            ..self
+        }
     }
 
     pub(crate) fn with_other(self, group: u64, thread: u32, address: u32) -> Self {
-        Self { other: Some(Other { group, thread, address }), ..self }
+        Self {
+            other: Some(Other {
+                group,
+                thread,
+                address,
+            }),
+            ..self
+        }
     }
 }

@@ -15,7 +15,10 @@ const WIDEST_LOAD: u64 = 64;
 const EXECUTABLE: u32 = 1;
 const WRITABLE: u32 = 2;
 
-const _: () = assert!(align_of::<u64>() == align_of::<AtomicU64>(), "the emulator needs a 64-bit host");
+const _: () = assert!(
+    align_of::<u64>() == align_of::<AtomicU64>(),
+    "the emulator needs a 64-bit host"
+);
 
 pub(crate) struct Image {
     /// The file, for its metadata and line tables.
@@ -34,7 +37,11 @@ struct Segment {
 
 impl Image {
     pub(crate) fn load(elf: &Elf<'_>) -> Result<Self, LoadError> {
-        let loaded: Vec<_> = elf.segments().iter().filter(|segment| segment.kind == PT_LOAD).collect();
+        let loaded: Vec<_> = elf
+            .segments()
+            .iter()
+            .filter(|segment| segment.kind == PT_LOAD)
+            .collect();
         let mut size = 0;
         for segment in &loaded {
             let end = segment.address.saturating_add(segment.memory_size);
@@ -48,59 +55,108 @@ impl Image {
             }
             size = end;
         }
-        let mut words = vec![0u64; size.next_multiple_of(WIDEST_LOAD) as usize / 8].into_boxed_slice();
+        let mut words =
+            vec![0u64; size.next_multiple_of(WIDEST_LOAD) as usize / 8].into_boxed_slice();
         // SAFETY: any bytes make a `u64`, and the slice covers just those of `words`.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 8 * words.len()) };
+        let bytes =
+            unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 8 * words.len()) };
         for segment in &loaded {
             bytes[segment.address as usize..][..segment.data.len()].copy_from_slice(segment.data);
         }
         relocate(elf, bytes)?;
         let segments = loaded.iter().map(|segment| {
             let start = segment.address as usize;
-            let code =
-                if segment.flags & EXECUTABLE != 0 { &bytes[start..][..segment.data.len()] } else { &[] };
+            let code = if segment.flags & EXECUTABLE != 0 {
+                &bytes[start..][..segment.data.len()]
+            } else {
+                &[]
+            };
             let addresses = segment.address..segment.address + segment.memory_size;
-            Segment { addresses, writable: segment.flags & WRITABLE != 0, code: code.into() }
+            Segment {
+                addresses,
+                writable: segment.flags & WRITABLE != 0,
+                code: code.into(),
+            }
         });
         let segments = segments.collect();
         // A copy would touch every page of a large array of zeros.
         // SAFETY: the two types have the same size and, as asserted above, alignment.
         let memory = unsafe { Box::from_raw(Box::into_raw(words) as *mut [AtomicU64]) };
-        Ok(Self { object: elf.bytes().into(), memory, segments })
+        Ok(Self {
+            object: elf.bytes().into(),
+            memory,
+            segments,
+        })
     }
 
     /// The code from `address` to the end of its segment.
     pub(crate) fn code_at(&self, address: u32) -> &[u8] {
         let address = u64::from(address);
-        let after = self.segments.partition_point(|segment| segment.addresses.end <= address);
-        let code = self
+        let after = self
             .segments
-            .get(after)
-            .and_then(|segment| segment.code.get(address.checked_sub(segment.addresses.start)? as usize..));
+            .partition_point(|segment| segment.addresses.end <= address);
+        let code = self.segments.get(after).and_then(|segment| {
+            segment
+                .code
+                .get(address.checked_sub(segment.addresses.start)? as usize..)
+        });
         code.unwrap_or_default()
     }
 
     pub(crate) fn areas<'a>(&self) -> impl Iterator<Item = Area<'a>> {
-        self.segments.iter().map(|&Segment { ref addresses, writable, .. }| {
-            let name = if writable { "the program's global variables" } else { "the program's constants" };
-            let end = if writable { addresses.end } else { addresses.end.next_multiple_of(WIDEST_LOAD) };
-            let host = self.memory.as_ptr().cast::<u8>().cast_mut().wrapping_add(addresses.start as usize);
-            let area =
-                Area::internal(name, IMAGE_BASE + addresses.start, host, (end - addresses.start) as usize);
-            Area { writable, changes: writable, ..area }
-        })
+        self.segments.iter().map(
+            |&Segment {
+                 ref addresses,
+                 writable,
+                 ..
+             }| {
+                let name = if writable {
+                    "the program's global variables"
+                } else {
+                    "the program's constants"
+                };
+                let end = if writable {
+                    addresses.end
+                } else {
+                    addresses.end.next_multiple_of(WIDEST_LOAD)
+                };
+                let host = self
+                    .memory
+                    .as_ptr()
+                    .cast::<u8>()
+                    .cast_mut()
+                    .wrapping_add(addresses.start as usize);
+                let area = Area::internal(
+                    name,
+                    IMAGE_BASE + addresses.start,
+                    host,
+                    (end - addresses.start) as usize,
+                );
+                Area {
+                    writable,
+                    changes: writable,
+                    ..area
+                }
+            },
+        )
     }
 }
 
 fn relocate(elf: &Elf<'_>, memory: &mut [u8]) -> Result<(), LoadError> {
     let symbols = elf.dynamic_symbols()?;
     for relocation in elf.dynamic_relocations()? {
-        let symbol = symbols.get(relocation.symbol as usize).filter(|_| relocation.symbol != 0);
+        let symbol = symbols
+            .get(relocation.symbol as usize)
+            .filter(|_| relocation.symbol != 0);
         if let Some(symbol) = symbol.filter(|symbol| symbol.section == 0) {
             let name = symbol.name;
-            return Err(LoadError::new(format!("the code object uses `{name}`, but does not define it")));
+            return Err(LoadError::new(format!(
+                "the code object uses `{name}`, but does not define it"
+            )));
         }
-        let offset = symbol.map_or(0, |symbol| symbol.value).wrapping_add_signed(relocation.addend);
+        let offset = symbol
+            .map_or(0, |symbol| symbol.value)
+            .wrapping_add_signed(relocation.addend);
         let value = IMAGE_BASE.wrapping_add(offset).to_le_bytes();
         // R_AMDGPU_NONE, ABS32_LO, ABS32_HI, ABS64 and RELATIVE64.
         let bytes = match relocation.kind {
@@ -114,7 +170,9 @@ fn relocate(elf: &Elf<'_>, memory: &mut [u8]) -> Result<(), LoadError> {
                 )));
             }
         };
-        let place = memory.get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..bytes.len()));
+        let place = memory
+            .get_mut(relocation.offset as usize..)
+            .and_then(|rest| rest.get_mut(..bytes.len()));
         place
             .ok_or_else(|| LoadError::new("the code object has a relocation outside its memory"))?
             .copy_from_slice(bytes);

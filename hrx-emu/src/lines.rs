@@ -9,7 +9,9 @@ pub(crate) fn find(object: &[u8], address: u32) -> Option<(String, u32)> {
     loop {
         let length = units.integer(4)?;
         let mut unit = Reader(units.take(length)?);
-        let Some(header) = Header::read(&mut unit, &elf) else { continue };
+        let Some(header) = Header::read(&mut unit, &elf) else {
+            continue;
+        };
         if let Some((file, line)) = header.run(unit, address.into()) {
             return Some((header.files.get(file as usize)?.clone(), line));
         }
@@ -26,7 +28,12 @@ impl<'a> Reader<'a> {
     }
 
     fn integer(&mut self, bytes: u64) -> Option<u64> {
-        Some(self.take(bytes)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+        Some(
+            self.take(bytes)?
+                .iter()
+                .rev()
+                .fold(0, |value, &byte| value << 8 | u64::from(byte)),
+        )
     }
 
     /// A LEB128 number, and how many bits it has.
@@ -53,7 +60,11 @@ impl<'a> Reader<'a> {
 
     fn text(&mut self) -> Option<String> {
         const LONGEST_PATH: usize = 4096;
-        let length = self.0.iter().take(LONGEST_PATH).position(|&byte| byte == 0)?;
+        let length = self
+            .0
+            .iter()
+            .take(LONGEST_PATH)
+            .position(|&byte| byte == 0)?;
         Some(String::from_utf8_lossy(&self.take(length as u64 + 1)?[..length]).into_owned())
     }
 }
@@ -72,24 +83,40 @@ type Entry = (String, u64);
 
 impl<'a> Header<'a> {
     fn read(unit: &mut Reader<'a>, elf: &Elf<'_>) -> Option<Self> {
-        let version = unit.integer(2).filter(|version| (4..=5).contains(version))?;
+        let version = unit
+            .integer(2)
+            .filter(|version| (4..=5).contains(version))?;
         unit.take(if version == 5 { 2 } else { 0 })?;
         let length = unit.integer(4)?;
         let mut header = Reader(unit.take(length)?);
-        let &[instruction_length, _, _, line_base, line_range @ (1..), opcodes @ (1..)] = header.take(6)?
+        let &[
+            instruction_length,
+            _,
+            _,
+            line_base,
+            line_range @ (1..),
+            opcodes @ (1..),
+        ] = header.take(6)?
         else {
             return None;
         };
         let operand_counts = header.take(u64::from(opcodes) - 1)?;
         let (folders, files) = match version {
-            5 => (described_entries(&mut header, elf)?, described_entries(&mut header, elf)?),
-            _ => (plain_entries(&mut header, 0)?, plain_entries(&mut header, 3)?),
+            5 => (
+                described_entries(&mut header, elf)?,
+                described_entries(&mut header, elf)?,
+            ),
+            _ => (
+                plain_entries(&mut header, 0)?,
+                plain_entries(&mut header, 3)?,
+            ),
         };
         // Folder 0 is where the compiler ran, so paths in it stay as they were written.
         let path = |(name, folder): Entry| match folders.get(folder as usize) {
-            Some((prefix, _)) if folder != 0 => {
-                std::path::Path::new(prefix).join(name).to_string_lossy().into_owned()
-            }
+            Some((prefix, _)) if folder != 0 => std::path::Path::new(prefix)
+                .join(name)
+                .to_string_lossy()
+                .into_owned(),
             _ => name,
         };
         Some(Self {
@@ -110,8 +137,9 @@ impl<'a> Header<'a> {
             let (mut advance, mut is_row, mut ends) = (0, false, false);
             match program.integer(1)? {
                 opcode if opcode >= first_special => {
-                    line = line
-                        .wrapping_add(self.line_base + ((opcode - first_special) % self.line_range) as i64);
+                    line = line.wrapping_add(
+                        self.line_base + ((opcode - first_special) % self.line_range) as i64,
+                    );
                     (advance, is_row) = ((opcode - first_special) / self.line_range, true);
                 }
                 0 => {
@@ -156,7 +184,9 @@ fn plain_entries(header: &mut Reader<'_>, numbers: usize) -> Option<Vec<Entry>> 
         if path.is_empty() {
             return Some(entries);
         }
-        let numbers: Vec<_> = (0..numbers).map(|_| header.unsigned()).collect::<Option<_>>()?;
+        let numbers: Vec<_> = (0..numbers)
+            .map(|_| header.unsigned())
+            .collect::<Option<_>>()?;
         entries.push((path, numbers.first().copied().unwrap_or(0)));
     }
 }
@@ -168,7 +198,9 @@ fn described_entries(header: &mut Reader<'_>, elf: &Elf<'_>) -> Option<Vec<Entry
     let fields: Vec<_> = (0..header.integer(1)?)
         .map(|_| Some((header.unsigned()?, header.unsigned()?)))
         .collect::<Option<_>>()?;
-    let count = header.unsigned().filter(|&count| count <= header.0.len() as u64)?;
+    let count = header
+        .unsigned()
+        .filter(|&count| count <= header.0.len() as u64)?;
     let mut entries = Vec::new();
     for _ in 0..count {
         let mut entry = Entry::default();
@@ -177,8 +209,11 @@ fn described_entries(header: &mut Reader<'_>, elf: &Elf<'_>) -> Option<Vec<Entry
             match (content, form) {
                 (PATH, 0x08) => entry.0 = header.text()?,
                 (PATH, 0x0e | 0x1f) => {
-                    let strings =
-                        elf.section_data(if form == 0x0e { ".debug_str" } else { ".debug_line_str" })?;
+                    let strings = elf.section_data(if form == 0x0e {
+                        ".debug_str"
+                    } else {
+                        ".debug_line_str"
+                    })?;
                     entry.0 = Reader(strings.get(header.integer(4)? as usize..)?).text()?;
                 }
                 (_, 0x08) => _ = header.text()?,

@@ -11,8 +11,17 @@ use crate::descriptor::Descriptor;
 use crate::image::Image;
 use crate::{Dispatch, Fault, LoadError, isa, launch};
 
-const PROCESSORS: [&str; 9] =
-    ["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx11-generic"];
+const PROCESSORS: [&str; 9] = [
+    "gfx1100",
+    "gfx1101",
+    "gfx1102",
+    "gfx1103",
+    "gfx1150",
+    "gfx1151",
+    "gfx1152",
+    "gfx1153",
+    "gfx11-generic",
+];
 
 /// A loaded code object. It owns the `__device__` and `__constant__` variables that its kernels share.
 pub struct Program {
@@ -43,14 +52,23 @@ fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> {
         )));
     }
     let symbols = object.elf().dynamic_symbols()?;
-    let addresses: BTreeMap<_, _> = symbols.iter().map(|symbol| (symbol.name, symbol.value)).collect();
+    let addresses: BTreeMap<_, _> = symbols
+        .iter()
+        .map(|symbol| (symbol.name, symbol.value))
+        .collect();
     let entry = |metadata: &KernelMetadata| {
         let name = metadata.symbol.as_str();
         let address = addresses.get(name).ok_or_else(|| {
-            LoadError::new(format!("the code object does not export `{name}`: link it with `ld.lld -shared`"))
+            LoadError::new(format!(
+                "the code object does not export `{name}`: link it with `ld.lld -shared`"
+            ))
         })?;
         let descriptor = Descriptor::read(object.elf(), name, *address)?;
-        Ok(Entry { metadata: metadata.clone(), descriptor, code: OnceLock::new() })
+        Ok(Entry {
+            metadata: metadata.clone(),
+            descriptor,
+            code: OnceLock::new(),
+        })
     };
     object.kernels().iter().map(entry).collect()
 }
@@ -64,7 +82,10 @@ impl Program {
         let object = CodeObject::parse(object)?;
         let named = |entry: Entry| (entry.metadata.name.clone(), Arc::new(entry));
         let kernels = entries(&object)?.into_iter().map(named).collect();
-        Ok(Self { image: Arc::new(Image::load(object.elf())?), kernels })
+        Ok(Self {
+            image: Arc::new(Image::load(object.elf())?),
+            kernels,
+        })
     }
 
     /// Finds a kernel by the name in its metadata, which for C++ linkage is the mangled one.
@@ -74,12 +95,20 @@ impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel, LoadError> {
         let entry = self.kernels.get(name).ok_or_else(|| {
             let names: Vec<_> = self.kernels.keys().map(String::as_str).collect();
-            LoadError::new(format!("the code object has no kernel `{name}`; it has: {}", names.join(", ")))
+            LoadError::new(format!(
+                "the code object has no kernel `{name}`; it has: {}",
+                names.join(", ")
+            ))
         })?;
         if !entry.descriptor.rounds_to_nearest() {
-            return Err(LoadError::new(format!("`{name}` does not round to nearest, as the emulator needs")));
+            return Err(LoadError::new(format!(
+                "`{name}` does not round to nearest, as the emulator needs"
+            )));
         }
-        Ok(Kernel { image: self.image.clone(), entry: entry.clone() })
+        Ok(Kernel {
+            image: self.image.clone(),
+            entry: entry.clone(),
+        })
     }
 }
 
@@ -93,8 +122,13 @@ impl Kernel {
     /// For the whole call, each region must be initialised memory that is valid for reads and, if it is
     /// `writable`, for writes, and nothing else may use it in a way that conflicts with those.
     pub unsafe fn run(&self, dispatch: &Dispatch<'_>) -> Result<(), Fault> {
-        let Entry { metadata, descriptor, code } = &*self.entry;
-        let code = code.get_or_init(|| Code::new(self.image.clone(), descriptor.shape, descriptor.entry));
+        let Entry {
+            metadata,
+            descriptor,
+            code,
+        } = &*self.entry;
+        let code =
+            code.get_or_init(|| Code::new(self.image.clone(), descriptor.shape, descriptor.entry));
         // SAFETY: the caller's promise.
         unsafe { launch::run(metadata, descriptor, code, dispatch) }
     }
@@ -102,13 +136,17 @@ impl Kernel {
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Program").field("kernels", &self.kernels.keys()).finish_non_exhaustive()
+        f.debug_struct("Program")
+            .field("kernels", &self.kernels.keys())
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Kernel").field("name", &self.entry.metadata.name).finish_non_exhaustive()
+        f.debug_struct("Kernel")
+            .field("name", &self.entry.metadata.name)
+            .finish_non_exhaustive()
     }
 }
 
@@ -121,8 +159,10 @@ pub fn disassemble(object: &[u8]) -> Result<String, LoadError> {
     let object = CodeObject::parse(object)?;
     let (kernels, elf) = (entries(&object)?, object.elf());
     let image = Image::load(elf)?;
-    let wave64: BTreeMap<_, _> =
-        kernels.iter().map(|it| (it.descriptor.entry, it.descriptor.shape.wave64)).collect();
+    let wave64: BTreeMap<_, _> = kernels
+        .iter()
+        .map(|it| (it.descriptor.entry, it.descriptor.shape.wave64))
+        .collect();
     let symbols = elf.symbols()?.into_iter().chain(elf.dynamic_symbols()?);
     let functions: BTreeMap<_, _> = symbols
         .filter(|symbol| symbol.kind == FUNCTION)
@@ -130,9 +170,20 @@ pub fn disassemble(object: &[u8]) -> Result<String, LoadError> {
         .collect();
     let mut text = String::new();
     for (&start, function) in &functions {
-        let wave64 = wave64.get(&start).or(wave64.values().next()).is_some_and(|&wave64| wave64);
-        let next = functions.range(start..).nth(1).map_or(u32::MAX, |(&next, _)| next);
-        let size = if function.size == 0 { u64::MAX } else { function.size }.min((next - start).into());
+        let wave64 = wave64
+            .get(&start)
+            .or(wave64.values().next())
+            .is_some_and(|&wave64| wave64);
+        let next = functions
+            .range(start..)
+            .nth(1)
+            .map_or(u32::MAX, |(&next, _)| next);
+        let size = if function.size == 0 {
+            u64::MAX
+        } else {
+            function.size
+        }
+        .min((next - start).into());
         let code = image.code_at(start);
         let code = &code[..code.len().min(size as usize)];
         let _ = writeln!(text, "{}:", function.name);

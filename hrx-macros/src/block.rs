@@ -9,8 +9,10 @@ use crate::tokens::{Reader, Result, flatten, is, string_value};
 use crate::{options, printer};
 
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
-    let (mut reader, mut options) =
-        (Reader::new(flatten(input.clone()), Span::call_site()), Options::default());
+    let (mut reader, mut options) = (
+        Reader::new(flatten(input.clone()), Span::call_site()),
+        Options::default(),
+    );
     let (mut options_end, mut errors) = (None, Vec::new());
     while let [hash, bang, TokenTree::Group(group), ..] = reader.rest()
         && is(hash, "#")
@@ -22,7 +24,11 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             errors.extend(setting.apply(&mut options, "").err());
             options_end = Some(end);
         }
-        let _ = (reader.eat("#"), reader.eat("!"), reader.group(Delimiter::Bracket));
+        let _ = (
+            reader.eat("#"),
+            reader.eat("!"),
+            reader.group(Delimiter::Bracket),
+        );
     }
 
     let (mut text, mut subject, mut file) = (Text::default(), Span::call_site(), None);
@@ -49,9 +55,20 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     }
     let source = file.map_or_else(
         || Source::Inline(text.cpp.clone()),
-        |path| Source::File { path: path.into(), declaration: None },
+        |path| Source::File {
+            path: path.into(),
+            declaration: None,
+        },
     );
-    Ok(Expansion { source, options, item: None, text, subject, errors }.run())
+    Ok(Expansion {
+        source,
+        options,
+        item: None,
+        text,
+        subject,
+        errors,
+    }
+    .run())
 }
 
 /// The macro's input after the options, as it was written, and where that starts. `None` if the
@@ -59,7 +76,9 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 fn source_text(input: &TokenStream, options_end: Option<Span>) -> Option<(String, Position)> {
     let invocation = Span::call_site().source_text()?;
     let open = invocation.find(['{', '(', '['])? + 1;
-    let body = invocation.trim_end_matches([';', ' ', '\n']).strip_suffix(['}', ')', ']'])?;
+    let body = invocation
+        .trim_end_matches([';', ' ', '\n'])
+        .strip_suffix(['}', ')', ']'])?;
     let squeezed = |tokens: &TokenStream| tokens.to_string().replace([' ', '\n'], "");
     if squeezed(&body.get(open..)?.parse().ok()?) != squeezed(input) {
         return None;
@@ -69,7 +88,11 @@ fn source_text(input: &TokenStream, options_end: Option<Span>) -> Option<(String
         if wanted.map_or(offset == open, |wanted| at == wanted) {
             return Some((body[offset..].into(), at));
         }
-        at = if letter == '\n' { (at.0 + 1, 1) } else { (at.0, at.1 + 1) };
+        at = if letter == '\n' {
+            (at.0 + 1, 1)
+        } else {
+            (at.0, at.1 + 1)
+        };
     }
     None
 }

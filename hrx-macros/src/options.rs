@@ -44,7 +44,10 @@ fn pair(mut item: Reader, default: Option<&str>) -> Result<(String, String)> {
     while item.eat(":") && item.eat(":") {
         name = format!("{name}::{}", item.name()?.0);
     }
-    name.extend(item.group(Delimiter::Parenthesis).map(|parameters| parameters.to_string()));
+    name.extend(
+        item.group(Delimiter::Parenthesis)
+            .map(|parameters| parameters.to_string()),
+    );
     match default {
         _ if item.eat("=") => Ok((name, text(&item)?)),
         Some(value) if item.rest().is_empty() => Ok((name, value.into())),
@@ -56,7 +59,9 @@ impl Setting {
     /// The values between commas, which may be in brackets.
     pub(crate) fn items(&self) -> Vec<Reader> {
         let mut value = self.value.clone();
-        let bracketed = value.group(Delimiter::Bracket).filter(|_| value.rest().is_empty());
+        let bracketed = value
+            .group(Delimiter::Bracket)
+            .filter(|_| value.rest().is_empty());
         bracketed
             .map_or_else(|| self.value.clone(), |list| Reader::within(&list))
             .split(self.name == "instance")
@@ -69,17 +74,21 @@ impl Setting {
     }
 
     fn parsed<T: std::str::FromStr>(&self, expected: &str) -> Result<Option<T>> {
-        text(&self.value)?
-            .parse()
-            .map(Some)
-            .map_err(|_| self.value.error(format!("`{}` takes {expected}", self.name)))
+        text(&self.value)?.parse().map(Some).map_err(|_| {
+            self.value
+                .error(format!("`{}` takes {expected}", self.name))
+        })
     }
 
     /// `others` names the settings that the caller takes itself, for the error about an unknown one.
     pub(crate) fn apply(&self, options: &mut Options, others: &str) -> Result<()> {
         let texts = || self.items().iter().map(text).collect::<Result<Vec<_>>>();
-        let pairs =
-            |default| self.items().into_iter().map(|item| pair(item, default)).collect::<Result<Vec<_>>>();
+        let pairs = |default| {
+            self.items()
+                .into_iter()
+                .map(|item| pair(item, default))
+                .collect::<Result<Vec<_>>>()
+        };
         match self.name.as_str() {
             "unsafe" if text(&self.value)? == "trusted" => options.trusted = true,
             "trusted" | "unsafe" => return Err(Error(self.span, "write `unsafe(trusted)`".into())),
@@ -91,24 +100,29 @@ impl Setting {
                 options.targets.extend(texts()?);
             }
             "define" => options.defines.extend(pairs(Some("1"))?),
-            "include" => options.includes.extend(texts()?.into_iter().map(Into::into)),
+            "include" => options
+                .includes
+                .extend(texts()?.into_iter().map(Into::into)),
             "header" => options.headers.extend(texts()?),
             "instance" => options.instances.extend(pairs(None)?),
             "variant" => {
                 let mut items = self.items().into_iter();
-                let name = text(
-                    &items
-                        .next()
-                        .ok_or_else(|| self.value.error("expected `variant(name, MACRO = value)`"))?,
-                )?;
+                let name =
+                    text(&items.next().ok_or_else(|| {
+                        self.value.error("expected `variant(name, MACRO = value)`")
+                    })?)?;
                 options.variants.push(Variant {
                     name,
-                    defines: items.map(|item| pair(item, Some("1"))).collect::<Result<_>>()?,
+                    defines: items
+                        .map(|item| pair(item, Some("1")))
+                        .collect::<Result<_>>()?,
                 });
             }
-            "bind" => options
-                .binds
-                .extend(pairs(None)?.into_iter().map(|(name, path)| (name, path.replace(' ', "")))),
+            "bind" => options.binds.extend(
+                pairs(None)?
+                    .into_iter()
+                    .map(|(name, path)| (name, path.replace(' ', ""))),
+            ),
             "config" => options.configs.extend(pairs(None)?),
             "std" => options.std = Some(text(&self.value)?.replace(' ', "")),
             "math" => options.math = self.parsed("\"strict\", \"contract\" or \"fast\"")?,

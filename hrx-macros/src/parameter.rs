@@ -30,7 +30,11 @@ const TYPES: &str = "a parameter is a scalar, a struct, a vector such as `Align1
                      `Option` of a slice";
 
 /// Writes the parameter to `text`. Returns its element type and a comma, for [`mention`].
-pub(crate) fn translate(mut reader: Reader, text: &mut Text, options: &mut Options) -> Result<TokenStream> {
+pub(crate) fn translate(
+    mut reader: Reader,
+    text: &mut Text,
+    options: &mut Options,
+) -> Result<TokenStream> {
     for attribute in reader.attributes() {
         for setting in options::list(Reader::within(&attribute))? {
             let name = match setting.name.as_str() {
@@ -41,7 +45,8 @@ pub(crate) fn translate(mut reader: Reader, text: &mut Text, options: &mut Optio
                 _ => {
                     return Err(Error(
                         setting.span,
-                        "a parameter takes `#[len(...)]`, `#[align(...)]` and `#[write_only]`".into(),
+                        "a parameter takes `#[len(...)]`, `#[align(...)]` and `#[write_only]`"
+                            .into(),
                     ));
                 }
             };
@@ -72,7 +77,9 @@ pub(crate) fn translate(mut reader: Reader, text: &mut Text, options: &mut Optio
             .group(Delimiter::Bracket)
             .map(|slice| Reader::within(&slice))
             .filter(|inner| !inner.rest().iter().any(|token| is(token, ";")));
-        reader = slice.or_else(|| argument_of("DeviceSlice", &reader)).ok_or_else(|| reader.error(TYPES))?;
+        reader = slice
+            .or_else(|| argument_of("DeviceSlice", &reader))
+            .ok_or_else(|| reader.error(TYPES))?;
     }
     let (element, extents) = element(reader.clone(), is_slice, options)?;
     text.push_token(&element, reader.span());
@@ -87,8 +94,9 @@ pub(crate) fn translate(mut reader: Reader, text: &mut Text, options: &mut Optio
 
 /// The `T` of `path::to::name<T>`.
 fn argument_of(name: &str, reader: &Reader) -> Option<Reader> {
-    let (path, [_, inner @ .., _]) =
-        reader.rest().split_at(reader.rest().iter().position(|token| is(token, "<"))?)
+    let (path, [_, inner @ .., _]) = reader
+        .rest()
+        .split_at(reader.rest().iter().position(|token| is(token, "<"))?)
     else {
         return None;
     };
@@ -98,12 +106,19 @@ fn argument_of(name: &str, reader: &Reader) -> Option<Reader> {
 /// The element and the length of `[T; N]`.
 fn array(reader: &Reader) -> Option<(Reader, String)> {
     let inside = Reader::within(&reader.clone().group(Delimiter::Bracket)?);
-    let (element, length) = inside.rest().split_at(inside.rest().iter().position(|token| is(token, ";"))?);
-    Some((Reader::new(element.to_vec(), inside.span()), printer::to_string(&length[1..])))
+    let (element, length) = inside
+        .rest()
+        .split_at(inside.rest().iter().position(|token| is(token, ";"))?);
+    Some((
+        Reader::new(element.to_vec(), inside.span()),
+        printer::to_string(&length[1..]),
+    ))
 }
 
 fn scalar(reader: &Reader) -> Option<&'static (&'static str, &'static str, &'static str, usize)> {
-    SCALARS.iter().find(|scalar| reader.rest().last().is_some_and(|last| is(last, scalar.0)))
+    SCALARS
+        .iter()
+        .find(|scalar| reader.rest().last().is_some_and(|last| is(last, scalar.0)))
 }
 
 /// HIP's vector that has the layout of the array in `reader`, aligned to `align` if that is given.
@@ -117,30 +132,42 @@ fn vector(reader: &Reader, align: Option<usize>) -> Option<String> {
 
 /// The C++ type, and the `[N]` that follow its declarator.
 fn element(reader: Reader, may_be_array: bool, options: &mut Options) -> Result<(String, String)> {
-    let aligned = (1..=5)
-        .map(|power| 1 << power)
-        .find_map(|align| vector(&argument_of(&format!("Align{align}"), &reader)?, Some(align)));
+    let aligned = (1..=5).map(|power| 1 << power).find_map(|align| {
+        vector(
+            &argument_of(&format!("Align{align}"), &reader)?,
+            Some(align),
+        )
+    });
     if let Some(vector) = aligned.or_else(|| vector(&reader, None)) {
         return Ok((vector, String::new()));
     } else if let Some((inner, length)) = array(&reader) {
         if !may_be_array {
-            return Err(
-                reader.error("C++ cannot pass an array by value; put it in a struct, or take a slice")
-            );
+            return Err(reader
+                .error("C++ cannot pass an array by value; put it in a struct, or take a slice"));
         }
-        return element(inner, true, options).map(|(name, extents)| (name, format!("[{length}]{extents}")));
+        return element(inner, true, options)
+            .map(|(name, extents)| (name, format!("[{length}]{extents}")));
     }
-    let is_path = reader.rest().iter().all(|token| matches!(token, TokenTree::Ident(_)) || is(token, ":"));
+    let is_path = reader
+        .rest()
+        .iter()
+        .all(|token| matches!(token, TokenTree::Ident(_)) || is(token, ":"));
     let path = String::from_iter(reader.rest().iter().map(ToString::to_string));
-    let name = path.rsplit(':').next().unwrap_or_default().trim_start_matches("r#");
+    let name = path
+        .rsplit(':')
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches("r#");
     match scalar(&reader) {
         _ if !is_path || name.is_empty() => Err(reader.error(TYPES)),
         Some(scalar) => Ok((scalar.1.into(), String::new())),
-        None if matches!(name, "usize" | "isize") => {
-            Err(reader.error(format!("`{name}` has the host's size; write `u32`, `u64` or a signed one")))
-        }
+        None if matches!(name, "usize" | "isize") => Err(reader.error(format!(
+            "`{name}` has the host's size; write `u32`, `u64` or a signed one"
+        ))),
         None => {
-            options.binds.extend(path.contains(':').then(|| (name.into(), path.clone())));
+            options
+                .binds
+                .extend(path.contains(':').then(|| (name.into(), path.clone())));
             Ok((name.into(), String::new()))
         }
     }

@@ -9,8 +9,17 @@ use crate::text::{Text, position};
 use crate::tokens::{flatten, is, string_value};
 
 /// These start a declaration, so they are not the value of a macro that has none.
-const DECLARERS: [&str; 9] =
-    ["__global__", "__device__", "template", "struct", "enum", "typedef", "using", "namespace", "constexpr"];
+const DECLARERS: [&str; 9] = [
+    "__global__",
+    "__device__",
+    "template",
+    "struct",
+    "enum",
+    "typedef",
+    "using",
+    "namespace",
+    "constexpr",
+];
 
 pub(crate) fn to_string(tokens: &[TokenTree]) -> String {
     let mut text = Text::default();
@@ -27,8 +36,11 @@ pub(crate) fn print(mut tokens: &[TokenTree], text: &mut Text) {
             [.., TokenTree::Group(attribute)]
                 if directive.len() <= 3 && attribute.delimiter() == Delimiter::Bracket =>
             {
-                let comment =
-                    attribute.stream().into_iter().last().and_then(|literal| string_value(&literal));
+                let comment = attribute
+                    .stream()
+                    .into_iter()
+                    .last()
+                    .and_then(|literal| string_value(&literal));
                 comment
                     .iter()
                     .flat_map(|comment| comment.lines())
@@ -36,7 +48,8 @@ pub(crate) fn print(mut tokens: &[TokenTree], text: &mut Text) {
             }
             [hash, word, name @ ..] if is(word, "include") => {
                 text.push_token("\n#include ", hash.span());
-                name.iter().for_each(|part| text.push_token(&part.to_string(), part.span()));
+                name.iter()
+                    .for_each(|part| text.push_token(&part.to_string(), part.span()));
             }
             [hash, word, name, parameters, body @ ..]
                 if is(word, "define") && takes_parameters(name, parameters, body) =>
@@ -69,7 +82,10 @@ fn print_line(tokens: &[TokenTree], text: &mut Text) {
             }
             _ => text.push_token(&token.to_string(), token.span()),
         }
-        if tokens.get(index + 1).is_some_and(|next| !are_joined(token, next)) {
+        if tokens
+            .get(index + 1)
+            .is_some_and(|next| !are_joined(token, next))
+        {
             text.cpp.push(' ');
         }
     }
@@ -82,11 +98,15 @@ fn are_joined(token: &TokenTree, next: &TokenTree) -> bool {
         _ if is(token, ".") || is(next, ".") => true,
         (TokenTree::Punct(first), _) if first.spacing() == Spacing::Joint => true,
         // A macro's body keeps only Rust's own operators joined, which `++` and `<=>` are not.
-        (TokenTree::Punct(first), TokenTree::Punct(second)) if have_places(first.span(), second.span()) => {
+        (TokenTree::Punct(first), TokenTree::Punct(second))
+            if have_places(first.span(), second.span()) =>
+        {
             position(first.span().end()) == position(second.span())
         }
         // `a - -b` then fails to compile, where `- -i` would silently do nothing.
-        _ => ["+", "-"].iter().any(|sign| is(token, sign) && is(next, sign)),
+        _ => ["+", "-"]
+            .iter()
+            .any(|sign| is(token, sign) && is(next, sign)),
     }
 }
 
@@ -95,18 +115,25 @@ fn have_places(first: Span, second: Span) -> bool {
 }
 
 fn takes_parameters(name: &TokenTree, next: &TokenTree, body: &[TokenTree]) -> bool {
-    let is_list = matches!(next, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis);
+    let is_list =
+        matches!(next, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis);
     let (name, next) = (name.span(), next.span());
-    is_list && if have_places(name, next) { position(name.end()) == position(next) } else { !body.is_empty() }
+    is_list
+        && if have_places(name, next) {
+            position(name.end()) == position(next)
+        } else {
+            !body.is_empty()
+        }
 }
 
 /// How many of `tokens`, which start with `#`, make the directive.
 fn directive_length(tokens: &[TokenTree]) -> usize {
     let word = tokens.get(1).map(ToString::to_string).unwrap_or_default();
     let length = match word.as_str() {
-        "include" if tokens.get(2).is_some_and(|open| is(open, "<")) => {
-            tokens.iter().position(|token| is(token, ">")).map_or(tokens.len(), |close| close + 1)
-        }
+        "include" if tokens.get(2).is_some_and(|open| is(open, "<")) => tokens
+            .iter()
+            .position(|token| is(token, ">"))
+            .map_or(tokens.len(), |close| close + 1),
         "include" | "ifdef" | "ifndef" | "undef" | "!" => 3,
         "if" | "elif" | "define" | "pragma" | "error" | "warning"
             if have_places(tokens[0].span(), tokens[1].span()) =>
@@ -116,7 +143,10 @@ fn directive_length(tokens: &[TokenTree]) -> usize {
         "if" | "elif" | "error" | "warning" => 2 + expression_length(&tokens[2..]),
         "define" if tokens.len() > 2 => 3 + expression_length(&tokens[3..]),
         "pragma" => {
-            3 + usize::from(matches!(tokens.get(3), Some(TokenTree::Literal(_) | TokenTree::Group(_))))
+            3 + usize::from(matches!(
+                tokens.get(3),
+                Some(TokenTree::Literal(_) | TokenTree::Group(_))
+            ))
         }
         _ => 2,
     };
@@ -126,11 +156,15 @@ fn directive_length(tokens: &[TokenTree]) -> usize {
 /// Within a `macro_rules!` body, what was substituted lies outside the invocation, and ends no line.
 fn length_by_lines(tokens: &[TokenTree]) -> usize {
     let site = Span::call_site();
-    let is_inside =
-        |span: Span| span.file() == site.file() && (site.line()..=site.end().line()).contains(&span.line());
+    let is_inside = |span: Span| {
+        span.file() == site.file() && (site.line()..=site.end().line()).contains(&span.line())
+    };
     let hash = tokens[0].span();
     let is_on_line = |span: Span| span.line() == hash.line() || is_inside(hash) && !is_inside(span);
-    tokens.iter().take_while(|token| is_on_line(token.span())).count()
+    tokens
+        .iter()
+        .take_while(|token| is_on_line(token.span()))
+        .count()
 }
 
 /// An expression ends where a name or literal follows an operand.
@@ -138,14 +172,15 @@ fn expression_length(tokens: &[TokenTree]) -> usize {
     let mut after_operand = false;
     let continues = |token: &&TokenTree| {
         let is_word = matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
-        let is_attribute =
-            matches!(token, TokenTree::Group(group) if group.to_string().replace(' ', "").starts_with("[["));
+        let is_attribute = matches!(token, TokenTree::Group(group) if group.to_string().replace(' ', "").starts_with("[["));
         let ends = is_word && after_operand
             || is_attribute
             || is(token, "#")
             || DECLARERS.iter().any(|word| is(token, word));
         after_operand = !matches!(token, TokenTree::Punct(_))
-            && !["defined", "unsigned", "long"].iter().any(|word| is(token, word));
+            && !["defined", "unsigned", "long"]
+                .iter()
+                .any(|word| is(token, word));
         !ends
     };
     tokens.iter().take_while(continues).count()
@@ -156,17 +191,27 @@ fn expression_length(tokens: &[TokenTree]) -> usize {
 pub(crate) fn print_expression(tokens: &[TokenTree], text: &mut Text) {
     fn translate_all(tokens: &[TokenTree]) -> impl Iterator<Item = TokenTree> {
         let parts = tokens.split(|token| is(token, "as")).enumerate();
-        parts.flat_map(|(index, part)| part.iter().skip(index.min(1))).map(translate)
+        parts
+            .flat_map(|(index, part)| part.iter().skip(index.min(1)))
+            .map(translate)
     }
     fn translate(token: &TokenTree) -> TokenTree {
         let spelling = token.to_string();
         let mut translated: TokenTree = match token {
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), translate_all(&flatten(group.stream())).collect()).into()
+            TokenTree::Group(group) => Group::new(
+                group.delimiter(),
+                translate_all(&flatten(group.stream())).collect(),
+            )
+            .into(),
+            TokenTree::Ident(_) => {
+                Ident::new(spelling.trim_start_matches("r#"), token.span()).into()
             }
-            TokenTree::Ident(_) => Ident::new(spelling.trim_start_matches("r#"), token.span()).into(),
             TokenTree::Literal(_) => {
-                let digits = spelling.split(['u', 'i']).next().unwrap_or_default().replace('_', "");
+                let digits = spelling
+                    .split(['u', 'i'])
+                    .next()
+                    .unwrap_or_default()
+                    .replace('_', "");
                 digits
                     .parse::<Literal>()
                     .ok()

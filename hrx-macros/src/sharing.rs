@@ -18,19 +18,25 @@ static OWNERS: Mutex<BTreeMap<(PathBuf, String), Vec<Position>>> = Mutex::new(BT
 pub(crate) fn drop_defined(definitions: &mut Vec<String>) {
     // An editor expands a macro again and again, and puts up with a second definition.
     let is_compiler = env::args_os().any(|argument| argument == "--crate-name");
-    let Some(file) = Span::call_site().local_file().filter(|_| is_compiler) else { return };
+    let Some(file) = Span::call_site().local_file().filter(|_| is_compiler) else {
+        return;
+    };
     let (here, mut scopes) = (position(Span::call_site()), None);
     let mut owners = OWNERS.lock().unwrap_or_else(PoisonError::into_inner);
     definitions.retain(|definition| {
-        let owners = owners.entry((file.clone(), definition.clone())).or_default();
+        let owners = owners
+            .entry((file.clone(), definition.clone()))
+            .or_default();
         // The same place again is another use of one `macro_rules!`, or of one file.
         if owners.contains(&here) {
             return true;
         }
         let is_defined = owners.iter().any(|&owner| {
-            let scopes =
-                scopes.get_or_insert_with(|| Scopes::of(&fs::read_to_string(&file).unwrap_or_default()));
-            scopes.at(owner).is_some_and(|scope| Some(scope) == scopes.at(here))
+            let scopes = scopes
+                .get_or_insert_with(|| Scopes::of(&fs::read_to_string(&file).unwrap_or_default()));
+            scopes
+                .at(owner)
+                .is_some_and(|scope| Some(scope) == scopes.at(here))
         });
         owners.extend((!is_defined).then_some(here));
         !is_defined
@@ -63,22 +69,29 @@ impl Scopes {
     }
 
     fn at(&self, place: Position) -> Option<usize> {
-        Some(self.0[..self.0.partition_point(|change| change.0 <= place)].last()?.1)
+        Some(
+            self.0[..self.0.partition_point(|change| change.0 <= place)]
+                .last()?
+                .1,
+        )
     }
 }
 
 /// The bytes of the comment or literal that `text` starts with, or else of its first character.
 fn token_length(text: &str) -> usize {
-    let through =
-        |start: usize, end: &str| text[start..].find(end).map_or(text.len(), |at| start + at + end.len());
+    let through = |start: usize, end: &str| {
+        text[start..]
+            .find(end)
+            .map_or(text.len(), |at| start + at + end.len())
+    };
     let bytes = text.as_bytes();
     match bytes {
         [b'/', b'/', ..] => through(2, "\n"),
         [b'/', b'*', ..] => {
             let (mut depth, mut end) = (1, 2);
             while depth > 0 && end < bytes.len() {
-                let change =
-                    i32::from(bytes[end..].starts_with(b"/*")) - i32::from(bytes[end..].starts_with(b"*/"));
+                let change = i32::from(bytes[end..].starts_with(b"/*"))
+                    - i32::from(bytes[end..].starts_with(b"*/"));
                 (depth, end) = (depth + change, end + if change == 0 { 1 } else { 2 });
             }
             end

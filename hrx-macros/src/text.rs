@@ -45,31 +45,53 @@ impl Text {
         let (line, column) = position(token.span());
         let opening = token.to_string().find('"').unwrap_or(0) + 1;
         self.line = line;
-        self.push(value, Anchor::Literal(token.span(), (line, column + opening)));
+        self.push(
+            value,
+            Anchor::Literal(token.span(), (line, column + opening)),
+        );
     }
 
     /// The token at `location`. Stable Rust cannot point into a literal, so for one of those this also
     /// gives the place in the Rust file `file`.
     pub(crate) fn locate(&self, location: &Location, file: &str) -> (Span, Option<Location>) {
-        let before = &self.anchors[..self.anchors.partition_point(|anchor| anchor.0 <= location.offset)];
-        let Some((start, anchor)) = before.last() else { return (Span::call_site(), None) };
-        let passed = self.cpp.get(*start..location.offset).unwrap_or(&self.cpp[*start..]);
+        let before = &self.anchors[..self
+            .anchors
+            .partition_point(|anchor| anchor.0 <= location.offset)];
+        let Some((start, anchor)) = before.last() else {
+            return (Span::call_site(), None);
+        };
+        let passed = self
+            .cpp
+            .get(*start..location.offset)
+            .unwrap_or(&self.cpp[*start..]);
         let advance = |(line, column): Position| match passed.rsplit_once('\n') {
-            Some((_, last)) => (line + passed.matches('\n').count(), last.chars().count() + 1),
+            Some((_, last)) => (
+                line + passed.matches('\n').count(),
+                last.chars().count() + 1,
+            ),
             None => (line, column + passed.chars().count()),
         };
         match anchor {
             Anchor::Token(span) => (*span, None),
-            Anchor::Source(tokens, origin) => {
-                (token_at(tokens.clone(), advance(*origin)).unwrap_or_else(Span::call_site), None)
-            }
+            Anchor::Source(tokens, origin) => (
+                token_at(tokens.clone(), advance(*origin)).unwrap_or_else(Span::call_site),
+                None,
+            ),
             Anchor::Literal(span, origin) => {
                 let ((line, column), mut inside) = (advance(*origin), location.clone());
                 if !passed.contains('\n') {
                     inside.excerpt = " ".repeat(origin.1.saturating_sub(1))
                         + self.cpp[*start..].lines().next().unwrap_or_default();
                 }
-                (*span, Some(Location { file: Some(file.into()), line, column, ..inside }))
+                (
+                    *span,
+                    Some(Location {
+                        file: Some(file.into()),
+                        line,
+                        column,
+                        ..inside
+                    }),
+                )
             }
         }
     }
@@ -77,8 +99,14 @@ impl Text {
 
 /// The last token or bracket that starts at or before `wanted`.
 fn token_at(tokens: TokenStream, wanted: Position) -> Option<Span> {
-    match tokens.into_iter().take_while(|token| position(token.span()) <= wanted).last()? {
-        TokenTree::Group(group) if position(group.span_close()) <= wanted => Some(group.span_close()),
+    match tokens
+        .into_iter()
+        .take_while(|token| position(token.span()) <= wanted)
+        .last()?
+    {
+        TokenTree::Group(group) if position(group.span_close()) <= wanted => {
+            Some(group.span_close())
+        }
         TokenTree::Group(group) => token_at(group.stream(), wanted).or(Some(group.span_open())),
         token => Some(token.span()),
     }

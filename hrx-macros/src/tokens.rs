@@ -8,14 +8,21 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn into_tokens(self) -> TokenStream {
-        spanned(&format!("::core::compile_error! {{ {} }}", Literal::string(&self.1)), self.0)
+        spanned(
+            &format!("::core::compile_error! {{ {} }}", Literal::string(&self.1)),
+            self.0,
+        )
     }
 }
 
 /// Rust that this crate or hrx-build wrote.
 pub(crate) fn rust(text: &str) -> TokenStream {
     text.parse().unwrap_or_else(|error| {
-        Error(Span::call_site(), format!("a name is not valid in Rust: {error}")).into_tokens()
+        Error(
+            Span::call_site(),
+            format!("a name is not valid in Rust: {error}"),
+        )
+        .into_tokens()
     })
 }
 
@@ -56,7 +63,10 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn new(tokens: Vec<TokenTree>, end: Span) -> Self {
-        Self { end: tokens.last().map_or(end, TokenTree::span), rest: tokens.into_iter() }
+        Self {
+            end: tokens.last().map_or(end, TokenTree::span),
+            rest: tokens.into_iter(),
+        }
     }
 
     pub(crate) fn within(group: &Group) -> Self {
@@ -94,14 +104,23 @@ impl Reader {
 
     /// A name, without the `r#` of a raw one.
     pub(crate) fn name(&mut self) -> Result<(String, Span)> {
-        let ident = self
-            .take(|token| if let TokenTree::Ident(ident) = token { Some(Ident::clone(ident)) } else { None });
+        let ident = self.take(|token| {
+            if let TokenTree::Ident(ident) = token {
+                Some(Ident::clone(ident))
+            } else {
+                None
+            }
+        });
         let ident = ident.ok_or_else(|| self.error("expected a name"))?;
-        Ok((ident.to_string().trim_start_matches("r#").into(), ident.span()))
+        Ok((
+            ident.to_string().trim_start_matches("r#").into(),
+            ident.span(),
+        ))
     }
 
     pub(crate) fn string(&mut self) -> Result<String> {
-        self.take(string_value).ok_or_else(|| self.error("expected a string"))
+        self.take(string_value)
+            .ok_or_else(|| self.error("expected a string"))
     }
 
     /// The `#[...]` that are next.
@@ -115,46 +134,76 @@ impl Reader {
         }
         format!(
             "pub{}",
-            self.group(Delimiter::Parenthesis).map(|scope| scope.to_string()).unwrap_or_default()
+            self.group(Delimiter::Parenthesis)
+                .map(|scope| scope.to_string())
+                .unwrap_or_default()
         )
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        if self.rest().is_empty() { Ok(()) } else { Err(self.error("unexpected token")) }
+        if self.rest().is_empty() {
+            Ok(())
+        } else {
+            Err(self.error("unexpected token"))
+        }
     }
 
     /// The items between commas. With `angles`, a comma within `<...>` does not count.
     pub(crate) fn split(self, angles: bool) -> Vec<Self> {
         let mut depth = 0u32;
         let items = self.rest().split(|token| {
-            let symbol = if let TokenTree::Punct(punct) = token { punct.as_char() } else { ' ' };
-            depth =
-                depth.saturating_add_signed(i32::from(angles && symbol == '<') - i32::from(symbol == '>'));
+            let symbol = if let TokenTree::Punct(punct) = token {
+                punct.as_char()
+            } else {
+                ' '
+            };
+            depth = depth.saturating_add_signed(
+                i32::from(angles && symbol == '<') - i32::from(symbol == '>'),
+            );
             symbol == ',' && depth == 0
         });
-        items.filter(|item| !item.is_empty()).map(|item| Self::new(item.to_vec(), self.end)).collect()
+        items
+            .filter(|item| !item.is_empty())
+            .map(|item| Self::new(item.to_vec(), self.end))
+            .collect()
     }
 }
 
 /// What a string literal stands for. rustc has checked its escapes.
 pub(crate) fn string_value(token: &TokenTree) -> Option<String> {
-    let TokenTree::Literal(literal) = token else { return None };
+    let TokenTree::Literal(literal) = token else {
+        return None;
+    };
     let text = literal.to_string();
     if let Some(raw) = text.strip_prefix('r') {
-        return Some(raw.trim_matches('#').strip_prefix('"')?.strip_suffix('"')?.into());
+        return Some(
+            raw.trim_matches('#')
+                .strip_prefix('"')?
+                .strip_suffix('"')?
+                .into(),
+        );
     }
     let (mut rest, mut value) = (text.strip_prefix('"')?.strip_suffix('"')?, String::new());
-    let code = |digits: &str| char::from_u32(u32::from_str_radix(&digits.replace('_', ""), 16).ok()?);
+    let code =
+        |digits: &str| char::from_u32(u32::from_str_radix(&digits.replace('_', ""), 16).ok()?);
     while let Some((plain, escaped)) = rest.split_once('\\') {
         value += plain;
         let (kind, after) = escaped.split_at_checked(1)?;
         let letter;
         (letter, rest) = match kind {
             "\n" => (None, after.trim_start()),
-            "x" => after.split_at_checked(2).map(|(digits, after)| (code(digits), after))?,
-            "u" => after.strip_prefix('{')?.split_once('}').map(|(digits, after)| (code(digits), after))?,
+            "x" => after
+                .split_at_checked(2)
+                .map(|(digits, after)| (code(digits), after))?,
+            "u" => after
+                .strip_prefix('{')?
+                .split_once('}')
+                .map(|(digits, after)| (code(digits), after))?,
             _ => (
-                "nrt0".find(kind).map(|index| ['\n', '\r', '\t', '\0'][index]).or(kind.chars().next()),
+                "nrt0"
+                    .find(kind)
+                    .map(|index| ['\n', '\r', '\t', '\0'][index])
+                    .or(kind.chars().next()),
                 after,
             ),
         };

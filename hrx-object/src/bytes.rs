@@ -3,7 +3,12 @@
 use crate::error::{Error, Result};
 
 /// The `size` bytes at `offset`, which an error calls `what`.
-pub(crate) fn range<'a>(bytes: &'a [u8], offset: u64, size: u64, what: &'static str) -> Result<&'a [u8]> {
+pub(crate) fn range<'a>(
+    bytes: &'a [u8],
+    offset: u64,
+    size: u64,
+    what: &'static str,
+) -> Result<&'a [u8]> {
     match offset.checked_add(size) {
         Some(end) if end <= bytes.len() as u64 => Ok(&bytes[offset as usize..end as usize]),
         _ => Err(Error::Truncated(what)),

@@ -34,7 +34,13 @@ impl<'a> CodeObject<'a> {
             }
         }
         let target = Target::from_elf_flags(elf.flags(), version, metadata.target)?;
-        Ok(Self { elf, target, version, metadata, by_name: OnceLock::new() })
+        Ok(Self {
+            elf,
+            target,
+            version,
+            metadata,
+            by_name: OnceLock::new(),
+        })
     }
 
     /// Checks the object's ELF structure and returns its target. This is several times quicker than
@@ -68,7 +74,11 @@ impl<'a> CodeObject<'a> {
     /// The kernel whose linkage name is `name`.
     pub fn kernel(&self, name: &str) -> Option<&KernelMetadata> {
         let by_name = self.by_name.get_or_init(|| {
-            self.kernels().iter().enumerate().map(|(index, kernel)| (kernel.name.clone(), index)).collect()
+            self.kernels()
+                .iter()
+                .enumerate()
+                .map(|(index, kernel)| (kernel.name.clone(), index))
+                .collect()
         });
         by_name.get(name).map(|&index| &self.kernels()[index])
     }
@@ -81,7 +91,10 @@ impl<'a> CodeObject<'a> {
 
 fn version_of(elf: &Elf<'_>) -> Result<u8> {
     if elf.machine() != EM_AMDGPU || elf.bytes()[7] != ELFOSABI_AMDGPU_HSA {
-        return Err(Error::malformed("code object", "it is not for amdgcn-amd-amdhsa"));
+        return Err(Error::malformed(
+            "code object",
+            "it is not for amdgcn-amd-amdhsa",
+        ));
     }
     let version = elf.bytes()[8].saturating_add(2);
     if !(3..=6).contains(&version) {

@@ -107,13 +107,23 @@ impl<'a> Elf<'a> {
     /// Reads the file's headers.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         if !bytes.starts_with(b"\x7fELF") {
-            return Err(Error::malformed("ELF file", "it does not start with the ELF magic number"));
+            return Err(Error::malformed(
+                "ELF file",
+                "it does not start with the ELF magic number",
+            ));
         }
         let header = range(bytes, 0, HEADER_SIZE, "the ELF header")?;
         if header[4..6] != [2, 1] {
-            return Err(Error::malformed("ELF file", "it is not 64-bit little-endian"));
+            return Err(Error::malformed(
+                "ELF file",
+                "it is not 64-bit little-endian",
+            ));
         }
-        Ok(Self { bytes, segments: read_segments(bytes)?, sections: read_sections(bytes)? })
+        Ok(Self {
+            bytes,
+            segments: read_segments(bytes)?,
+            sections: read_sections(bytes)?,
+        })
     }
 
     /// The whole file.
@@ -143,13 +153,20 @@ impl<'a> Elf<'a> {
 
     /// The bytes of the first section called `name`.
     pub fn section_data(&self, name: &str) -> Option<&'a [u8]> {
-        self.sections.iter().find(|section| section.name == name).map(|section| section.data)
+        self.sections
+            .iter()
+            .find(|section| section.name == name)
+            .map(|section| section.data)
     }
 
     /// The full symbol table, or the dynamic one if the file is stripped.
     pub fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
         let full = self.symbol_table(SHT_SYMTAB)?;
-        if full.is_empty() { self.dynamic_symbols() } else { Ok(full) }
+        if full.is_empty() {
+            self.dynamic_symbols()
+        } else {
+            Ok(full)
+        }
     }
 
     /// The dynamic symbol table, with the null symbol at index 0.
@@ -159,10 +176,14 @@ impl<'a> Elf<'a> {
 
     /// The RELA relocations that the loader applies.
     pub fn dynamic_relocations(&self) -> Result<Vec<Relocation>> {
-        let tables =
-            self.sections.iter().filter(|table| table.kind == SHT_RELA && table.flags & SHF_ALLOC != 0);
+        let tables = self
+            .sections
+            .iter()
+            .filter(|table| table.kind == SHT_RELA && table.flags & SHF_ALLOC != 0);
         let tables = self.disjoint(tables.map(|table| table.data).collect())?;
-        let records = tables.iter().flat_map(|table| table.chunks_exact(RELOCATION_SIZE));
+        let records = tables
+            .iter()
+            .flat_map(|table| table.chunks_exact(RELOCATION_SIZE));
         let relocations = records.map(|record| Relocation {
             offset: u64_at(record, 0),
             kind: u32_at(record, 8),
@@ -175,9 +196,17 @@ impl<'a> Elf<'a> {
     pub(crate) fn notes(&self) -> Result<Vec<Note<'a>>> {
         const WHAT: &str = "an ELF note";
         let areas = if self.sections.is_empty() {
-            self.segments.iter().filter(|area| area.kind == PT_NOTE).map(|area| area.data).collect()
+            self.segments
+                .iter()
+                .filter(|area| area.kind == PT_NOTE)
+                .map(|area| area.data)
+                .collect()
         } else {
-            self.sections.iter().filter(|area| area.kind == SHT_NOTE).map(|area| area.data).collect()
+            self.sections
+                .iter()
+                .filter(|area| area.kind == SHT_NOTE)
+                .map(|area| area.data)
+                .collect()
         };
         let mut notes = Vec::new();
         for area in self.disjoint(areas)? {
@@ -187,7 +216,11 @@ impl<'a> Elf<'a> {
                 at += 12 + (owner.len() as u64).next_multiple_of(4);
                 let data = range(area, at, u32_at(header, 4).into(), WHAT)?;
                 at += (data.len() as u64).next_multiple_of(4);
-                notes.push(Note { owner, kind: u32_at(header, 8), data });
+                notes.push(Note {
+                    owner,
+                    kind: u32_at(header, 8),
+                    data,
+                });
             }
         }
         Ok(notes)
@@ -223,21 +256,40 @@ impl<'a> Elf<'a> {
 fn read_segments(bytes: &[u8]) -> Result<Vec<Segment<'_>>> {
     let count = u64::from(u16_at(bytes, 56));
     if count != 0 && usize::from(u16_at(bytes, 54)) != SEGMENT_SIZE {
-        return Err(Error::malformed("ELF file", "its program headers have the wrong size"));
+        return Err(Error::malformed(
+            "ELF file",
+            "its program headers have the wrong size",
+        ));
     }
-    let table = range(bytes, u64_at(bytes, 32), count * SEGMENT_SIZE as u64, "the program header table")?;
+    let table = range(
+        bytes,
+        u64_at(bytes, 32),
+        count * SEGMENT_SIZE as u64,
+        "the program header table",
+    )?;
     let mut segments = Vec::new();
     for record in table.chunks_exact(SEGMENT_SIZE) {
         let data = match u64_at(record, 32) {
             0 => &[],
             size => range(bytes, u64_at(record, 8), size, "an ELF segment")?,
         };
-        let (kind, address, memory_size) = (u32_at(record, 0), u64_at(record, 16), u64_at(record, 40));
-        if kind == PT_LOAD && (memory_size < data.len() as u64 || address.checked_add(memory_size).is_none())
+        let (kind, address, memory_size) =
+            (u32_at(record, 0), u64_at(record, 16), u64_at(record, 40));
+        if kind == PT_LOAD
+            && (memory_size < data.len() as u64 || address.checked_add(memory_size).is_none())
         {
-            return Err(Error::malformed("ELF file", "a segment does not fit its place in memory"));
+            return Err(Error::malformed(
+                "ELF file",
+                "a segment does not fit its place in memory",
+            ));
         }
-        segments.push(Segment { kind, flags: u32_at(record, 4), address, memory_size, data });
+        segments.push(Segment {
+            kind,
+            flags: u32_at(record, 4),
+            address,
+            memory_size,
+            data,
+        });
     }
     Ok(segments)
 }
@@ -249,7 +301,10 @@ fn read_sections(bytes: &[u8]) -> Result<Vec<Section<'_>>> {
         return Ok(Vec::new());
     }
     if usize::from(u16_at(bytes, 58)) != SECTION_SIZE {
-        return Err(Error::malformed("ELF file", "its section headers have the wrong size"));
+        return Err(Error::malformed(
+            "ELF file",
+            "its section headers have the wrong size",
+        ));
     }
     // Numbers too large for the file header are kept in the null section.
     let null = range(bytes, offset, SECTION_SIZE as u64, WHAT)?;
@@ -261,7 +316,12 @@ fn read_sections(bytes: &[u8]) -> Result<Vec<Section<'_>>> {
         SHN_XINDEX => u32_at(null, 40),
         index => index.into(),
     };
-    let table = range(bytes, offset, count.saturating_mul(SECTION_SIZE as u64), WHAT)?;
+    let table = range(
+        bytes,
+        offset,
+        count.saturating_mul(SECTION_SIZE as u64),
+        WHAT,
+    )?;
     let mut sections = Vec::new();
     for record in table.chunks_exact(SECTION_SIZE) {
         let (kind, size) = (u32_at(record, 4), u64_at(record, 32));
@@ -270,7 +330,15 @@ fn read_sections(bytes: &[u8]) -> Result<Vec<Section<'_>>> {
             _ => range(bytes, u64_at(record, 24), size, "an ELF section")?,
         };
         let (flags, address, link) = (u64_at(record, 8), u64_at(record, 16), u32_at(record, 40));
-        sections.push(Section { name: "", kind, flags, address, size, data, link });
+        sections.push(Section {
+            name: "",
+            kind,
+            flags,
+            address,
+            size,
+            data,
+            link,
+        });
     }
     if names_index != 0 {
         let mut names = Names::in_section(&sections, names_index, bytes)?;
@@ -289,16 +357,24 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn in_section(sections: &[Section<'a>], index: u32, file: &[u8]) -> Result<Self> {
-        let section =
-            sections.get(index as usize).ok_or(Error::malformed("ELF file", "a string table is missing"))?;
-        Ok(Self { table: section.data, budget: file.len().saturating_mul(16) })
+        let section = sections
+            .get(index as usize)
+            .ok_or(Error::malformed("ELF file", "a string table is missing"))?;
+        Ok(Self {
+            table: section.data,
+            budget: file.len().saturating_mul(16),
+        })
     }
 
     fn get(&mut self, offset: u32) -> Result<&'a str> {
         let tail = self.table.get(offset as usize..).unwrap_or_default();
-        let name = CStr::from_bytes_until_nul(tail).map_err(|_| Error::Truncated("a name in an ELF file"))?;
+        let name = CStr::from_bytes_until_nul(tail)
+            .map_err(|_| Error::Truncated("a name in an ELF file"))?;
         let rest = self.budget.checked_sub(name.count_bytes());
-        self.budget = rest.ok_or(Error::malformed("ELF file", "its names are far longer than the file"))?;
+        self.budget = rest.ok_or(Error::malformed(
+            "ELF file",
+            "its names are far longer than the file",
+        ))?;
         Ok(name.to_str().unwrap_or_default())
     }
 }

@@ -56,14 +56,21 @@ impl Error {
     }
 
     pub(crate) fn unsupported(what: &'static str, found: &dyn fmt::Display) -> Self {
-        Self::Unsupported { what, found: found.to_string() }
+        Self::Unsupported {
+            what,
+            found: found.to_string(),
+        }
     }
 }
 
 /// Passes `size` on if it is at most `limit`.
 pub(crate) fn within(what: &'static str, size: u64, limit: usize) -> Result<usize> {
     let limit = limit as u64;
-    if size > limit { Err(Error::TooLarge { what, size, limit }) } else { Ok(size as usize) }
+    if size > limit {
+        Err(Error::TooLarge { what, size, limit })
+    } else {
+        Ok(size as usize)
+    }
 }
 
 impl fmt::Display for Error {

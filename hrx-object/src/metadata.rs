@@ -135,7 +135,11 @@ fn read_kernel(reader: &mut Reader<'_>) -> Result<KernelMetadata> {
         return Err(reader.malformed("a kernel lacks its name or its symbol"));
     }
     let end = |argument: &Argument| u64::from(argument.offset) + u64::from(argument.size);
-    if kernel.arguments.iter().any(|argument| end(argument) > kernel.kernarg_size.into()) {
+    if kernel
+        .arguments
+        .iter()
+        .any(|argument| end(argument) > kernel.kernarg_size.into())
+    {
         return Err(reader.malformed("an argument lies outside its kernel's argument block"));
     }
     Ok(kernel)
@@ -161,5 +165,10 @@ fn read_argument(reader: &mut Reader<'_>) -> Result<Argument> {
         hidden if hidden.starts_with("hidden_") => ArgumentKind::Hidden(hidden.to_owned()),
         other => ArgumentKind::Other(other.to_owned()),
     };
-    Ok(Argument { name, offset, size, kind })
+    Ok(Argument {
+        name,
+        offset,
+        size,
+        kind,
+    })
 }

@@ -68,7 +68,9 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     pub(crate) fn text(&mut self) -> Result<&'a str> {
         match self.token()? {
-            Token::Text(bytes) => str::from_utf8(bytes).map_err(|_| self.malformed("a string is not UTF-8")),
+            Token::Text(bytes) => {
+                str::from_utf8(bytes).map_err(|_| self.malformed("a string is not UTF-8"))
+            }
             _ => Err(self.malformed("expected a string")),
         }
     }
@@ -118,7 +120,11 @@ impl<'a> Reader<'a> {
             0xd0..=0xd3 => {
                 let width = 1 << (tag - 0xd0);
                 let value = self.number(width)?;
-                if value >> (8 * width - 1) == 0 { Token::Unsigned(value) } else { Token::Other }
+                if value >> (8 * width - 1) == 0 {
+                    Token::Unsigned(value)
+                } else {
+                    Token::Other
+                }
             }
             0xd4..=0xd8 => self.take(1 + (1 << (tag - 0xd4))).map(|_| Token::Other)?,
             0xd9..=0xdb => Token::Text(self.sized(1 << (tag - 0xd9), 0)?),
@@ -134,7 +140,10 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self, width: u64) -> Result<u64> {
-        Ok(self.take(width)?.iter().fold(0, |value, &byte| value << 8 | byte as u64))
+        Ok(self
+            .take(width)?
+            .iter()
+            .fold(0, |value, &byte| value << 8 | byte as u64))
     }
 
     fn take(&mut self, length: u64) -> Result<&'a [u8]> {
@@ -148,7 +157,10 @@ impl<'a> Reader<'a> {
 }
 
 /// Takes the bytes of one value from `source`, and not a byte more.
-pub(crate) fn take_value(source: &mut dyn Iterator<Item = u8>, what: &'static str) -> Result<Vec<u8>> {
+pub(crate) fn take_value(
+    source: &mut dyn Iterator<Item = u8>,
+    what: &'static str,
+) -> Result<Vec<u8>> {
     let (mut bytes, mut token_start, mut pending) = (Vec::new(), 0, 1u64);
     while pending > 0 {
         bytes.push(source.next().ok_or(Error::Truncated(what))?);
@@ -177,7 +189,8 @@ impl Writer {
     }
 
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
-        self.head(text.len(), 0xa0..=0xbf, 0xdb).raw(text.as_bytes())
+        self.head(text.len(), 0xa0..=0xbf, 0xdb)
+            .raw(text.as_bytes())
     }
 
     pub(crate) fn array(&mut self, length: usize) -> &mut Self {

@@ -31,8 +31,18 @@ pub(crate) fn named(name: &str) -> Option<&'static Processor> {
     PROCESSORS.iter().find(|processor| processor.name == name)
 }
 
-const fn row(name: &'static str, machine: u8, features: Features, generic: Option<u8>) -> Processor {
-    Processor { name, machine, features, generic }
+const fn row(
+    name: &'static str,
+    machine: u8,
+    features: Features,
+    generic: Option<u8>,
+) -> Processor {
+    Processor {
+        name,
+        machine,
+        features,
+        generic,
+    }
 }
 
 const GFX9: u8 = 0x51;

@@ -66,11 +66,18 @@ impl Target {
     /// Every target whose code runs on this device, best first.
     pub fn compatible_targets(&self) -> Vec<Target> {
         let mut targets = Vec::new();
-        for processor in [Some(self.processor.clone()), self.family().map(Cow::from)].into_iter().flatten() {
+        for processor in [Some(self.processor.clone()), self.family().map(Cow::from)]
+            .into_iter()
+            .flatten()
+        {
             let has_sramecc = processor::named(&processor).is_none_or(|known| known.has_sramecc());
             for sramecc in [self.sramecc.filter(|_| has_sramecc), None] {
                 for xnack in [self.xnack, None] {
-                    let target = Target { processor: processor.clone(), sramecc, xnack };
+                    let target = Target {
+                        processor: processor.clone(),
+                        sramecc,
+                        xnack,
+                    };
                     if !targets.contains(&target) {
                         targets.push(target);
                     }
@@ -91,21 +98,34 @@ impl Target {
         let processor = match (name_of(flags as u8), stated) {
             (Some(name), _) => Cow::from(name),
             (None, Some(name)) => Cow::from(name.to_owned()),
-            (None, None) => return Err(Error::unsupported("GPU processor number", &(flags & 0xff))),
+            (None, None) => {
+                return Err(Error::unsupported("GPU processor number", &(flags & 0xff)));
+            }
         };
         if version == 3 {
             // One bit for each feature, which cannot tell "off" from "either".
             let on = |bit: u32| (flags & bit != 0).then_some(true);
-            return Ok(Self { processor, sramecc: on(0x200), xnack: on(0x100) });
+            return Ok(Self {
+                processor,
+                sramecc: on(0x200),
+                xnack: on(0x100),
+            });
         }
         // Two bits for each feature: unsupported, either, off, on.
         let setting = |bits: u32| (bits & 2 != 0).then_some(bits & 1 != 0);
-        Ok(Self { processor, sramecc: setting(flags >> 10), xnack: setting(flags >> 8) })
+        Ok(Self {
+            processor,
+            sramecc: setting(flags >> 10),
+            xnack: setting(flags >> 8),
+        })
     }
 }
 
 fn name_of(machine: u8) -> Option<&'static str> {
-    PROCESSORS.iter().find(|processor| processor.machine == machine).map(|processor| processor.name)
+    PROCESSORS
+        .iter()
+        .find(|processor| processor.machine == machine)
+        .map(|processor| processor.name)
 }
 
 impl FromStr for Target {
@@ -114,15 +134,27 @@ impl FromStr for Target {
     fn from_str(id: &str) -> Result<Self> {
         let mut parts = id.strip_prefix(TRIPLE).unwrap_or(id).split(':');
         let name = parts.next().unwrap_or_default();
-        let known = processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.to_owned()))?;
-        let mut target = Self { processor: known.name.into(), sramecc: None, xnack: None };
+        let known =
+            processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.to_owned()))?;
+        let mut target = Self {
+            processor: known.name.into(),
+            sramecc: None,
+            xnack: None,
+        };
         for feature in parts {
             let slot = match feature {
                 "sramecc+" | "sramecc-" if known.has_sramecc() && target.sramecc.is_none() => {
                     &mut target.sramecc
                 }
-                "xnack+" | "xnack-" if known.has_xnack() && target.xnack.is_none() => &mut target.xnack,
-                _ => return Err(Error::BadFeature { processor: known.name, feature: feature.to_owned() }),
+                "xnack+" | "xnack-" if known.has_xnack() && target.xnack.is_none() => {
+                    &mut target.xnack
+                }
+                _ => {
+                    return Err(Error::BadFeature {
+                        processor: known.name,
+                        feature: feature.to_owned(),
+                    });
+                }
             };
             *slot = Some(feature.ends_with('+'));
         }

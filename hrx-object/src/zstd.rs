@@ -34,7 +34,11 @@ pub(crate) fn decompress(frame: &[u8], size: usize) -> Result<Vec<u8>> {
         Some(bytes) => bytes,
         None => decode(frame, size)?,
     };
-    if bytes.len() == size { Ok(bytes) } else { Err(damaged()) }
+    if bytes.len() == size {
+        Ok(bytes)
+    } else {
+        Err(damaged())
+    }
 }
 
 /// The contents of a frame, if all its blocks are raw.
@@ -72,7 +76,10 @@ fn decode(mut frame: &[u8], size: usize) -> Result<Vec<u8>> {
     // The streaming decoder would first fill a window, whose size the frame is free to choose.
     let mut decoder = FrameDecoder::new();
     decoder.init(&mut frame).map_err(|_| damaged())?;
-    match decoder.decode_blocks(&mut frame, BlockDecodingStrategy::UptoBytes(size.saturating_add(1))) {
+    match decoder.decode_blocks(
+        &mut frame,
+        BlockDecodingStrategy::UptoBytes(size.saturating_add(1)),
+    ) {
         Ok(true) => Ok(decoder.collect().unwrap_or_default()),
         _ => Err(damaged()),
     }
@@ -84,5 +91,8 @@ fn decode(_frame: &[u8], _size: usize) -> Result<Vec<u8>> {
 }
 
 fn damaged() -> Error {
-    Error::malformed("zstd frame", "it is damaged, or does not expand to its stated size")
+    Error::malformed(
+        "zstd frame",
+        "it is damaged, or does not expand to its stated size",
+    )
 }

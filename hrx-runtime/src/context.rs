@@ -35,10 +35,19 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(crate) fn new(Description { info, limits, driver }: Description) -> Result<Arc<Self>> {
+    pub(crate) fn new(
+        Description {
+            info,
+            limits,
+            driver,
+        }: Description,
+    ) -> Result<Arc<Self>> {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
         let link = Arc::new(Link::new(driver));
-        let (main, transfers) = (Arc::new(Timeline::create(&link)?), Arc::new(Timeline::create(&link)?));
+        let (main, transfers) = (
+            Arc::new(Timeline::create(&link)?),
+            Arc::new(Timeline::create(&link)?),
+        );
         Ok(Arc::new(Self {
             number: OPENED.fetch_add(1, Ordering::Relaxed),
             info,
@@ -64,26 +73,41 @@ impl Context {
         let timelines = Vec::from_iter(lock(&self.timelines).iter().filter_map(Weak::upgrade));
         let epochs = Vec::from_iter(timelines.iter().map(|timeline| timeline.close()));
         self.link.call(|driver| driver.synchronize())?;
-        timelines.iter().zip(epochs).for_each(|(timeline, epoch)| timeline.complete(epoch));
+        timelines
+            .iter()
+            .zip(epochs)
+            .for_each(|(timeline, epoch)| timeline.complete(epoch));
         Ok(())
     }
 
     /// Holds graphs back, if one of them uses the memory at hand.
     #[inline]
     pub(crate) fn hold_replays(&self, recorded: bool) -> Option<RwLockReadGuard<'_, ()>> {
-        recorded.then(|| self.replay_gate.read().unwrap_or_else(PoisonError::into_inner))
+        recorded.then(|| {
+            self.replay_gate
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+        })
     }
 
     /// Fails unless `owner`, the device of `what`, is this one.
     #[inline]
     pub(crate) fn owns(&self, owner: &Self, what: impl FnOnce() -> String) -> Result<()> {
-        if std::ptr::eq(self, owner) { Ok(()) } else { Err(self.other_device(owner, what())) }
+        if std::ptr::eq(self, owner) {
+            Ok(())
+        } else {
+            Err(self.other_device(owner, what()))
+        }
     }
 
     #[cold]
     fn other_device(&self, owner: &Self, what: String) -> Error {
         let label = |context: &Self| format!("{} #{}", context.info.name, context.number);
-        Error::OtherDevice { what, owner: label(owner), device: label(self) }
+        Error::OtherDevice {
+            what,
+            owner: label(owner),
+            device: label(self),
+        }
     }
 }
 

@@ -44,15 +44,22 @@ impl Device {
             "" if inventory().gpus.is_empty() && inventory().problems.is_empty() => {
                 let emulator = Self::named_emulator("no GPU was found")?;
                 static NOTICE: std::sync::Once = std::sync::Once::new();
-                NOTICE.call_once(|| eprintln!("hrx: no GPU was found, so kernels run on the emulator"));
+                NOTICE.call_once(|| {
+                    eprintln!("hrx: no GPU was found, so kernels run on the emulator")
+                });
                 Ok(emulator)
             }
             "" | "gpu" => Self::gpu(0),
             "emulator" => Self::named_emulator("HRX_DEVICE is `emulator`"),
-            other => match other.strip_prefix("gpu:").and_then(|index| index.parse().ok()) {
+            other => match other
+                .strip_prefix("gpu:")
+                .and_then(|index| index.parse().ok())
+            {
                 Some(index) => Self::gpu(index),
                 None => Err(Error::NoDevice {
-                    reason: format!("HRX_DEVICE is `{other}`; it takes `gpu`, `gpu:N` or `emulator`"),
+                    reason: format!(
+                        "HRX_DEVICE is `{other}`; it takes `gpu`, `gpu:N` or `emulator`"
+                    ),
                 }),
             },
         }
@@ -92,11 +99,17 @@ impl Device {
     /// As [`Self::emulator`], with settings that override the environment's.
     #[cfg(feature = "emulator")]
     pub fn emulator_with(options: crate::EmulatorOptions) -> Result<Self> {
-        Ok(Self::new(Context::new(crate::driver::emulator::open(options)?)?, true))
+        Ok(Self::new(
+            Context::new(crate::driver::emulator::open(options)?)?,
+            true,
+        ))
     }
 
     fn new(context: Arc<Context>, emulated: bool) -> Self {
-        Self { stream: Stream::main(context), emulated }
+        Self {
+            stream: Stream::main(context),
+            emulated,
+        }
     }
 
     /// The usable GPUs, AMD's first.
@@ -107,7 +120,11 @@ impl Device {
         if inventory().gpus.is_empty() && !inventory().problems.is_empty() {
             return Err(no_gpu(0));
         }
-        inventory().gpus.iter().map(|(platform, ordinal)| platform.info(*ordinal)).collect()
+        inventory()
+            .gpus
+            .iter()
+            .map(|(platform, ordinal)| platform.info(*ordinal))
+            .collect()
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {
@@ -178,7 +195,8 @@ impl Device {
 
     /// Waits for all work, then gives the driver back all memory of dropped buffers.
     pub fn trim(&self) -> Result<()> {
-        self.synchronize().and_then(|()| self.context().pool.empty())
+        self.synchronize()
+            .and_then(|()| self.context().pool.empty())
     }
 }
 
@@ -209,7 +227,9 @@ pub unsafe fn open_hip_library(path: &Path, ordinal: usize) -> Result<Device> {
     // SAFETY: the caller's promise.
     let platform = unsafe { discovery::hip_at(path) }?;
     if ordinal >= platform.count()? {
-        return Err(Error::NoDevice { reason: format!("{} finds no GPU {ordinal}", path.display()) });
+        return Err(Error::NoDevice {
+            reason: format!("{} finds no GPU {ordinal}", path.display()),
+        });
     }
     Ok(Device::new(Context::new(platform.open(ordinal)?)?, false))
 }

@@ -74,14 +74,19 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
 }
 
 pub(crate) fn store_all<T: Element>(values: &[T], bytes: &mut [u8]) {
-    for (value, bytes) in values.iter().zip(bytes.chunks_exact_mut(size_of::<T>().max(1))) {
+    for (value, bytes) in values
+        .iter()
+        .zip(bytes.chunks_exact_mut(size_of::<T>().max(1)))
+    {
         value.store(bytes);
     }
 }
 
 pub(crate) fn repair_all<T: Element>(bytes: &mut [u8]) {
     if !T::PLAIN {
-        bytes.chunks_exact_mut(size_of::<T>().max(1)).for_each(T::repair);
+        bytes
+            .chunks_exact_mut(size_of::<T>().max(1))
+            .for_each(T::repair);
     }
 }
 

@@ -18,13 +18,22 @@ pub enum Error {
     DeviceLost { cause: String },
     /// The driver refused `call` with the status `code`.
     #[non_exhaustive]
-    Driver { call: &'static str, code: i32, description: String },
+    Driver {
+        call: &'static str,
+        code: i32,
+        description: String,
+    },
     /// There is no room for an allocation of `bytes`.
     #[non_exhaustive]
     OutOfMemory { bytes: u128 },
     /// The program holds `kernel` for the targets `embedded`, and none of them runs on `device`.
     #[non_exhaustive]
-    NoCodeObject { kernel: String, device: String, embedded: Vec<String>, advice: String },
+    NoCodeObject {
+        kernel: String,
+        device: String,
+        embedded: Vec<String>,
+        advice: String,
+    },
     /// Device code could not be found, read or loaded.
     #[non_exhaustive]
     InvalidCode { reason: String },
@@ -33,40 +42,90 @@ pub enum Error {
     InvalidContract { kernel: String, reason: String },
     /// `argument` has `actual` elements, where the contract's `extent` comes to `needed`.
     #[non_exhaustive]
-    BufferTooShort { kernel: String, argument: String, actual: usize, extent: String, needed: i128 },
+    BufferTooShort {
+        kernel: String,
+        argument: String,
+        actual: usize,
+        extent: String,
+        needed: i128,
+    },
     /// `argument` is aligned to `actual` bytes only.
     #[non_exhaustive]
-    Misaligned { kernel: String, argument: String, actual: usize, needed: usize },
+    Misaligned {
+        kernel: String,
+        argument: String,
+        actual: usize,
+        needed: usize,
+    },
     /// `what` belongs to the device `owner`, and was used on `device`.
     #[non_exhaustive]
-    OtherDevice { what: String, owner: String, device: String },
+    OtherDevice {
+        what: String,
+        owner: String,
+        device: String,
+    },
     /// The number of arguments is not the contract's.
     #[non_exhaustive]
-    ArgumentCount { kernel: String, actual: usize, needed: usize },
+    ArgumentCount {
+        kernel: String,
+        actual: usize,
+        needed: usize,
+    },
     /// The kind or type of `argument` is not the contract's.
     #[non_exhaustive]
-    ArgumentType { kernel: String, argument: String, actual: String, needed: String },
+    ArgumentType {
+        kernel: String,
+        argument: String,
+        actual: String,
+        needed: String,
+    },
     /// The kernel writes to `written`, which overlaps `other`.
     #[non_exhaustive]
-    Aliased { kernel: String, written: String, other: String },
+    Aliased {
+        kernel: String,
+        written: String,
+        other: String,
+    },
     /// `condition`, from `hrx::require`, is false for the `values` of the arguments that it names.
     #[non_exhaustive]
-    Requirement { kernel: String, condition: String, values: String },
+    Requirement {
+        kernel: String,
+        condition: String,
+        values: String,
+    },
     /// `expression` is negative, overflows or divides by zero for these `values`.
     #[non_exhaustive]
-    Arithmetic { kernel: String, expression: String, values: String },
+    Arithmetic {
+        kernel: String,
+        expression: String,
+        values: String,
+    },
     /// The grid's `quantity` is `actual`, which the device or the kernel does not allow.
     #[non_exhaustive]
-    Geometry { kernel: String, quantity: String, actual: String, allowed: String },
+    Geometry {
+        kernel: String,
+        quantity: String,
+        actual: String,
+        allowed: String,
+    },
     /// The two sides of a copy have different numbers of elements.
     #[non_exhaustive]
     LengthMismatch { destination: usize, source: usize },
     /// The range `start..end` does not lie within `len` elements.
     #[non_exhaustive]
-    OutOfRange { start: usize, end: usize, len: usize },
+    OutOfRange {
+        start: usize,
+        end: usize,
+        len: usize,
+    },
     /// A slice of `bytes` at an address aligned to `aligned` cannot be seen as elements of this layout.
     #[non_exhaustive]
-    Cast { bytes: usize, aligned: usize, element_size: usize, element_align: usize },
+    Cast {
+        bytes: usize,
+        aligned: usize,
+        element_size: usize,
+        element_align: usize,
+    },
     /// The call cannot do what it was asked.
     #[non_exhaustive]
     Unsupported { reason: String },
@@ -75,58 +134,146 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoDevice { reason } | Self::InvalidCode { reason } | Self::Unsupported { reason } => {
-                f.write_str(reason)
-            }
+            Self::NoDevice { reason }
+            | Self::InvalidCode { reason }
+            | Self::Unsupported { reason } => f.write_str(reason),
             Self::DeviceLost { cause } => write!(f, "{cause}; the device is lost"),
-            Self::Driver { call, code, description } => write!(f, "{call} failed: {description} ({code})"),
+            Self::Driver {
+                call,
+                code,
+                description,
+            } => write!(f, "{call} failed: {description} ({code})"),
             Self::OutOfMemory { bytes } => {
                 write!(f, "out of memory: the device has no room for {bytes} bytes")
             }
-            Self::NoCodeObject { kernel, device, embedded, advice } => write!(
+            Self::NoCodeObject {
+                kernel,
+                device,
+                embedded,
+                advice,
+            } => write!(
                 f,
                 "{kernel}: the device is {device}, but this program was built for {}; {advice}",
                 embedded.join(", ")
             ),
-            Self::InvalidContract { kernel, reason } => write!(f, "{kernel}: invalid contract: {reason}"),
-            Self::BufferTooShort { kernel, argument, actual, extent, needed } => {
-                write!(f, "{kernel}: `{argument}` has {actual} elements, but the kernel needs {extent}")?;
-                if *extent == needed.to_string() { Ok(()) } else { write!(f, " = {needed}") }
+            Self::InvalidContract { kernel, reason } => {
+                write!(f, "{kernel}: invalid contract: {reason}")
             }
-            Self::Misaligned { kernel, argument, actual, needed } => {
+            Self::BufferTooShort {
+                kernel,
+                argument,
+                actual,
+                extent,
+                needed,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: `{argument}` has {actual} elements, but the kernel needs {extent}"
+                )?;
+                if *extent == needed.to_string() {
+                    Ok(())
+                } else {
+                    write!(f, " = {needed}")
+                }
+            }
+            Self::Misaligned {
+                kernel,
+                argument,
+                actual,
+                needed,
+            } => {
                 write!(
                     f,
                     "{kernel}: `{argument}` is aligned to {actual} bytes, but the kernel needs {needed}"
                 )
             }
-            Self::OtherDevice { what, owner, device } => {
-                write!(f, "{what} belongs to another device, {owner}, and cannot be used on {device}")
+            Self::OtherDevice {
+                what,
+                owner,
+                device,
+            } => {
+                write!(
+                    f,
+                    "{what} belongs to another device, {owner}, and cannot be used on {device}"
+                )
             }
-            Self::ArgumentCount { kernel, actual, needed } => {
-                write!(f, "{kernel}: got {actual} arguments, but the kernel takes {needed}")
+            Self::ArgumentCount {
+                kernel,
+                actual,
+                needed,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: got {actual} arguments, but the kernel takes {needed}"
+                )
             }
-            Self::ArgumentType { kernel, argument, actual, needed } => {
-                write!(f, "{kernel}: `{argument}` is {actual}, but the kernel takes {needed}")
+            Self::ArgumentType {
+                kernel,
+                argument,
+                actual,
+                needed,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: `{argument}` is {actual}, but the kernel takes {needed}"
+                )
             }
-            Self::Aliased { kernel, written, other } => {
-                write!(f, "{kernel}: the kernel writes to `{written}`, which overlaps `{other}`")
+            Self::Aliased {
+                kernel,
+                written,
+                other,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: the kernel writes to `{written}`, which overlaps `{other}`"
+                )
             }
-            Self::Requirement { kernel, condition, values } => {
+            Self::Requirement {
+                kernel,
+                condition,
+                values,
+            } => {
                 write!(f, "{kernel}: the kernel requires {condition}, but {values}")
             }
-            Self::Arithmetic { kernel, expression, values } => {
-                write!(f, "{kernel}: {expression} is negative, overflows or divides by zero for {values}")
+            Self::Arithmetic {
+                kernel,
+                expression,
+                values,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: {expression} is negative, overflows or divides by zero for {values}"
+                )
             }
-            Self::Geometry { kernel, quantity, actual, allowed } => {
+            Self::Geometry {
+                kernel,
+                quantity,
+                actual,
+                allowed,
+            } => {
                 write!(f, "{kernel}: the {quantity} is {actual}, but {allowed}")
             }
-            Self::LengthMismatch { destination, source } => {
-                write!(f, "cannot copy {source} elements into a slice of {destination}")
+            Self::LengthMismatch {
+                destination,
+                source,
+            } => {
+                write!(
+                    f,
+                    "cannot copy {source} elements into a slice of {destination}"
+                )
             }
             Self::OutOfRange { start, end, len } => {
-                write!(f, "the range {start}..{end} is outside a slice of {len} elements")
+                write!(
+                    f,
+                    "the range {start}..{end} is outside a slice of {len} elements"
+                )
             }
-            Self::Cast { bytes, aligned, element_size, element_align } => write!(
+            Self::Cast {
+                bytes,
+                aligned,
+                element_size,
+                element_align,
+            } => write!(
                 f,
                 "cannot cast {bytes} bytes, aligned to {aligned}, to elements of {element_size} bytes, \
                  aligned to {element_align}"
@@ -146,6 +293,8 @@ impl std::error::Error for Error {}
 
 impl From<hrx_object::Error> for Error {
     fn from(error: hrx_object::Error) -> Self {
-        Self::InvalidCode { reason: error.to_string() }
+        Self::InvalidCode {
+            reason: error.to_string(),
+        }
     }
 }

@@ -53,14 +53,19 @@ impl Event {
 
     /// Waits for the work before the event, and returns a kernel's fault.
     pub fn wait(&self) -> Result<()> {
-        self.0.marker.wait().map(|()| self.0.timeline.complete(self.0.epoch))
+        self.0
+            .marker
+            .wait()
+            .map(|()| self.0.timeline.complete(self.0.epoch))
     }
 
     /// As [`Self::wait`], but returns `false` after `timeout`.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
         let start = Instant::now();
         while !self.is_done()? {
-            let Some(left) = timeout.checked_sub(start.elapsed()) else { return Ok(false) };
+            let Some(left) = timeout.checked_sub(start.elapsed()) else {
+                return Ok(false);
+            };
             thread::sleep(pause(start).min(left));
         }
         Ok(true)
@@ -69,7 +74,8 @@ impl Event {
     /// Waits for both events, and returns the device's time from `start` to this one: zero if `start`
     /// came later. On the emulator it is the CPU's time, and says nothing of a GPU.
     pub fn elapsed_since(&self, start: &Self) -> Result<Duration> {
-        self.context().owns(start.context(), || "the earlier event".into())?;
+        self.context()
+            .owns(start.context(), || "the earlier event".into())?;
         start.wait()?;
         self.wait()?;
         let milliseconds = self.marker().milliseconds_since(start.marker())?;
@@ -104,7 +110,9 @@ static WATCHED: Mutex<Option<Vec<Weak<Point>>>> = Mutex::new(None);
 fn watch(point: &Arc<Point>) -> Result<()> {
     let mut watched = lock(&WATCHED);
     if watched.is_none() {
-        let started = thread::Builder::new().name("hrx events".into()).spawn(wake_tasks);
+        let started = thread::Builder::new()
+            .name("hrx events".into())
+            .spawn(wake_tasks);
         started.map_err(|error| Error::Unsupported {
             reason: format!("cannot start a thread to await: {error}"),
         })?;
@@ -125,7 +133,9 @@ fn wake_tasks() {
             }
         }
         pending.retain(|point| {
-            let Some(point) = point.upgrade() else { return false };
+            let Some(point) = point.upgrade() else {
+                return false;
+            };
             if point.marker.is_reached() == Ok(false) {
                 return true;
             }

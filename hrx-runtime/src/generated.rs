@@ -12,7 +12,9 @@ pub mod halves {
 
 /// `text`, which has `N` bytes.
 pub const fn bytes<const N: usize>(text: &'static str) -> &'static [u8; N] {
-    text.as_bytes().first_chunk().expect("the build counted the bytes")
+    text.as_bytes()
+        .first_chunk()
+        .expect("the build counted the bytes")
 }
 
 /// The value whose bytes are all zero. `Default` stops at arrays of 32.
@@ -21,7 +23,10 @@ pub fn zeroed<T: Element>() -> T {
     // SAFETY: every byte is written first, padding too, and `repair` makes any bytes a valid value.
     unsafe {
         value.as_mut_ptr().write_bytes(0, 1);
-        T::repair(std::slice::from_raw_parts_mut(value.as_mut_ptr().cast(), size_of::<T>()));
+        T::repair(std::slice::from_raw_parts_mut(
+            value.as_mut_ptr().cast(),
+            size_of::<T>(),
+        ));
         value.assume_init()
     }
 }

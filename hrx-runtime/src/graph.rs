@@ -28,7 +28,10 @@ struct Recorded {
 
 impl Recorder {
     pub(crate) fn new(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), launches: RefCell::default() }
+        Self {
+            context: context.clone(),
+            launches: RefCell::default(),
+        }
     }
 
     pub(crate) fn push(
@@ -38,7 +41,10 @@ impl Recorder {
         memory: Vec<(Arc<Allocation>, Intent)>,
     ) -> Result<()> {
         // A replay could not know that the host holds a reference into it.
-        if memory.iter().any(|(allocation, _)| allocation.is_host_visible()) {
+        if memory
+            .iter()
+            .any(|(allocation, _)| allocation.is_host_visible())
+        {
             let kernel = &function.plan.contract.name;
             return Err(Error::Unsupported {
                 reason: format!(
@@ -47,10 +53,17 @@ impl Recorder {
                 ),
             });
         }
-        memory.iter().for_each(|(allocation, _)| allocation.mark_recorded());
+        memory
+            .iter()
+            .for_each(|(allocation, _)| allocation.mark_recorded());
         let (packed, spans) = (launch.packed.to_vec(), (launch.spans)());
-        let recorded =
-            Recorded { function: function.clone(), geometry: launch.geometry, packed, spans, memory };
+        let recorded = Recorded {
+            function: function.clone(),
+            geometry: launch.geometry,
+            packed,
+            spans,
+            memory,
+        };
         self.launches.borrow_mut().push(recorded);
         Ok(())
     }
@@ -67,11 +80,21 @@ impl Recorder {
         }));
         context.library.collect();
         // SAFETY: each launch passed its checks, and the graph keeps its code and memory.
-        let handle = context.link.call(|driver| unsafe { driver.create_graph(&launches) })?;
+        let handle = context
+            .link
+            .call(|driver| unsafe { driver.create_graph(&launches) })?;
         let modules = Vec::from_iter(recorded.iter().map(|launch| launch.function.module.clone()));
         let executable = Retained::new(&context.link, Resource::Graph(handle), Box::new(modules));
-        let memory = recorded.iter().flat_map(|launch| launch.memory.iter().cloned()).collect();
-        Ok(Graph { handle, executable: Arc::new(executable), memory, context })
+        let memory = recorded
+            .iter()
+            .flat_map(|launch| launch.memory.iter().cloned())
+            .collect();
+        Ok(Graph {
+            handle,
+            executable: Arc::new(executable),
+            memory,
+            context,
+        })
     }
 }
 
@@ -90,11 +113,20 @@ impl Graph {
     /// Queues the launches on a device or a stream.
     pub fn replay(&self, on: &impl Queue) -> Result<()> {
         let Destination::Stream(stream) = on.destination() else {
-            return Err(Error::Unsupported { reason: "a graph cannot be replayed into a recording".into() });
+            return Err(Error::Unsupported {
+                reason: "a graph cannot be replayed into a recording".into(),
+            });
         };
         stream.context.owns(&self.context, || "the graph".into())?;
-        let _alone = self.context.replay_gate.write().unwrap_or_else(PoisonError::into_inner);
-        let memory = self.memory.iter().map(|(allocation, intent)| (allocation.usage(), *intent));
+        let _alone = self
+            .context
+            .replay_gate
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
+        let memory = self
+            .memory
+            .iter()
+            .map(|(allocation, intent)| (allocation.usage(), *intent));
         // A driver runs one replay of a graph at a time.
         let uses = memory.chain([(&self.executable.usage, Intent::Write)]);
         // SAFETY: the launches passed their checks, and their code and memory are held until they end.
@@ -118,6 +150,8 @@ impl fmt::Debug for Graph {
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("launches", &self.launches.borrow().len()).finish()
+        f.debug_struct("Recorder")
+            .field("launches", &self.launches.borrow().len())
+            .finish()
     }
 }

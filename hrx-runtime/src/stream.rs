@@ -33,12 +33,20 @@ impl Drop for Seal {
 
 impl Stream {
     pub(crate) fn main(context: Arc<Context>) -> Self {
-        Self { _seal: None, timeline: context.main.clone(), context }
+        Self {
+            _seal: None,
+            timeline: context.main.clone(),
+            context,
+        }
     }
 
     pub(crate) fn create(context: &Arc<Context>) -> Result<Self> {
         let timeline = context.adopt(Timeline::create(&context.link)?);
-        Ok(Self { _seal: None, timeline, context: context.clone() })
+        Ok(Self {
+            _seal: None,
+            timeline,
+            context: context.clone(),
+        })
     }
 
     /// Borrows a `hipStream_t` or `CUstream` that other code owns.
@@ -48,8 +56,13 @@ impl Stream {
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Self {
         let context = device.context().clone();
         // SAFETY: the caller's promise, and the seal.
-        let timeline = context.adopt(unsafe { Timeline::borrow(&context.link, Handle(raw as usize)) });
-        Self { _seal: Some(Arc::new(Seal(timeline.clone()))), timeline, context }
+        let timeline =
+            context.adopt(unsafe { Timeline::borrow(&context.link, Handle(raw as usize)) });
+        Self {
+            _seal: Some(Arc::new(Seal(timeline.clone()))),
+            timeline,
+            context,
+        }
     }
 
     /// The `hipStream_t` or `CUstream`, valid while this handle lives. hrx does not know which buffers
@@ -59,9 +72,16 @@ impl Stream {
     }
 
     /// Queues a copy. Either side may be a device, pinned or mapped buffer of this device.
-    pub fn copy<T: Element>(&self, destination: &mut DeviceSlice<T>, source: &DeviceSlice<T>) -> Result<()> {
+    pub fn copy<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        source: &DeviceSlice<T>,
+    ) -> Result<()> {
         if destination.len() != source.len() {
-            return Err(Error::LengthMismatch { destination: destination.len(), source: source.len() });
+            return Err(Error::LengthMismatch {
+                destination: destination.len(),
+                source: source.len(),
+            });
         }
         destination.region().copy(self, source.region())
     }
@@ -98,6 +118,8 @@ impl Stream {
 
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream").field("device", &self.context.info.name).finish_non_exhaustive()
+        f.debug_struct("Stream")
+            .field("device", &self.context.info.name)
+            .finish_non_exhaustive()
     }
 }

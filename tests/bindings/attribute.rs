@@ -17,7 +17,13 @@ pub(crate) fn scale(a: f32, #[len(n)] y: &mut [f32], n: u32) {
 fn a_body_is_the_kernel() {
     let device = device();
     let mut y = device.upload(&[1.0; 300]).unwrap();
-    Scale { a: 3.0, y: &mut y, n: 299 }.launch(&device).unwrap();
+    Scale {
+        a: 3.0,
+        y: &mut y,
+        n: 299,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(y.to_vec().unwrap()[297..], [3.0, 3.0, 1.0]);
 }
 
@@ -33,14 +39,33 @@ fn a_declaration_binds_a_kernel_of_a_file() {
     let device = device();
     let (input, mut output) = (device.upload(&[1, 2]).unwrap(), device.zeros(2).unwrap());
     // SAFETY: it keeps to n.
-    unsafe { Offset { input: &input, output: &mut output, n: 2 }.launch_with(&device, Grid::groups(1)) }
-        .unwrap();
+    unsafe {
+        Offset {
+            input: &input,
+            output: &mut output,
+            n: 2,
+        }
+        .launch_with(&device, Grid::groups(1))
+    }
+    .unwrap();
     assert_eq!(output.to_vec().unwrap(), [3, 4]);
 
     let mut values = device.upload(&[1.0; 40]).unwrap();
-    Negate { values: &mut values, count: 40 }.launch(&device).unwrap();
+    Negate {
+        values: &mut values,
+        count: 40,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(values.to_vec().unwrap(), [-1.0; 40]);
-    assert!(Negate { values: &mut values, count: 41 }.launch(&device).is_err());
+    assert!(
+        Negate {
+            values: &mut values,
+            count: 41
+        }
+        .launch(&device)
+        .is_err()
+    );
 }
 
 #[hrx::kernel(compiler = "clang", workgroup = [4, 2], items = [width, height], require = width > 0, unsafe(trusted))]
@@ -60,25 +85,60 @@ fn shade(
 #[test]
 fn vectors_options_and_two_axes() {
     let device = device();
-    let (mut pixels, tint) = (device.zeros(16).unwrap(), device.upload(&[f16::ONE]).unwrap());
-    Shade { pixels: &mut pixels, tint: Some(&tint), width: 5, height: 3 }.launch(&device).unwrap();
+    let (mut pixels, tint) = (
+        device.zeros(16).unwrap(),
+        device.upload(&[f16::ONE]).unwrap(),
+    );
+    Shade {
+        pixels: &mut pixels,
+        tint: Some(&tint),
+        width: 5,
+        height: 3,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(pixels.to_vec().unwrap()[14], Align16([4.0, 2.0, 1.0, 1.0]));
-    assert_eq!(Shade::contract().parameters[0].buffer.as_ref().unwrap().access, hrx::Access::Write);
-    let misaligned =
-        Shade { pixels: &mut pixels.slice_mut(1..), tint: None, width: 1, height: 1 }.launch(&device);
-    assert!(matches!(misaligned, Err(hrx::Error::Misaligned { needed: 32, .. })));
+    assert_eq!(
+        Shade::contract().parameters[0]
+            .buffer
+            .as_ref()
+            .unwrap()
+            .access,
+        hrx::Access::Write
+    );
+    let misaligned = Shade {
+        pixels: &mut pixels.slice_mut(1..),
+        tint: None,
+        width: 1,
+        height: 1,
+    }
+    .launch(&device);
+    assert!(matches!(
+        misaligned,
+        Err(hrx::Error::Misaligned { needed: 32, .. })
+    ));
 }
 
 #[test]
 fn a_headers_struct_is_generated() {
     mod generated {
-        #[hrx::kernel(header = "tests/bindings/kernels/affine.h", workgroup = 1, groups = 1, unsafe(trusted))]
+        #[hrx::kernel(
+            header = "tests/bindings/kernels/affine.h",
+            workgroup = 1,
+            groups = 1,
+            unsafe(trusted)
+        )]
         pub(super) fn mirror(#[len(1)] map: &mut [Affine]) {
             "map->scale = -map->scale;"
         }
     }
     let device = device();
-    let mut map = device.upload(&[generated::Affine { scale: 1.0, shift: 2.0 }]).unwrap();
+    let mut map = device
+        .upload(&[generated::Affine {
+            scale: 1.0,
+            shift: 2.0,
+        }])
+        .unwrap();
     generated::Mirror { map: &mut map }.launch(&device).unwrap();
     assert_eq!(map.to_vec().unwrap()[0].scale, -1.0);
 }
@@ -105,6 +165,14 @@ fn apply(map: Affine, #[len(1)] value: &mut [f32]) {
 fn a_rust_type_of_the_same_name_is_used() {
     let device = device();
     let mut value = device.upload(&[2.0]).unwrap();
-    Apply { map: Affine { scale: 3.0, shift: 1.0 }, value: &mut value }.launch(&device).unwrap();
+    Apply {
+        map: Affine {
+            scale: 3.0,
+            shift: 1.0,
+        },
+        value: &mut value,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(value.to_vec().unwrap(), [7.0]);
 }

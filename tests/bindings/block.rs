@@ -29,27 +29,51 @@ kernel! {
 fn a_fixed_grid_gives_every_value() {
     let device = device();
     let mut output = device.zeros(16384).unwrap();
-    Scrambled { output: &mut output }.launch(&device).unwrap();
-    assert_eq!(output.to_vec().unwrap(), (0..16384).map(|i| i ^ 0x61).collect::<Vec<_>>());
+    Scrambled {
+        output: &mut output,
+    }
+    .launch(&device)
+    .unwrap();
+    assert_eq!(
+        output.to_vec().unwrap(),
+        (0..16384).map(|i| i ^ 0x61).collect::<Vec<_>>()
+    );
     Nothing.launch(&device).unwrap();
     device.synchronize().unwrap();
 }
 
 #[test]
 fn llvm_calls_the_object_gfx1151_and_the_symbol_is_not_mangled() {
-    let Some(readelf) = tool("llvm-readelf") else { return };
+    let Some(readelf) = tool("llvm-readelf") else {
+        return;
+    };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, Scrambled::code_object("gfx1151").unwrap()).unwrap();
-    let listing = run(Command::new(readelf).args(["-h", "--dyn-syms"]).arg(file.path()));
-    assert!(listing.contains("gfx1151") && listing.contains(" scrambled.kd"), "{listing}");
-    assert_eq!((Scrambled::NAME, Scrambled::code_object("gfx900")), ("scrambled", None));
+    let listing = run(Command::new(readelf)
+        .args(["-h", "--dyn-syms"])
+        .arg(file.path()));
+    assert!(
+        listing.contains("gfx1151") && listing.contains(" scrambled.kd"),
+        "{listing}"
+    );
+    assert_eq!(
+        (Scrambled::NAME, Scrambled::code_object("gfx900")),
+        ("scrambled", None)
+    );
 }
 
 #[test]
 fn a_short_buffer_is_refused() {
     let device = device();
-    let error = Scrambled { output: &mut device.zeros(100).unwrap() }.launch(&device).unwrap_err();
-    assert_eq!(error.to_string(), "scrambled: `output` has 100 elements, but the kernel needs 16384");
+    let error = Scrambled {
+        output: &mut device.zeros(100).unwrap(),
+    }
+    .launch(&device)
+    .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "scrambled: `output` has 100 elements, but the kernel needs 16384"
+    );
 }
 
 #[test]
@@ -77,14 +101,30 @@ fn a_file_takes_options_and_hip_spellings() {
     let mut values = device.upload(&[1.0, -2.0]).unwrap();
     // SAFETY: both kernels keep to their counts.
     unsafe {
-        Offset { input: &input, output: &mut output, n: 3 }.launch(&device).unwrap();
+        Offset {
+            input: &input,
+            output: &mut output,
+            n: 3,
+        }
+        .launch(&device)
+        .unwrap();
         let mut negate = |size: u32| {
-            Negate { values: &mut values, count: 2 }.launch_with(&device, Grid::groups(1).workgroup(size))
+            Negate {
+                values: &mut values,
+                count: 2,
+            }
+            .launch_with(&device, Grid::groups(1).workgroup(size))
         };
         negate(128).unwrap();
-        assert!(matches!(negate(256), Err(hrx::Error::Geometry { .. })), "__launch_bounds__ is checked");
+        assert!(
+            matches!(negate(256), Err(hrx::Error::Geometry { .. })),
+            "__launch_bounds__ is checked"
+        );
     }
-    assert_eq!((output.to_vec().unwrap(), values.to_vec().unwrap()), (vec![11, 12, 13], vec![-1.0, 2.0]));
+    assert_eq!(
+        (output.to_vec().unwrap(), values.to_vec().unwrap()),
+        (vec![11, 12, 13], vec![-1.0, 2.0])
+    );
 }
 
 #[test]
@@ -95,7 +135,13 @@ fn one_buffer_is_input_and_output_through_an_unsafe_view() {
     // SAFETY: each work-item reads and writes only its own element.
     unsafe {
         let (input, mut output) = values.in_place();
-        Offset { input: &input, output: &mut output, n: 3 }.launch(&device).unwrap();
+        Offset {
+            input: &input,
+            output: &mut output,
+            n: 3,
+        }
+        .launch(&device)
+        .unwrap();
     }
     assert_eq!(values.to_vec().unwrap(), [2, 3, 4]);
 }
@@ -145,7 +191,15 @@ fn keywords_unnamed_parameters_options_and_requirements() {
     let device = device();
     let (mut out, seven) = (device.zeros(2).unwrap(), device.upload(&[7]).unwrap());
     let mut launch = |r#in, n| {
-        Keywords { r#ref: &mut out, r#in, r#type: 10, arg3: 0, self_: 1, n }.launch(&device)?;
+        Keywords {
+            r#ref: &mut out,
+            r#in,
+            r#type: 10,
+            arg3: 0,
+            self_: 1,
+            n,
+        }
+        .launch(&device)?;
         out.to_vec()
     };
     assert_eq!(launch(Some(&seven), 8).unwrap(), [71, 71]);

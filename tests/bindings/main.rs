@@ -11,6 +11,10 @@ mod targets;
 mod variants;
 
 fn device() -> hrx::Device {
-    if std::env::var_os("HRX_DEVICE").is_some() { hrx::Device::open() } else { hrx::Device::emulator() }
-        .unwrap()
+    if std::env::var_os("HRX_DEVICE").is_some() {
+        hrx::Device::open()
+    } else {
+        hrx::Device::emulator()
+    }
+    .unwrap()
 }

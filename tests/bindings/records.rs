@@ -48,11 +48,18 @@ kernel! {
     }
 }
 
-const SQUARE: Shape = Shape { kind: Kind::square, centre: Point { x: 1.0, y: 2.0 }, size: 3.0 };
+const SQUARE: Shape = Shape {
+    kind: Kind::square,
+    centre: Point { x: 1.0, y: 2.0 },
+    size: 3.0,
+};
 
 #[test]
 fn nested_padded_and_aligned_structs_cross_both_ways() {
-    assert_eq!((size_of::<Shape>(), size_of::<Scene>(), align_of::<Scene>()), (24, 128, 32));
+    assert_eq!(
+        (size_of::<Shape>(), size_of::<Scene>(), align_of::<Scene>()),
+        (24, 128, 32)
+    );
     let scene = Scene {
         visible: true,
         shapes: [SQUARE; 3],
@@ -62,20 +69,42 @@ fn nested_padded_and_aligned_structs_cross_both_ways() {
     };
     let device = device();
     let (mut next, mut last) = (device.zeros(1).unwrap(), device.zeros(1).unwrap());
-    Advance { step: 5, scene, next: &mut next, last: &mut last }.launch(&device).unwrap();
-    let mut expected = Scene { total: (1 << 40) + 7, side: Side::right, ..scene };
+    Advance {
+        step: 5,
+        scene,
+        next: &mut next,
+        last: &mut last,
+    }
+    .launch(&device)
+    .unwrap();
+    let mut expected = Scene {
+        total: (1 << 40) + 7,
+        side: Side::right,
+        ..scene
+    };
     expected.shapes[1].centre.y = 7.0;
-    assert_eq!((next.to_vec().unwrap(), last.to_vec().unwrap()), (vec![expected], vec![SQUARE]));
+    assert_eq!(
+        (next.to_vec().unwrap(), last.to_vec().unwrap()),
+        (vec![expected], vec![SQUARE])
+    );
 }
 
 #[test]
 fn no_bytes_make_an_invalid_bool_or_enum() {
     let device = device();
     let (mut scene, mut flag) = (device.zeros(1).unwrap(), device.zeros(1).unwrap());
-    Scribble { scene: &mut scene, flag: &mut flag }.launch(&device).unwrap();
+    Scribble {
+        scene: &mut scene,
+        flag: &mut flag,
+    }
+    .launch(&device)
+    .unwrap();
     let (scene, flag) = (scene.to_vec().unwrap()[0], flag.to_vec().unwrap()[0]);
     assert_eq!([u8::from(scene.visible), u8::from(flag)], [1, 1]);
-    assert_eq!(format!("{:?} {:?}", scene.shapes[0].kind, Kind::circle), "Kind(66) circle");
+    assert_eq!(
+        format!("{:?} {:?}", scene.shapes[0].kind, Kind::circle),
+        "Kind(66) circle"
+    );
 }
 
 mod second_block {
@@ -95,7 +124,12 @@ mod second_block {
     fn two_blocks_share_a_headers_struct() {
         let device = device();
         let mut out = device.zeros(1).unwrap();
-        Area { shape: SQUARE, out: &mut out }.launch(&device).unwrap();
+        Area {
+            shape: SQUARE,
+            out: &mut out,
+        }
+        .launch(&device)
+        .unwrap();
         assert_eq!(out.to_vec().unwrap(), [9.0]);
     }
 }
@@ -117,9 +151,24 @@ fn a_users_own_type_is_bound() {
         void fall([[hrx::len(1)]] Particle* particle) { particle->position[1] -= 1; particle->alive = false; }
     }
     let device = device();
-    let mut particle = device.upload(&[Mine { alive: true, position: [1.0, 1.0] }]).unwrap();
-    Fall { particle: &mut particle }.launch(&device).unwrap();
-    assert_eq!(particle.to_vec().unwrap(), [Mine { alive: false, position: [1.0, 0.0] }]);
+    let mut particle = device
+        .upload(&[Mine {
+            alive: true,
+            position: [1.0, 1.0],
+        }])
+        .unwrap();
+    Fall {
+        particle: &mut particle,
+    }
+    .launch(&device)
+    .unwrap();
+    assert_eq!(
+        particle.to_vec().unwrap(),
+        [Mine {
+            alive: false,
+            position: [1.0, 0.0]
+        }]
+    );
 }
 
 #[test]
@@ -137,8 +186,17 @@ fn packed_structs_and_templates_cross() {
     }
     let device = device();
     let mut out = device.zeros(1).unwrap();
-    let (header, row) = (Header { tag: 1, length: 10 }, RowI16x3 { values: [0, 0, 4] });
-    Weigh { header, row, out: &mut out }.launch(&device).unwrap();
+    let (header, row) = (
+        Header { tag: 1, length: 10 },
+        RowI16x3 { values: [0, 0, 4] },
+    );
+    Weigh {
+        header,
+        row,
+        out: &mut out,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!((size_of::<Header>(), out.to_vec().unwrap()), (5, vec![41]));
 }
 
@@ -152,8 +210,28 @@ fn a_packed_member_and_an_enum_over_bool_cross() {
         [[loom::kernel, loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
         void turn([[hrx::len(2)]] Cell* cells, Switch to) { cells[1].state = to, cells[1].count += 7; }
     }
-    let (device, cell) = (device(), Cell { state: Switch::off, count: 1 << 24 });
+    let (device, cell) = (
+        device(),
+        Cell {
+            state: Switch::off,
+            count: 1 << 24,
+        },
+    );
     let mut cells = device.upload(&[cell; 2]).unwrap();
-    Turn { cells: &mut cells, to: Switch::on }.launch(&device).unwrap();
-    assert_eq!(cells.to_vec().unwrap(), [cell, Cell { state: Switch(true), count: (1 << 24) + 7 }]);
+    Turn {
+        cells: &mut cells,
+        to: Switch::on,
+    }
+    .launch(&device)
+    .unwrap();
+    assert_eq!(
+        cells.to_vec().unwrap(),
+        [
+            cell,
+            Cell {
+                state: Switch(true),
+                count: (1 << 24) + 7
+            }
+        ]
+    );
 }

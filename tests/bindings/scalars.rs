@@ -77,7 +77,15 @@ fn void_pointers_are_bytes() {
         }
     }
     let device = device();
-    let (from, mut to) = (device.upload(&[0x1234u16]).unwrap(), device.zeros::<u16>(1).unwrap());
-    SwapBytes { from: &from.cast().unwrap(), to: &mut to.cast_mut().unwrap() }.launch(&device).unwrap();
+    let (from, mut to) = (
+        device.upload(&[0x1234u16]).unwrap(),
+        device.zeros::<u16>(1).unwrap(),
+    );
+    SwapBytes {
+        from: &from.cast().unwrap(),
+        to: &mut to.cast_mut().unwrap(),
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(to.to_vec().unwrap(), [0x3412]);
 }

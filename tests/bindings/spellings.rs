@@ -50,9 +50,21 @@ kernel! {
 fn bases_anonymous_members_and_private_ones_are_fields() {
     let (device, least) = (device(), hrx::f16::from_f32(4.0));
     let mut out = device.zeros::<i32>(8).unwrap();
-    let d = Derived { first: 1, second: 2, rest: [0, 3], scale: hrx::f16::ZERO, least, pair: [0, 5] };
-    let gather =
-        Gather { d, h: Hidden { value: 6 }, p: AParams { x: 7 }, q: BParams { x: 8.0 }, out: &mut out };
+    let d = Derived {
+        first: 1,
+        second: 2,
+        rest: [0, 3],
+        scale: hrx::f16::ZERO,
+        least,
+        pair: [0, 5],
+    };
+    let gather = Gather {
+        d,
+        h: Hidden { value: 6 },
+        p: AParams { x: 7 },
+        q: BParams { x: 8.0 },
+        out: &mut out,
+    };
     gather.launch(&device).unwrap();
     assert_eq!(out.to_vec().unwrap(), [1, 2, 3, 4, 5, 6, 7, 8]);
 }
@@ -76,7 +88,11 @@ fn a_template_can_take_a_function() {
 
 #[test]
 fn a_cuda_file_needs_no_include() {
-    #[hrx::kernel(compiler = "clang", file = "tests/bindings/kernels/bare.cu", groups = 1)]
+    #[hrx::kernel(
+        compiler = "clang",
+        file = "tests/bindings/kernels/bare.cu",
+        groups = 1
+    )]
     #[inline]
     fn lanes(#[len(32_usize as u64)] out: &mut [i32]);
 
@@ -133,9 +149,24 @@ mod shared {
     fn the_blocks_of_a_module_share_its_types() {
         let (device, point) = (crate::device(), Point { x: 1.0, y: 2.0 });
         let mut sum = device.zeros::<f32>(1).unwrap();
-        let Third { arg0: shape } = Third { arg0: Shape { centre: point, ..Shape::default() } };
-        First { point, sum: &mut sum }.launch(&device).unwrap();
-        Second { shape, sum: &mut sum }.launch(&device).unwrap();
+        let Third { arg0: shape } = Third {
+            arg0: Shape {
+                centre: point,
+                ..Shape::default()
+            },
+        };
+        First {
+            point,
+            sum: &mut sum,
+        }
+        .launch(&device)
+        .unwrap();
+        Second {
+            shape,
+            sum: &mut sum,
+        }
+        .launch(&device)
+        .unwrap();
         assert_eq!(sum.to_vec().unwrap(), [3.0]);
     }
 }

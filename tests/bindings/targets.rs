@@ -74,11 +74,23 @@ fn a_generic_target_and_other_versions_run_and_a_wrong_target_is_explained() {
     let device = Device::emulator().unwrap();
     let mut out = device.zeros(2).unwrap();
     Generic { out: &mut out }.launch(&device).unwrap();
-    Older { out: &mut out.slice_mut(1..) }.launch(&device).unwrap();
+    Older {
+        out: &mut out.slice_mut(1..),
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(out.to_vec().unwrap(), [11, 65]);
-    assert_eq!(CodeObject::parse(Older::code_object("gfx1151").unwrap()).unwrap().version(), 4);
+    assert_eq!(
+        CodeObject::parse(Older::code_object("gfx1151").unwrap())
+            .unwrap()
+            .version(),
+        4
+    );
     let error = Elsewhere.launch(&device).unwrap_err().to_string();
-    assert!(error.contains("built for gfx1100, gfx942") && error.contains("HRX_TARGETS"), "{error}");
+    assert!(
+        error.contains("built for gfx1100, gfx942") && error.contains("HRX_TARGETS"),
+        "{error}"
+    );
 }
 
 #[cfg(feature = "zstd")]

@@ -22,22 +22,39 @@ kernel! {
 fn twice<T: TwiceTypes>(value: T) -> T {
     let device = device();
     let mut values = device.upload(&[value]).unwrap();
-    Twice { values: &mut values, extra: value, n: 1 }.launch(&device).unwrap();
+    Twice {
+        values: &mut values,
+        extra: value,
+        n: 1,
+    }
+    .launch(&device)
+    .unwrap();
     values.to_vec().unwrap()[0]
 }
 
 #[test]
 fn a_program_is_generic_over_the_element_type() {
     assert_eq!((twice(1.5f32), twice(f16::ONE)), (4.5, f16::from_f32(3.0)));
-    assert_eq!((DoubleF32::NAME, DoubleF16::NAME), ("double_f32", "double_f16"));
+    assert_eq!(
+        (DoubleF32::NAME, DoubleF16::NAME),
+        ("double_f32", "double_f16")
+    );
 }
 
 #[test]
 fn a_variant_of_other_types_is_refused() {
     let device = device();
     let mut values = device.upload(&[1.0f32]).unwrap();
-    let result = Twice { values: &mut values, extra: 0.0, n: 1 }.launch_as(TwiceVariant::DoubleF16, &device);
-    assert!(matches!(result, Err(hrx::Error::ArgumentType { .. })), "{result:?}");
+    let result = Twice {
+        values: &mut values,
+        extra: 0.0,
+        n: 1,
+    }
+    .launch_as(TwiceVariant::DoubleF16, &device);
+    assert!(
+        matches!(result, Err(hrx::Error::ArgumentType { .. })),
+        "{result:?}"
+    );
 }
 
 kernel! {
@@ -58,10 +75,23 @@ fn a_program_chooses_at_run_time() {
     let device = device();
     let mut out = device.zeros(64).unwrap();
     let last = TilesVariant::ALL.iter().map(|&variant| {
-        Tiles { out: &mut out, n: 64 }.launch_as(variant, &device).unwrap();
-        (variant.contract().workgroup.unwrap()[0], out.to_vec().unwrap()[63])
+        Tiles {
+            out: &mut out,
+            n: 64,
+        }
+        .launch_as(variant, &device)
+        .unwrap();
+        (
+            variant.contract().workgroup.unwrap()[0],
+            out.to_vec().unwrap()[63],
+        )
     });
     assert_eq!(last.collect::<Vec<_>>(), [(16, 3), (32, 1)]);
-    TilesTile16 { out: &mut out, n: 64 }.launch(&device).unwrap();
+    TilesTile16 {
+        out: &mut out,
+        n: 64,
+    }
+    .launch(&device)
+    .unwrap();
     assert_eq!(out.to_vec().unwrap()[63], 3);
 }

@@ -8,31 +8,64 @@ use hrx_test_support::checkout;
 
 /// The messages, each with its line of `source`.
 fn build(source: Source, options: Options) -> String {
-    let request = Request { source, options, item: None, hrx: "hrx".into(), bindings_only: false };
+    let request = Request {
+        source,
+        options,
+        item: None,
+        hrx: "hrx".into(),
+        bindings_only: false,
+    };
     let output = run(&request, Project::load(checkout(), None), |_| {});
-    String::from_iter(output.diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")))
+    String::from_iter(
+        output
+            .diagnostics
+            .iter()
+            .map(|diagnostic| format!("{diagnostic}\n")),
+    )
 }
 
 fn options(target: &str) -> Options {
-    Options { compiler: Some("clang".into()), targets: vec![target.into()], ..Options::default() }
+    Options {
+        compiler: Some("clang".into()),
+        targets: vec![target.into()],
+        ..Options::default()
+    }
 }
 
 #[track_caller]
 fn assert_refused(options: Options, line: &str, message: &str) {
     let source = format!("#include <loomcxx/kernel.h>\n{line}\nLOOM_KERNEL void plain() {{}}");
     let messages = build(Source::Inline(source), options);
-    assert!(messages.contains(message) && messages.contains("<kernel>:2:"), "`{line}` gave:\n{messages}");
+    assert!(
+        messages.contains(message) && messages.contains("<kernel>:2:"),
+        "`{line}` gave:\n{messages}"
+    );
 }
 
 #[test]
 fn what_only_libloomc_can_do_is_named() {
     for (line, message) in [
-        (r#"[[loom::op("scalar.expf")]] float f(float);"#, "`loom::op` needs libloomc"),
-        ("__bf16 f(_Float16 x) { return (__bf16)x; }", "one through `float` gives the same"),
-        ("[[using loom: device, priority(1)]] void f() {}", "`loom::priority` needs libloomc"),
-        (r#"LOOM_TEMPLATE_DECL("family") void f();"#, "`loom::template_decl` needs libloomc"),
+        (
+            r#"[[loom::op("scalar.expf")]] float f(float);"#,
+            "`loom::op` needs libloomc",
+        ),
+        (
+            "__bf16 f(_Float16 x) { return (__bf16)x; }",
+            "one through `float` gives the same",
+        ),
+        (
+            "[[using loom: device, priority(1)]] void f() {}",
+            "`loom::priority` needs libloomc",
+        ),
+        (
+            r#"LOOM_TEMPLATE_DECL("family") void f();"#,
+            "`loom::template_decl` needs libloomc",
+        ),
         ("#include <loomcxx/low.h>", "<loomcxx/low.h> needs libloomc"),
-        ("void f() { loom::kernel::async::group(); }", "'async' in namespace 'loom::kernel'; if its header"),
+        (
+            "void f() { loom::kernel::async::group(); }",
+            "'async' in namespace 'loom::kernel'; if its header",
+        ),
         (
             "void f(int n) { loom::buffer::alloca<int, loom::memory_space::workgroup>(n); }",
             "no constant expression needs libloomc",
@@ -48,8 +81,15 @@ fn what_only_libloomc_can_do_is_named() {
     ] {
         assert_refused(options("gfx1151"), line, message);
     }
-    let fast = Options { math: Some(Math::Fast), ..options("gfx1151") };
-    assert_refused(fast, r#"[[loom::fastmath("nnan")]] void f() {}"#, "`loom::fastmath` needs libloomc");
+    let fast = Options {
+        math: Some(Math::Fast),
+        ..options("gfx1151")
+    };
+    assert_refused(
+        fast,
+        r#"[[loom::fastmath("nnan")]] void f() {}"#,
+        "`loom::fastmath` needs libloomc",
+    );
 }
 
 #[test]
@@ -59,12 +99,27 @@ fn a_configuration_function_that_cannot_be_followed_is_explained() {
             "if (n) n = 1; return {{n, 1, 1}, {1, 1, 1}};",
             "only declarations of integers, and then a `return`",
         ),
-        ("unsigned m = n; m += 1; return {{m, 1, 1}, {1, 1, 1}};", "only declarations of integers"),
-        ("float m = 3; return {{unsigned(m / 2 * 2), 1, 1}, {1, 1, 1}};", "only declarations of integers"),
-        ("return {{n, 1, 1}};", "the workgroup count, then the workgroup size"),
+        (
+            "unsigned m = n; m += 1; return {{m, 1, 1}, {1, 1, 1}};",
+            "only declarations of integers",
+        ),
+        (
+            "float m = 3; return {{unsigned(m / 2 * 2), 1, 1}, {1, 1, 1}};",
+            "only declarations of integers",
+        ),
+        (
+            "return {{n, 1, 1}};",
+            "the workgroup count, then the workgroup size",
+        ),
         ("return {{n, 0, 1}, {1, 1, 1}};", "an axis cannot be 0"),
-        ("return {{n, 1, 1}, {64, 64, 1}};", "at most 1024 work-items"),
-        ("return {{g(n), 1, 1}, {1, 1, 1}};", "no overload, but not `g`"),
+        (
+            "return {{n, 1, 1}, {64, 64, 1}};",
+            "at most 1024 work-items",
+        ),
+        (
+            "return {{g(n), 1, 1}, {1, 1, 1}};",
+            "no overload, but not `g`",
+        ),
     ] {
         let line = format!(
             "unsigned g(unsigned) {{ return 1; }} unsigned g(int) {{ return 2; }} \
@@ -77,13 +132,22 @@ fn a_configuration_function_that_cannot_be_followed_is_explained() {
 #[test]
 fn a_misuse_of_the_surface_is_explained_on_the_users_line() {
     for (line, message) in [
-        ("int f(int x) { return loom::kernel::subgroup::reduce::addf(x); }", "takes floating-point values"),
-        ("int f(int x) { return loom::kernel::subgroup::reduce::addi<3>(x); }", "powers of two"),
+        (
+            "int f(int x) { return loom::kernel::subgroup::reduce::addf(x); }",
+            "takes floating-point values",
+        ),
+        (
+            "int f(int x) { return loom::kernel::subgroup::reduce::addi<3>(x); }",
+            "powers of two",
+        ),
         (
             "int f(int* p) { return loom::view::load(loom::buffer::view<2, 2>(p, {}), 1); }",
             "one index for each axis",
         ),
-        ("void f(int* p) { loom::buffer::view<loom::type::dynamic>(p, {}); }", "each dynamic extent"),
+        (
+            "void f(int* p) { loom::buffer::view<loom::type::dynamic>(p, {}); }",
+            "each dynamic extent",
+        ),
     ] {
         assert_refused(options("gfx1151"), line, message);
     }
@@ -108,19 +172,27 @@ fn a_sources_macros_do_not_reach_the_headers() {
         #include <loomcxx/vector.h>
         static_assert(N == 4 && min(1, 2) == 7 && value == 1 && M_PI > 3.1);
         __global__ void k(T* p) { *p = expf(*p); assert(undeclared); }";
-    let defines =
-        [("T", "float"), ("Scope", "1"), ("NDEBUG", "1")].map(|(name, value)| (name.into(), value.into()));
+    let defines = [("T", "float"), ("Scope", "1"), ("NDEBUG", "1")]
+        .map(|(name, value)| (name.into(), value.into()));
     assert_eq!(
-        build(Source::Inline(source.into()), Options { defines: defines.into(), ..options("gfx1151") }),
+        build(
+            Source::Inline(source.into()),
+            Options {
+                defines: defines.into(),
+                ..options("gfx1151")
+            }
+        ),
         ""
     );
 }
 
 #[test]
 fn a_config_needs_one_value_that_keeps_its_condition() {
-    let declared =
-        r#"[[loom::config("depth"), loom::where(loom::predicate::power_of_two())]] extern const int depth;"#;
-    let with = |value: &str| Options { configs: vec![("depth".into(), value.into())], ..options("gfx1151") };
+    let declared = r#"[[loom::config("depth"), loom::where(loom::predicate::power_of_two())]] extern const int depth;"#;
+    let with = |value: &str| Options {
+        configs: vec![("depth".into(), value.into())],
+        ..options("gfx1151")
+    };
     assert_refused(options("gfx1151"), declared, "this config has no value");
     assert_refused(with("3"), declared, "the config breaks its `loom::where`");
     let messages = |line, value| {
@@ -134,7 +206,8 @@ fn a_config_needs_one_value_that_keeps_its_condition() {
     assert_eq!(messages(declared, "4"), "");
     assert!(messages(declared, "1); int x = (2").contains("it takes a number"));
     assert!(
-        messages(r#"[[loom::config("depth")]] const int depth = 2;"#, "4").contains("the source defines")
+        messages(r#"[[loom::config("depth")]] const int depth = 2;"#, "4")
+            .contains("the source defines")
     );
 }
 
@@ -142,7 +215,11 @@ fn a_config_needs_one_value_that_keeps_its_condition() {
 #[cfg(feature = "cuda")]
 fn what_nvidia_lacks_is_named() {
     let line = "int f(int x) { return __builtin_amdgcn_readfirstlane(x); }";
-    assert_refused(options("sm_90"), line, "`__builtin_amdgcn_readfirstlane` is a builtin of AMD GPUs");
+    assert_refused(
+        options("sm_90"),
+        line,
+        "`__builtin_amdgcn_readfirstlane` is a builtin of AMD GPUs",
+    );
     assert_refused(
         options("sm_80"),
         r#"[[loom::symbol("a.b")]] LOOM_KERNEL void k() {}"#,
@@ -179,7 +256,11 @@ fn the_headers_build_for_each_family_standard_and_level() {
             code_object_version: Some(version),
             ..options(target)
         };
-        assert_eq!(build(Source::Inline(source.clone()), options), "", "{target}");
+        assert_eq!(
+            build(Source::Inline(source.clone()), options),
+            "",
+            "{target}"
+        );
     }
 }
 
@@ -187,31 +268,59 @@ fn the_headers_build_for_each_family_standard_and_level() {
 fn a_contract_that_the_compiler_reads_otherwise_stops_the_build() {
     let arms = |condition, yes, no| format!("#if {condition}\n{yes}\n#else\n{no}\n#endif\n");
     for (declarations, attribute, belief) in [
-        (arms("!defined(M_PI)", "#define N 64", "#define N 256"), "N", "`N` is 64"),
         (
-            arms("__has_builtin(__absent)", "#define N(n) (n)", "#define N(n) 2 * n"),
+            arms("!defined(M_PI)", "#define N 64", "#define N 256"),
+            "N",
+            "`N` is 64",
+        ),
+        (
+            arms(
+                "__has_builtin(__absent)",
+                "#define N(n) (n)",
+                "#define N(n) 2 * n",
+            ),
             "N(n)",
             "`__has_builtin(__absent)` is 1",
         ),
-        (arms("defined(__FLT_MAX__)", "[[hrx::require(n > 0)]]", ""), "n", "`defined __FLT_MAX__` is 0"),
-        ("struct C { static constexpr unsigned n = (0u - 1) / 16; };".into(), "C::n", "`C::n` is 0"),
+        (
+            arms("defined(__FLT_MAX__)", "[[hrx::require(n > 0)]]", ""),
+            "n",
+            "`defined __FLT_MAX__` is 0",
+        ),
+        (
+            "struct C { static constexpr unsigned n = (0u - 1) / 16; };".into(),
+            "C::n",
+            "`C::n` is 0",
+        ),
         ("enum { N = (0u - 1) / 2 };".into(), "N", "`N` is 0"),
     ] {
         let source = format!(
             "#include <cmath>\n{declarations} [[loom::kernel]] void k([[hrx::len({attribute})]] int*, int n) {{}}"
         );
         let messages = build(Source::Inline(source), options("gfx1151"));
-        assert!(messages.starts_with(&format!("hrx read that {belief}")), "{declarations}: {messages}");
+        assert!(
+            messages.starts_with(&format!("hrx read that {belief}")),
+            "{declarations}: {messages}"
+        );
     }
 }
 
 #[test]
 fn what_is_missing_or_meant_for_the_host_is_explained() {
     for (line, message) in [
-        ("int f() { return threadIdx.x; }", "needs `#include <hip/hip_runtime.h>`"),
-        ("extern const int table[2]; int f(int i) { return table[i]; }", "define it in this source"),
+        (
+            "int f() { return threadIdx.x; }",
+            "needs `#include <hip/hip_runtime.h>`",
+        ),
+        (
+            "extern const int table[2]; int f(int i) { return table[i]; }",
+            "define it in this source",
+        ),
         ("#include <iostream>", "under `#ifndef __HRX__`"),
-        ("__global__ void k() {} void f() { k<<<1, 1>>>(); }", "under `#ifndef __HRX__`"),
+        (
+            "__global__ void k() {} void f() { k<<<1, 1>>>(); }",
+            "under `#ifndef __HRX__`",
+        ),
     ] {
         assert_refused(options("gfx1151"), line, message);
     }

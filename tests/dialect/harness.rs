@@ -18,7 +18,13 @@ pub(crate) fn words(count: usize) -> Vec<u32> {
     let mut random = Random::new(count as u64);
     let extremes = [0, 1, u32::MAX, 1 << 31, i32::MAX as u32];
     (0..count)
-        .map(|_| if random.below(6) == 0 { *random.pick(&extremes) } else { random.bits() as u32 })
+        .map(|_| {
+            if random.below(6) == 0 {
+                *random.pick(&extremes)
+            } else {
+                random.bits() as u32
+            }
+        })
         .collect()
 }
 
@@ -29,7 +35,10 @@ pub(crate) fn assert_rows(output: &[u32], lanes: usize, expected: impl Fn(usize)
         for (column, (found, expected)) in row.iter().zip(&expected).enumerate() {
             assert_eq!(found, expected, "lane {lane}, column {column}");
         }
-        assert!(row[expected.len()..].iter().all(|&unused| unused == 0), "lane {lane} wrote more");
+        assert!(
+            row[expected.len()..].iter().all(|&unused| unused == 0),
+            "lane {lane} wrote more"
+        );
     }
 }
 
@@ -37,9 +46,19 @@ pub(crate) fn assert_rows(output: &[u32], lanes: usize, expected: impl Fn(usize)
 macro_rules! rows {
     ($device:expr, $kernel:ident, $input:expr) => {{
         let (device, input) = ($device, $input);
-        let (r#in, mut out) = (device.upload(input).unwrap(), device.zeros::<u32>(64 * input.len()).unwrap());
+        let (r#in, mut out) = (
+            device.upload(input).unwrap(),
+            device.zeros::<u32>(64 * input.len()).unwrap(),
+        );
         // SAFETY: the kernel has a lane for each word, and each lane writes only its row.
-        unsafe { $kernel { r#in: &r#in, out: &mut out }.launch(&device).unwrap() };
+        unsafe {
+            $kernel {
+                r#in: &r#in,
+                out: &mut out,
+            }
+            .launch(&device)
+            .unwrap()
+        };
         out.to_vec().unwrap()
     }};
 }

@@ -15,7 +15,11 @@ pub(crate) struct Assembler {
 
 impl Assembler {
     pub(crate) fn find(wave: u32) -> Option<Self> {
-        Some(Self { assembler: tool("llvm-mc")?, linker: tool("ld.lld")?, wave })
+        Some(Self {
+            assembler: tool("llvm-mc")?,
+            linker: tool("ld.lld")?,
+            wave,
+        })
     }
 
     pub(crate) fn features(&self) -> String {
@@ -24,7 +28,11 @@ impl Assembler {
 
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.assembler);
-        command.args(["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1151", &self.features()]);
+        command.args([
+            "-triple=amdgcn-amd-amdhsa",
+            "-mcpu=gfx1151",
+            &self.features(),
+        ]);
         command
     }
 
@@ -59,14 +67,26 @@ impl Assembler {
         );
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("text.s"), text).unwrap();
-        run(self.command().current_dir(&folder).args(["-filetype=obj", "text.s", "-o", "unlinked"]));
-        run(Command::new(&self.linker).current_dir(&folder).args(["-shared", "unlinked", "-o", "linked"]));
+        run(self.command().current_dir(&folder).args([
+            "-filetype=obj",
+            "text.s",
+            "-o",
+            "unlinked",
+        ]));
+        run(Command::new(&self.linker)
+            .current_dir(&folder)
+            .args(["-shared", "unlinked", "-o", "linked"]));
         fs::read(folder.path().join("linked")).unwrap()
     }
 }
 
 /// Runs one workgroup of `lanes` with `words` as its only argument.
-pub(crate) fn run_on(kernel: &Kernel, lanes: u32, words: &mut [u32], options: &Options) -> Result<(), Fault> {
+pub(crate) fn run_on(
+    kernel: &Kernel,
+    lanes: u32,
+    words: &mut [u32],
+    options: &Options,
+) -> Result<(), Fault> {
     let (address, bytes) = (words.as_mut_ptr().cast::<u8>(), size_of_val(words));
     let dispatch = Dispatch {
         groups: [1; 3],

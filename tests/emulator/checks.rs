@@ -19,15 +19,26 @@ kernel! {
 
 fn race(device: &Device) -> hrx::Result<()> {
     // SAFETY: the kernel touches only `total[0]`.
-    unsafe { Racy { total: &mut device.zeros(1)? }.launch(device)? };
+    unsafe {
+        Racy {
+            total: &mut device.zeros(1)?,
+        }
+        .launch(device)?
+    };
     device.synchronize()
 }
 
 #[test]
 #[ignore = "another test runs it under each setting"]
 fn print_the_outcomes() {
-    for options in [EmulatorOptions::new(), EmulatorOptions::new().check(false).budget(1000)] {
-        println!("outcome: {:?}", Device::emulator_with(options).and_then(|device| race(&device)));
+    for options in [
+        EmulatorOptions::new(),
+        EmulatorOptions::new().check(false).budget(1000),
+    ] {
+        println!(
+            "outcome: {:?}",
+            Device::emulator_with(options).and_then(|device| race(&device))
+        );
     }
 }
 
@@ -37,15 +48,37 @@ fn the_environment_sets_what_the_code_leaves_open() {
         ("HRX_CHECK", "1", "data race", "Ok"),
         ("HRX_CHECK", "0", "Ok", "Ok"),
         ("HRX_CHECK", "", "Ok", "Ok"),
-        ("HRX_CHECK", "always", "HRX_CHECK is `always`, but it must be 1 or 0", "HRX_CHECK is"),
+        (
+            "HRX_CHECK",
+            "always",
+            "HRX_CHECK is `always`, but it must be 1 or 0",
+            "HRX_CHECK is",
+        ),
         ("HRX_EMULATOR_BUDGET", "2", "more than 2 instructions", "Ok"),
         ("HRX_EMULATOR_BUDGET", "1_000", "Ok", "Ok"),
-        ("HRX_EMULATOR_BUDGET", "-1", "must be a positive number", "HRX_EMULATOR_BUDGET is"),
-        ("HRX_EMULATOR_THREADS", "0", "must be a positive number", "HRX_EMULATOR_THREADS is"),
-        ("HRX_EMULATOR_SIMD", "mmx", "must be portable, avx2 or avx512", "HRX_EMULATOR_SIMD is"),
+        (
+            "HRX_EMULATOR_BUDGET",
+            "-1",
+            "must be a positive number",
+            "HRX_EMULATOR_BUDGET is",
+        ),
+        (
+            "HRX_EMULATOR_THREADS",
+            "0",
+            "must be a positive number",
+            "HRX_EMULATOR_THREADS is",
+        ),
+        (
+            "HRX_EMULATOR_SIMD",
+            "mmx",
+            "must be portable, avx2 or avx512",
+            "HRX_EMULATOR_SIMD is",
+        ),
     ] {
         let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["print_the_outcomes", "--ignored", "--nocapture"]).env_remove("HRX_CHECK");
+        child
+            .args(["print_the_outcomes", "--ignored", "--nocapture"])
+            .env_remove("HRX_CHECK");
         let printed = hrx_test_support::run(child.env(variable, value));
         let outcomes = Vec::from_iter(printed.split("outcome: ").skip(1));
         assert!(
@@ -68,5 +101,8 @@ fn the_code_that_ships_is_the_code_that_is_checked() {
                 .launch(device, &[Argument::buffer(&device.zeros::<u32>(1)?)])
         }
     });
-    assert!(from_bytes.starts_with("racy: data race: this read of `total[0]`"), "{from_bytes}");
+    assert!(
+        from_bytes.starts_with("racy: data race: this read of `total[0]`"),
+        "{from_bytes}"
+    );
 }

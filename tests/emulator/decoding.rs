@@ -28,24 +28,59 @@ const LEFT_OUT: &[&str] = &[
 
 /// The first instruction of each function `c<number>` in a listing.
 fn first_instructions(listing: &str) -> BTreeMap<usize, &str> {
-    let pairs = listing.lines().zip(listing.lines().skip(1)).filter_map(|(label, line)| {
-        let number = label.strip_suffix(':')?.trim_end_matches('>').rsplit_once('c')?.1.parse().ok()?;
-        Some((number, line.split("//").next()?.trim()))
-    });
-    pairs.filter(|(_, text)| !text.starts_with('.') && !text.contains("/*")).collect()
+    let pairs = listing
+        .lines()
+        .zip(listing.lines().skip(1))
+        .filter_map(|(label, line)| {
+            let number = label
+                .strip_suffix(':')?
+                .trim_end_matches('>')
+                .rsplit_once('c')?
+                .1
+                .parse()
+                .ok()?;
+            Some((number, line.split("//").next()?.trim()))
+        });
+    pairs
+        .filter(|(_, text)| !text.starts_with('.') && !text.contains("/*"))
+        .collect()
 }
 
 /// The bytes of each text that assembles.
 fn assemble(assembler: &Assembler, texts: &BTreeMap<usize, &str>) -> BTreeMap<usize, Vec<u8>> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, String::from_iter(texts.iter().map(|(number, text)| format!("c{number}:\n{text}\n"))))
-        .unwrap();
-    let listing = assembler.command().arg("-show-encoding").arg(file.path()).output().unwrap().stdout;
+    fs::write(
+        &file,
+        String::from_iter(
+            texts
+                .iter()
+                .map(|(number, text)| format!("c{number}:\n{text}\n")),
+        ),
+    )
+    .unwrap();
+    let listing = assembler
+        .command()
+        .arg("-show-encoding")
+        .arg(file.path())
+        .output()
+        .unwrap()
+        .stdout;
     let listing = String::from_utf8(listing).unwrap();
-    let encodings = first_instructions(&listing).into_iter().filter_map(|(number, line)| {
-        let bytes = line.split_once("encoding: [")?.1.trim_end_matches(']').split(',');
-        Some((number, bytes.map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap()).collect()))
-    });
+    let encodings = first_instructions(&listing)
+        .into_iter()
+        .filter_map(|(number, line)| {
+            let bytes = line
+                .split_once("encoding: [")?
+                .1
+                .trim_end_matches(']')
+                .split(',');
+            Some((
+                number,
+                bytes
+                    .map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap())
+                    .collect(),
+            ))
+        });
     encodings.collect()
 }
 
@@ -53,46 +88,88 @@ fn assemble(assembler: &Assembler, texts: &BTreeMap<usize, &str>) -> BTreeMap<us
 fn names(text: &str) -> impl Iterator<Item = &str> {
     let suffixes = ["_dpp", "_e32", "_e64"];
     let mnemonics = text.split(":: ").filter_map(|half| half.split(' ').next());
-    mnemonics.map(move |name| suffixes.iter().fold(name, |name, suffix| name.trim_end_matches(suffix)))
+    mnemonics.map(move |name| {
+        suffixes
+            .iter()
+            .fold(name, |name, suffix| name.trim_end_matches(suffix))
+    })
 }
 
 fn judge(wave: u32, variants: usize) -> Option<[BTreeSet<String>; 3]> {
     let (assembler, disassembler) = (Assembler::find(wave)?, tool("llvm-objdump")?);
-    let (candidates, mut code) = (candidates(wave.into(), variants), String::from("s_endpgm\n"));
+    let (candidates, mut code) = (
+        candidates(wave.into(), variants),
+        String::from("s_endpgm\n"),
+    );
     for (number, [a, b, c]) in candidates.iter().enumerate() {
-        _ = writeln!(code, ".type c{number},@function\nc{number}: .long {a}, {b}, {c}");
+        _ = writeln!(
+            code,
+            ".type c{number},@function\nc{number}: .long {a}, {b}, {c}"
+        );
     }
-    let (object, file) = (assembler.object(&code, ""), tempfile::NamedTempFile::new().unwrap());
+    let (object, file) = (
+        assembler.object(&code, ""),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
     fs::write(&file, &object).unwrap();
-    let theirs = run(Command::new(disassembler).args(["-d", "-z", &assembler.features()]).arg(file.path()));
+    let theirs = run(Command::new(disassembler)
+        .args(["-d", "-z", &assembler.features()])
+        .arg(file.path()));
     let ours = hrx_emu::disassemble(&object).unwrap();
     let (mut theirs, mut ours) = (first_instructions(&theirs), first_instructions(&ours));
-    let all_names =
-        |texts: &BTreeMap<_, &str>| texts.values().flat_map(|text| names(text)).map(String::from).collect();
+    let all_names = |texts: &BTreeMap<_, &str>| {
+        texts
+            .values()
+            .flat_map(|text| names(text))
+            .map(String::from)
+            .collect()
+    };
     let decoded = all_names(&ours);
 
     let mut exact = assemble(&assembler, &theirs);
-    exact.retain(|&number, bytes| candidates[number].map(u32::to_le_bytes).as_flattened().starts_with(bytes));
+    exact.retain(|&number, bytes| {
+        candidates[number]
+            .map(u32::to_le_bytes)
+            .as_flattened()
+            .starts_with(bytes)
+    });
     theirs.retain(|number, _| exact.contains_key(number));
     ours.retain(|number, _| exact.contains_key(number));
     let reassembled = assemble(&assembler, &ours);
     let wrong = theirs.iter().filter(|(number, text)| {
-        let left_out = || !ours.contains_key(number) && LEFT_OUT.iter().any(|part| text.contains(part));
+        let left_out =
+            || !ours.contains_key(number) && LEFT_OUT.iter().any(|part| text.contains(part));
         reassembled.get(number) != exact.get(number) && !left_out()
     });
-    let wrong = Vec::from_iter(wrong.map(|(number, text)| format!("{text}\n    as {:?}", ours.get(number))));
-    assert!(wrong.is_empty(), "{} are decoded wrongly:\n{}", wrong.len(), wrong.join("\n"));
+    let wrong = Vec::from_iter(
+        wrong.map(|(number, text)| format!("{text}\n    as {:?}", ours.get(number))),
+    );
+    assert!(
+        wrong.is_empty(),
+        "{} are decoded wrongly:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
     println!("wave{wave}: {} instructions agree", ours.len());
     Some([all_names(&theirs), all_names(&ours), decoded])
 }
 
 #[test]
 fn every_opcode_decodes_as_llvm_says() {
-    let Some([known, confirmed, decoded]) = judge(32, 32) else { return };
+    let Some([known, confirmed, decoded]) = judge(32, 32) else {
+        return;
+    };
     let left_out = Vec::from_iter(known.difference(&confirmed));
-    println!("{} of {} opcodes; left out: {left_out:?}", confirmed.len(), known.len());
+    println!(
+        "{} of {} opcodes; left out: {left_out:?}",
+        confirmed.len(),
+        known.len()
+    );
     let unconfirmed = Vec::from_iter(decoded.difference(&confirmed));
-    assert!(unconfirmed.is_empty(), "LLVM never confirmed {unconfirmed:?}");
+    assert!(
+        unconfirmed.is_empty(),
+        "LLVM never confirmed {unconfirmed:?}"
+    );
 }
 
 #[test]

@@ -21,8 +21,15 @@ use Field::*;
 /// The fixed bits, the opcode's first bit, how many opcodes there are, and the other fields.
 type Encoding = (u32, u32, u32, &'static [Field]);
 
-const FLAT: &[Field] =
-    &[Bits(0, 13), Bits(13, 3), Bits(32, 8), Bits(40, 8), Usually(48, 7, 124), Modifier(55, 1), Bits(56, 8)];
+const FLAT: &[Field] = &[
+    Bits(0, 13),
+    Bits(13, 3),
+    Bits(32, 8),
+    Bits(40, 8),
+    Usually(48, 7, 124),
+    Modifier(55, 1),
+    Bits(56, 8),
+];
 
 #[rustfmt::skip]
 const ENCODINGS: [Encoding; 17] = [
@@ -52,16 +59,27 @@ impl Field {
         let (first, width, value) = match self {
             Modifier(first, _) if tame => (first, 0, 0),
             Source(first, 9) if tame => (first, 9, 256 + bits % 120),
-            Usually(first, width, usual) => {
-                (first, width, if tame { usual } else { *random.pick(&[usual, bits]) })
-            }
+            Usually(first, width, usual) => (
+                first,
+                width,
+                if tame {
+                    usual
+                } else {
+                    *random.pick(&[usual, bits])
+                },
+            ),
             Bits(first, width) => (first, width, *random.pick(&[bits, bits, u64::MAX, 0])),
             Modifier(first, width) => (first, width, if random.below(6) == 0 { bits } else { 0 }),
-            Scalar(first) => (first, 7, *random.pick(&[(bits % 24) * 4, bits, 106, 124, 124, 126, 0])),
+            Scalar(first) => (
+                first,
+                7,
+                *random.pick(&[(bits % 24) * 4, bits, 106, 124, 124, 126, 0]),
+            ),
             Source(first, width) => {
                 let vector = 256 + bits % 256;
-                let special =
-                    *random.pick(&[106, 124, 125, 126, 233, 234, 235, 237, 250, 250, 253, 255, 255]);
+                let special = *random.pick(&[
+                    106, 124, 125, 126, 233, 234, 235, 237, 250, 250, 253, 255, 255,
+                ]);
                 (
                     first,
                     width,
@@ -104,7 +122,8 @@ pub(crate) fn candidates(seed: u64, variants: usize) -> Vec<[u32; 3]> {
             let bits = kept.fold(0, |bits, (_, field)| bits | field.choose(&mut random, tame));
             let opcode = (attempt / variants) as u32;
             // It serves as a literal or as the word of DPP, whose control is seldom valid by chance.
-            let extra = random.bits() as u32 & random.pick(&[u32::MAX, 0xff0d_7fff, 0xff0c_ffff, 0xffff]);
+            let extra =
+                random.bits() as u32 & random.pick(&[u32::MAX, 0xff0d_7fff, 0xff0c_ffff, 0xffff]);
             let is_long = fixed >> 30 == 3;
             found.push([
                 fixed | opcode << first | bits as u32,

@@ -62,7 +62,10 @@ kernel! {
 
 fn at(code: &str, workgroup: [u32; 2], lane: [u32; 2]) -> String {
     let [workgroup, lane] = [workgroup, lane].map(|[x, y]| format!("({x}, {y}, 0)"));
-    format!("\n  at {}, in workgroup {workgroup}, lane {lane}", place(file!(), code))
+    format!(
+        "\n  at {}, in workgroup {workgroup}, lane {lane}",
+        place(file!(), code)
+    )
 }
 
 fn groups(count: u32) -> Grid {
@@ -76,15 +79,25 @@ fn shifted(check: bool, from: i64, to: i64) -> String {
         let mut inner = whole.slice_mut(128..384);
         let (x, mut y) = inner.split_at_mut(128);
         // SAFETY: see the top of the file.
-        unsafe { Shift { x: &x, y: &mut y, from, to }.launch_with(device, groups(2)) }
+        unsafe {
+            Shift {
+                x: &x,
+                y: &mut y,
+                from,
+                to,
+            }
+            .launch_with(device, groups(2))
+        }
     })
 }
 
 #[test]
 fn an_access_outside_the_slice_is_reported() {
     for check in [false, true] {
-        let (read, write) =
-            (|group, lane| at("= x[i", group, lane), |group, lane| at("y[i + to]", group, lane));
+        let (read, write) = (
+            |group, lane| at("= x[i", group, lane),
+            |group, lane| at("y[i + to]", group, lane),
+        );
         assert_eq!(
             shifted(check, 1, 0),
             "shift: a read of `x[128]` is out of bounds: `x` has 128 elements".to_owned()
@@ -106,7 +119,12 @@ fn the_report_has_coordinates_and_the_line_within_a_called_function() {
     let text = report(emulator(false), |device| {
         let grid = Grid::groups([2, 2]).workgroup([8, 8]);
         // SAFETY: see the top of the file.
-        unsafe { Paint { image: &mut device.zeros(250)? }.launch_with(device, grid) }
+        unsafe {
+            Paint {
+                image: &mut device.zeros(250)?,
+            }
+            .launch_with(device, grid)
+        }
     });
     let message = "paint: a write of `image[250]` is out of bounds: `image` has 250 elements";
     assert_eq!(text, message.to_owned() + &at("image[row", [1, 1], [2, 7]));
@@ -118,16 +136,41 @@ fn scalar_wide_and_atomic_accesses_are_checked() {
     let reports = unsafe {
         [
             report(emulator(false), |on| {
-                Uniform { x: &on.zeros(9)?, y: &mut on.zeros(64)?, index: 9 }.launch_with(on, groups(1))
+                Uniform {
+                    x: &on.zeros(9)?,
+                    y: &mut on.zeros(64)?,
+                    index: 9,
+                }
+                .launch_with(on, groups(1))
             }),
             report(emulator(false), |on| {
-                Quads { x: &on.zeros(254)?, y: &mut on.zeros(64)? }.launch_with(on, groups(1))
+                Quads {
+                    x: &on.zeros(254)?,
+                    y: &mut on.zeros(64)?,
+                }
+                .launch_with(on, groups(1))
             }),
-            report(emulator(false), |on| Count { bins: &mut on.zeros(40)? }.launch_with(on, groups(1))),
-            report(emulator(false), |on| Count { bins: &mut on.zeros(0)? }.launch_with(on, groups(1))),
-            report(emulator(false), |on| Optional { out: None }.launch_with(on, groups(1))),
             report(emulator(false), |on| {
-                SpillTile { out: &mut on.zeros(64)?, offset: 2 }.launch_with(on, groups(1))
+                Count {
+                    bins: &mut on.zeros(40)?,
+                }
+                .launch_with(on, groups(1))
+            }),
+            report(emulator(false), |on| {
+                Count {
+                    bins: &mut on.zeros(0)?,
+                }
+                .launch_with(on, groups(1))
+            }),
+            report(emulator(false), |on| {
+                Optional { out: None }.launch_with(on, groups(1))
+            }),
+            report(emulator(false), |on| {
+                SpillTile {
+                    out: &mut on.zeros(64)?,
+                    offset: 2,
+                }
+                .launch_with(on, groups(1))
             }),
         ]
     };
@@ -137,10 +180,17 @@ fn scalar_wide_and_atomic_accesses_are_checked() {
         ("write of `bins[40]`", "atomicAdd(&bins", 40),
         ("write of `bins[0]`", "atomicAdd(&bins", 0),
         ("through a null pointer", "= 3;", 0),
-        ("byte 256 of workgroup memory", "tile[threadIdx.x + offset]", 62),
+        (
+            "byte 256 of workgroup memory",
+            "tile[threadIdx.x + offset]",
+            62,
+        ),
     ];
     for (report, (what, code, lane)) in reports.iter().zip(expected) {
-        assert!(report.contains(what) && report.ends_with(&at(code, [0, 0], [lane, 0])), "{what}: {report}");
+        assert!(
+            report.contains(what) && report.ends_with(&at(code, [0, 0], [lane, 0])),
+            "{what}: {report}"
+        );
     }
 }
 
@@ -148,22 +198,39 @@ fn scalar_wide_and_atomic_accesses_are_checked() {
 fn a_write_through_a_read_only_argument_is_reported() {
     let text = report(emulator(false), |device| {
         // SAFETY: see the top of the file.
-        unsafe { Scribble { x: &device.zeros(4)? }.launch_with(device, groups(1)) }
+        unsafe {
+            Scribble {
+                x: &device.zeros(4)?,
+            }
+            .launch_with(device, groups(1))
+        }
     });
     assert_eq!(
         text,
-        "scribble: a write to `x[2]`, which is read-only".to_owned() + &at("const_cast", [0, 0], [5, 0])
+        "scribble: a write to `x[2]`, which is read-only".to_owned()
+            + &at("const_cast", [0, 0], [5, 0])
     );
 }
 
 #[test]
 fn the_first_workgroup_to_fault_is_reported_on_any_number_of_threads() {
     for threads in [1, 2, 7] {
-        let text = report(Device::emulator_with(EmulatorOptions::new().threads(threads)).unwrap(), |on| {
-            let (x, mut y) = (on.zeros(640_003)?, on.zeros(1 << 20)?);
-            // SAFETY: see the top of the file.
-            unsafe { Shift { x: &x, y: &mut y, from: 0, to: 0 }.launch_with(on, groups(1 << 14)) }
-        });
+        let text = report(
+            Device::emulator_with(EmulatorOptions::new().threads(threads)).unwrap(),
+            |on| {
+                let (x, mut y) = (on.zeros(640_003)?, on.zeros(1 << 20)?);
+                // SAFETY: see the top of the file.
+                unsafe {
+                    Shift {
+                        x: &x,
+                        y: &mut y,
+                        from: 0,
+                        to: 0,
+                    }
+                    .launch_with(on, groups(1 << 14))
+                }
+            },
+        );
         assert!(text.ends_with(&at("= x[i", [10_000, 0], [3, 0])), "{text}");
     }
 }
@@ -198,9 +265,16 @@ fn an_unknown_instruction_is_printed_once_it_is_reached() {
     let mut out = device.zeros(2).unwrap();
     launch(&device, &mut out).unwrap();
     assert_eq!(out.to_vec().unwrap(), [0, 1]);
-    let message = "strange: the emulator cannot run this instruction: .long 0xbe80ff00 ; SOP1 opcode 255";
+    let message =
+        "strange: the emulator cannot run this instruction: .long 0xbe80ff00 ; SOP1 opcode 255";
     let text = report(device, |on| launch(on, &mut on.upload(&[1, 0])?));
-    assert_eq!(text, message.to_owned() + &at("asm volatile", [0, 0], [0, 0]));
+    assert_eq!(
+        text,
+        message.to_owned() + &at("asm volatile", [0, 0], [0, 0])
+    );
     let listing = hrx_emu::disassemble(Strange::code_object("gfx1151").unwrap()).unwrap();
-    assert!(listing.contains("strange:\n") && listing.contains(".long 0xbe80ff00"), "{listing}");
+    assert!(
+        listing.contains("strange:\n") && listing.contains(".long 0xbe80ff00"),
+        "{listing}"
+    );
 }

@@ -51,29 +51,52 @@ fn printed(kernel: &str) -> (String, String) {
         .env("KERNEL", kernel)
         .output()
         .unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (out.split_once("<<\n").unwrap().1.split_once(">>").unwrap().0.into(), errors)
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (
+        out.split_once("<<\n")
+            .unwrap()
+            .1
+            .split_once(">>")
+            .unwrap()
+            .0
+            .into(),
+        errors,
+    )
 }
 
 #[test]
 fn what_was_printed_before_a_fault_is_kept() {
-    assert_eq!(printed("roll_call"), ("item 0\nitem 50\nitem 100\nitem 150\n".into(), String::new()));
+    assert_eq!(
+        printed("roll_call"),
+        (
+            "item 0\nitem 50\nitem 100\nitem 150\n".into(),
+            String::new()
+        )
+    );
 }
 
 #[test]
 fn a_full_buffer_is_reported() {
     let (letters, errors) = printed("chatter");
     assert!((1900..2100).contains(&letters.len()), "{}", letters.len());
-    assert_eq!(errors, "hrx: `chatter` filled the 1 MiB that one launch can print\n");
+    assert_eq!(
+        errors,
+        "hrx: `chatter` filled the 1 MiB that one launch can print\n"
+    );
 }
 
 #[test]
 fn a_failed_assertion_names_its_line_and_lane() {
-    for (limit, code, lanes) in
-        [(0, "assert(limit", "(0, 0, 0), lane (0, 0, 0)"), (5, "assert(item", "(0, 0, 0), lane (5, 0, 0)")]
-    {
+    for (limit, code, lanes) in [
+        (0, "assert(limit", "(0, 0, 0), lane (0, 0, 0)"),
+        (5, "assert(item", "(0, 0, 0), lane (5, 0, 0)"),
+    ] {
         let text = report(emulator(false), |device| roll_call(device, limit));
         assert!(text.contains("a failed assertion"), "{text}");
-        assert!(text.ends_with(&format!("{}, in workgroup {lanes}", place(file!(), code))), "{text}");
+        assert!(
+            text.ends_with(&format!("{}, in workgroup {lanes}", place(file!(), code))),
+            "{text}"
+        );
     }
 }

@@ -18,5 +18,8 @@ pub(crate) fn report(device: Device, launch: impl FnOnce(&Device) -> hrx::Result
 /// `file:line` of the first line of `file` that holds `code`.
 pub(crate) fn place(file: &str, code: &str) -> String {
     let text = std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    format!("{file}:{}", text.lines().position(|line| line.contains(code)).unwrap() + 1)
+    format!(
+        "{file}:{}",
+        text.lines().position(|line| line.contains(code)).unwrap() + 1
+    )
 }

@@ -33,21 +33,38 @@ fn the_options_reach_the_library() {
 #[test]
 fn a_target_is_passed_with_its_features() {
     let package = package(KERNEL);
-    fails(script(&package).env("HRX_TARGETS", "gfx90a:sramecc+:xnack-"), &["it is for gfx1151, not gfx90a"]);
+    fails(
+        script(&package).env("HRX_TARGETS", "gfx90a:sramecc+:xnack-"),
+        &["it is for gfx1151, not gfx90a"],
+    );
     let calls = calls(&package);
     assert_eq!(calls[0], "import c++26 precise");
-    assert!(calls.contains(&"target gfx90a sramecc=3 xnack=2".into()), "{calls:?}");
+    assert!(
+        calls.contains(&"target gfx90a sramecc=3 xnack=2".into()),
+        "{calls:?}"
+    );
 }
 
 #[test]
 fn every_header_is_tracked() {
-    let package = package(&format!("#include \"inner/step.h\"\n#include <stdint.h>\n{KERNEL}"));
+    let package = package(&format!(
+        "#include \"inner/step.h\"\n#include <stdint.h>\n{KERNEL}"
+    ));
     package.write("inner/step.h", "// first");
     for (text, imports) in [("// first", 1), ("// first", 1), ("// second", 2)] {
         package.write("inner/step.h", text);
         assert!(run(&mut script(&package)).contains("inner/step.h"));
-        assert_eq!(read(&package, "loom/seen/hrx-sources/inner/step.h").trim_end(), text);
-        assert_eq!(calls(&package).iter().filter(|call| call.starts_with("import")).count(), imports);
+        assert_eq!(
+            read(&package, "loom/seen/hrx-sources/inner/step.h").trim_end(),
+            text
+        );
+        assert_eq!(
+            calls(&package)
+                .iter()
+                .filter(|call| call.starts_with("import"))
+                .count(),
+            imports
+        );
     }
     assert!(read(&package, "loom/seen/hrx-sources/cstdint").contains("uint32_t"));
 }
@@ -59,24 +76,44 @@ fn what_the_source_leaves_open_is_an_argument_of_the_configuration() {
     for (geometry, parts) in [
         (
             "loom::workgroup_size(64), hrx::items(n)",
-            [&*format!("({count}) {{"), "__count_z}, {64, 1, 1}}", configured],
+            [
+                &*format!("({count}) {{"),
+                "__count_z}, {64, 1, 1}}",
+                configured,
+            ],
         ),
-        ("loom::workgroup_count(2, 3)", ["(unsigned __size_x,", "{{2, 3, 1}, {__size_x,", configured]),
+        (
+            "loom::workgroup_count(2, 3)",
+            ["(unsigned __size_x,", "{{2, 3, 1}, {__size_x,", configured],
+        ),
         (
             "loom::workgroup_count_range(1, 4, 1, 1, 1, 1)",
             [count, "{__size_x, __size_y, __size_z}}", configured],
         ),
         (
             "loom::workgroup_size(8, 8, 1), loom::workgroup_count(5, 1, 1)",
-            ["[[loom::kernel, loom::workgroup_count(5, 1, 1),", "workgroup_size(8, 8, 1)", "void add("],
+            [
+                "[[loom::kernel, loom::workgroup_count(5, 1, 1),",
+                "workgroup_size(8, 8, 1)",
+                "void add(",
+            ],
         ),
     ] {
-        let package = package(&KERNEL.replace("loom::workgroup_size(64, 1, 1), hrx::items(n)", geometry));
+        let package =
+            package(&KERNEL.replace("loom::workgroup_size(64, 1, 1), hrx::items(n)", geometry));
         run(&mut script(&package));
-        let (launches, own) = (read(&package, LAUNCHES), read(&package, "loom/seen/hrx-sources/kernel.cpp"));
-        assert!(parts.iter().all(|part| launches.contains(part)), "{launches}");
+        let (launches, own) = (
+            read(&package, LAUNCHES),
+            read(&package, "loom/seen/hrx-sources/kernel.cpp"),
+        );
         assert!(
-            own.contains("[[loom::kernel") && !own.contains("loom::workgroup_") && !own.contains("hrx::"),
+            parts.iter().all(|part| launches.contains(part)),
+            "{launches}"
+        );
+        assert!(
+            own.contains("[[loom::kernel")
+                && !own.contains("loom::workgroup_")
+                && !own.contains("hrx::"),
             "{own}"
         );
     }
@@ -88,19 +125,26 @@ fn a_sources_own_configuration_gives_way_to_one_that_fits_the_contract() {
             return {{n / 64 + 1, 1, 1}, {2 * loom::target::subgroup::size(), 1, 1}};
         }
         [[loom::kernel(own)]]";
-    let package =
-        package(&KERNEL.replace("[[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]", own));
+    let package = package(&KERNEL.replace(
+        "[[loom::kernel, loom::workgroup_size(64, 1, 1), hrx::items(n)]]",
+        own,
+    ));
     run(&mut script(&package));
     assert!(read(&package, LAUNCHES).contains("__count_z}, {64, 1, 1}}"));
     assert!(read(&package, "loom/seen/hrx-sources/kernel.cpp").contains("[[loom::kernel]]"));
     // There the contract is read with waves of 64, and the stand-in's object has those of 32.
-    fails(script(&package).env("HRX_TARGETS", "gfx942"), &["libloomc built waves of 32"]);
+    fails(
+        script(&package).env("HRX_TARGETS", "gfx942"),
+        &["libloomc built waves of 32"],
+    );
 }
 
 /// The stand-in parses nothing, so a host compiler judges the C++ that hrx adds.
 #[test]
 fn the_added_declarations_are_valid_and_confirm_the_types() {
-    let Some(compiler) = tool("clang++") else { return };
+    let Some(compiler) = tool("clang++") else {
+        return;
+    };
     let package = package(
         "enum class Mode : char { a, b };
         struct Item { const float weights[2][3]; Mode mode; };
@@ -112,7 +156,11 @@ fn the_added_declarations_are_valid_and_confirm_the_types() {
     run(&mut script(&package));
     assert!(calls(&package).contains(&"function outer::inner::add".into()));
     // The stand-in's object lacks this kernel, but it is given the declarations.
-    package.edit("kernel.cpp", "namespace outer", "[[loom::kernel]] void nothing() {} namespace outer");
+    package.edit(
+        "kernel.cpp",
+        "namespace outer",
+        "[[loom::kernel]] void nothing() {} namespace outer",
+    );
     fails(&mut script(&package), &["nothing"]);
     assert!(read(&package, LAUNCHES).contains("void nothing();"));
     package.write(
@@ -129,13 +177,23 @@ fn the_added_declarations_are_valid_and_confirm_the_types() {
         LAUNCHES,
     ]);
     run(&mut check);
-    package.edit("loom/seen/hrx-sources/kernel.cpp", "const float", "const int");
-    fails(&mut check, &["hrx read that `Item` has `weights: [[f32; 3]; 2]`"]);
+    package.edit(
+        "loom/seen/hrx-sources/kernel.cpp",
+        "const float",
+        "const int",
+    );
+    fails(
+        &mut check,
+        &["hrx read that `Item` has `weights: [[f32; 3]; 2]`"],
+    );
 }
 
 #[test]
 fn a_macro_builds_through_the_library_and_passes_narrow_constants_as_words() {
-    let package = Package::new("through-loom", "[dependencies]\nhrx-kernel = { path = \"$HRX\" }");
+    let package = Package::new(
+        "through-loom",
+        "[dependencies]\nhrx-kernel = { path = \"$HRX\" }",
+    );
     install(&package);
     package.write("kernel.cpp", KERNEL);
     package.write(
@@ -155,7 +213,10 @@ fn a_macro_builds_through_the_library_and_passes_narrow_constants_as_words() {
     );
     let mut cargo = package.cargo("run -q --offline");
     let output = run(cargo.env("HRX_LOOM_LIBRARY", package.root.join(LIBRARY)));
-    assert!(output.starts_with("[304, 314, 24] ") && output.contains("declares [64, 1, 1]"), "{output}");
+    assert!(
+        output.starts_with("[304, 314, 24] ") && output.contains("declares [64, 1, 1]"),
+        "{output}"
+    );
     assert!(calls(&package).contains(&"symbol add".into()));
 
     package.write("kernel.cpp", format!("{KERNEL}// STAND_IN_CRASH"));
@@ -168,7 +229,14 @@ fn several_files_build_side_by_side() {
     let files = (0..12).map(|index| format!("more/{index}.cpp"));
     files.for_each(|file| package.write(&file, format!("// {file}\n")));
     run(&mut script(&package));
-    assert_eq!(calls(&package).iter().filter(|call| *call == "all released").count() + 1, 13);
+    assert_eq!(
+        calls(&package)
+            .iter()
+            .filter(|call| *call == "all released")
+            .count()
+            + 1,
+        13
+    );
 }
 
 #[test]
@@ -178,5 +246,10 @@ fn a_build_can_keep_to_clang_beside_the_library() {
     run(script(&package).env("HRX_TEST_COMPILER", "clang"));
     assert_eq!(read(&package, "loom/calls"), "");
     let mut overridden = script(&package);
-    fails(overridden.env("HRX_TEST_COMPILER", "clang").env("HRX_COMPILER", "loom"), &["no struct by value"]);
+    fails(
+        overridden
+            .env("HRX_TEST_COMPILER", "clang")
+            .env("HRX_COMPILER", "loom"),
+        &["no struct by value"],
+    );
 }

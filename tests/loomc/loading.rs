@@ -15,14 +15,31 @@ fn refused(package: &Package, parts: &[&str]) {
 fn another_version_is_named_with_the_supported_one() {
     let package = package(KERNEL);
     package.write("loom/version", "0.2.5");
-    refused(&package, &["found:     version 0.2.5\n", "supported: version 0.1", "61c152ac4b"]);
+    refused(
+        &package,
+        &[
+            "found:     version 0.2.5\n",
+            "supported: version 0.1",
+            "61c152ac4b",
+        ],
+    );
 }
 
 #[test]
 fn a_library_with_no_version_number_is_known_by_its_symbols() {
     let package = package(KERNEL);
-    hide(&package, &["loomc_version", "loomc_compile_artifact", "loomc_cxx_preamble_create"]);
-    refused(&package, &["no version number, without loomc_compile_artifact, loomc_cxx_preamble_create"]);
+    hide(
+        &package,
+        &[
+            "loomc_version",
+            "loomc_compile_artifact",
+            "loomc_cxx_preamble_create",
+        ],
+    );
+    refused(
+        &package,
+        &["no version number, without loomc_compile_artifact, loomc_cxx_preamble_create"],
+    );
     hide(&package, &["loomc_version"]);
     run(&mut script(&package));
 }
@@ -31,15 +48,24 @@ fn a_library_with_no_version_number_is_known_by_its_symbols() {
 fn a_later_interface_is_known_by_its_symbols() {
     let package = package(KERNEL);
     package.write(LIBRARY, &*BYTES);
-    refused(&package, &["version 0.1.0, with the later loomc_cxx_unit_parse"]);
+    refused(
+        &package,
+        &["version 0.1.0, with the later loomc_cxx_unit_parse"],
+    );
 }
 
 #[test]
 fn a_missing_part_is_named() {
     let package = package(KERNEL);
     for (symbol, message) in [
-        ("loomc_module_import_cxx", "without the C++ importer; build it with -DLOOM_IMPORT_CXX=ON"),
-        ("loomc_target_environment_create_amdgpu", "without the AMDGPU target"),
+        (
+            "loomc_module_import_cxx",
+            "without the C++ importer; build it with -DLOOM_IMPORT_CXX=ON",
+        ),
+        (
+            "loomc_target_environment_create_amdgpu",
+            "without the AMDGPU target",
+        ),
         ("loomc_context_create", "is not libloomc"),
     ] {
         hide(&package, &[symbol]);
@@ -52,7 +78,10 @@ fn a_missing_part_is_named() {
 fn a_need_for_a_newer_glibc_is_explained() {
     let package = package(KERNEL);
     let mut bytes = fs::read(package.root.join(LIBRARY)).unwrap();
-    let at = bytes.windows(8).position(|window| window == b"GLIBC_2.").unwrap();
+    let at = bytes
+        .windows(8)
+        .position(|window| window == b"GLIBC_2.")
+        .unwrap();
     bytes[at + 6] = b'9';
     package.write(LIBRARY, bytes);
     refused(&package, &["needs glibc 9.", "this system has 2."]);
@@ -70,5 +99,8 @@ fn a_library_under_another_name_is_told_to_take_the_usual_one() {
     let package = package(KERNEL);
     let renamed = package.root.join("loom/mine.so");
     fs::rename(package.root.join(LIBRARY), &renamed).unwrap();
-    fails(script(&package).env("HRX_LOOM_LIBRARY", renamed), &["rename the one in", "`libloomc.so`"]);
+    fails(
+        script(&package).env("HRX_LOOM_LIBRARY", renamed),
+        &["rename the one in", "`libloomc.so`"],
+    );
 }

@@ -51,7 +51,10 @@ pub(crate) fn package(source: &str) -> Package {
 pub(crate) fn hide(package: &Package, names: &[&str]) {
     let mut bytes = BYTES.clone();
     for name in names.iter().chain(&["loomc_cxx_unit_parse"]) {
-        while let Some(at) = bytes.windows(name.len()).position(|window| window == name.as_bytes()) {
+        while let Some(at) = bytes
+            .windows(name.len())
+            .position(|window| window == name.as_bytes())
+        {
             bytes[at] = b'_';
         }
     }
@@ -65,14 +68,22 @@ pub(crate) fn read(package: &Package, path: &str) -> String {
 /// What the library was asked. It must have got back every handle.
 pub(crate) fn calls(package: &Package) -> Vec<String> {
     let mut calls = Vec::from_iter(read(package, "loom/calls").lines().map(String::from));
-    assert_eq!(calls.pop().as_deref(), Some("all released"), "after {calls:#?}");
+    assert_eq!(
+        calls.pop().as_deref(),
+        Some("all released"),
+        "after {calls:#?}"
+    );
     calls
 }
 
 pub(crate) fn script(package: &Package) -> Command {
     let mut command = package.command(env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", "stand_in::main", "--nocapture"]).env("HRX_TEST_SCRIPT", "1");
-    command.env("CARGO_MANIFEST_DIR", &package.root).env("OUT_DIR", package.root.join("out"));
+    command
+        .args(["--ignored", "--exact", "stand_in::main", "--nocapture"])
+        .env("HRX_TEST_SCRIPT", "1");
+    command
+        .env("CARGO_MANIFEST_DIR", &package.root)
+        .env("OUT_DIR", package.root.join("out"));
     command.env("HRX_LOOM_LIBRARY", package.root.join(LIBRARY));
     command
 }

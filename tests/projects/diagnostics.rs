@@ -7,8 +7,14 @@ use crate::HRX;
 #[test]
 fn a_mismatch_shows_both_signatures_and_a_header_its_line() {
     let package = Package::new("diagnostics", HRX);
-    package.write("blur.cpp", "[[loom::kernel]] void blur(const float* input, unsigned width) {}");
-    package.write("broken.h", "// A comment.\nint broken() { return missing; }");
+    package.write(
+        "blur.cpp",
+        "[[loom::kernel]] void blur(const float* input, unsigned width) {}",
+    );
+    package.write(
+        "broken.h",
+        "// A comment.\nint broken() { return missing; }",
+    );
     package.write(
         "src/main.rs",
         r#"#[hrx::kernel(file = "blur.cpp")]

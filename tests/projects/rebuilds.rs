@@ -12,7 +12,10 @@ fn outcome(cargo: &mut Command) -> (bool, String) {
     let output = cargo.output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{log}");
-    (log.contains("Compiling rebuilds "), String::from_utf8_lossy(&output.stdout).trim().into())
+    (
+        log.contains("Compiling rebuilds "),
+        String::from_utf8_lossy(&output.stdout).trim().into(),
+    )
 }
 
 #[test]
@@ -25,7 +28,15 @@ fn every_input_rebuilds_and_nothing_else_does() {
 
     package.write("kernels/unused.h", "");
     package.write("README.md", "");
-    assert!(!outcome(package.cargo("run").env("HRX_CHECK", "1").env("HRX_COMPILE_TIMEOUT", "99")).0);
+    assert!(
+        !outcome(
+            package
+                .cargo("run")
+                .env("HRX_CHECK", "1")
+                .env("HRX_COMPILE_TIMEOUT", "99")
+        )
+        .0
+    );
 
     for (file, old, new, printed) in [
         ("kernels/first.h", "1", "4", "[4, 2, 3]"),
@@ -39,7 +50,11 @@ fn every_input_rebuilds_and_nothing_else_does() {
     }
 
     let objects = package.cached("objects").len();
-    package.edit("src/main.rs", "use hrx::prelude::*;", "use hrx::prelude::*;\n\n");
+    package.edit(
+        "src/main.rs",
+        "use hrx::prelude::*;",
+        "use hrx::prelude::*;\n\n",
+    );
     assert_eq!(
         (again().0, package.cached("objects").len()),
         (true, objects),
@@ -50,6 +65,9 @@ fn every_input_rebuilds_and_nothing_else_does() {
 
     assert!(again().0);
     fs::remove_dir_all(&package.cache).unwrap();
-    assert_eq!(run(&mut package.command(Package::target().join("debug/rebuilds"))), "[4, 5, -6]\n");
+    assert_eq!(
+        run(&mut package.command(Package::target().join("debug/rebuilds"))),
+        "[4, 5, -6]\n"
+    );
     assert!(!again().0, "a deleted cache is no reason to build");
 }

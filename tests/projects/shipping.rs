@@ -11,32 +11,56 @@ const RELEASE: &str = "[dependencies]\nhrx-kernel = { path = '$HRX', default-fea
 [profile.release]\nlto = true\nstrip = true";
 
 fn contains(bytes: &[u8], text: &str) -> bool {
-    bytes.windows(text.len()).any(|window| window == text.as_bytes())
+    bytes
+        .windows(text.len())
+        .any(|window| window == text.as_bytes())
 }
 
 #[test]
 fn two_machines_build_the_same_binary() {
-    let machines = [("C", "UTC", "ann"), ("tr_TR.UTF-8", "Asia/Tokyo", "bo")].map(|(locale, zone, user)| {
-        let package = Package::new("same", &format!("{RELEASE}\n{BUILD}"));
-        write_program(&package);
-        let mut cargo = package.cargo("build --release");
-        // Rust's own panic messages name the files of dependencies.
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=hrx", checkout().display()));
-        cargo.env_remove("CARGO_TARGET_DIR").env("HRX_TARGETS", "gfx1151,gfx942");
-        run(cargo.envs([("LC_ALL", locale), ("TZ", zone), ("USER", user)]));
-        let binary = fs::read(package.root.join("target/release/same")).unwrap();
-        let own = package.root.parent().and_then(Path::file_name).unwrap();
-        assert!(!contains(&binary, own.to_str().unwrap().rsplit(' ').next().unwrap()), "a path is embedded");
-        assert!(
-            !contains(&binary, &format!("{}/", checkout().display())) && !contains(&binary, "/hrx/bundles/")
-        );
-        (package, binary)
-    });
+    let machines =
+        [("C", "UTC", "ann"), ("tr_TR.UTF-8", "Asia/Tokyo", "bo")].map(|(locale, zone, user)| {
+            let package = Package::new("same", &format!("{RELEASE}\n{BUILD}"));
+            write_program(&package);
+            let mut cargo = package.cargo("build --release");
+            // Rust's own panic messages name the files of dependencies.
+            cargo.env(
+                "CARGO_ENCODED_RUSTFLAGS",
+                format!("--remap-path-prefix={}=hrx", checkout().display()),
+            );
+            cargo
+                .env_remove("CARGO_TARGET_DIR")
+                .env("HRX_TARGETS", "gfx1151,gfx942");
+            run(cargo.envs([("LC_ALL", locale), ("TZ", zone), ("USER", user)]));
+            let binary = fs::read(package.root.join("target/release/same")).unwrap();
+            let own = package.root.parent().and_then(Path::file_name).unwrap();
+            assert!(
+                !contains(&binary, own.to_str().unwrap().rsplit(' ').next().unwrap()),
+                "a path is embedded"
+            );
+            assert!(
+                !contains(&binary, &format!("{}/", checkout().display()))
+                    && !contains(&binary, "/hrx/bundles/")
+            );
+            (package, binary)
+        });
     assert!(machines[0].1 == machines[1].1, "the binaries differ");
 
-    let Some(objdump) = tool("llvm-objdump") else { return };
-    let listing = run(machines[0].0.command(objdump).args(["--offloading", "target/release/same"]));
+    let Some(objdump) = tool("llvm-objdump") else {
+        return;
+    };
+    let listing = run(machines[0]
+        .0
+        .command(objdump)
+        .args(["--offloading", "target/release/same"]));
     for target in ["gfx1151", "gfx942"] {
-        assert_eq!(listing.lines().filter(|line| line.ends_with(target)).count(), 3, "{listing}");
+        assert_eq!(
+            listing
+                .lines()
+                .filter(|line| line.ends_with(target))
+                .count(),
+            3,
+            "{listing}"
+        );
     }
 }

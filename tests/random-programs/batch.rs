@@ -43,7 +43,10 @@ impl Batch {
             "enum : unsigned {{ GROUPS = {GROUPS}, THREADS = {THREADS}, INPUT_WORDS = {INPUT_WORDS} }};"
         );
         let programs = String::from_iter(self.seeds().map(program));
-        format!("{sizes}\n{prelude}\n{}{programs}", include_str!("arithmetic.h"))
+        format!(
+            "{sizes}\n{prelude}\n{}{programs}",
+            include_str!("arithmetic.h")
+        )
     }
 
     /// An offload bundle for `target`.
@@ -57,13 +60,24 @@ impl Batch {
             ..Options::default()
         };
         let source = Source::Inline(self.source("#include <hip/hip_runtime.h>"));
-        let request = Request { source, options, item: None, hrx: "hrx".into(), bindings_only: false };
+        let request = Request {
+            source,
+            options,
+            item: None,
+            hrx: "hrx".into(),
+            bindings_only: false,
+        };
         let project = Project::load(Path::new(env!("CARGO_MANIFEST_DIR")), None);
         let output = pipeline::run(&request, project, |notice| eprintln!("{notice}"));
-        if let Some(error) =
-            output.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
+        if let Some(error) = output
+            .diagnostics
+            .iter()
+            .find(|diagnostic| diagnostic.severity == Severity::Error)
         {
-            return Err(format!("{self}, in {}, does not compile: {error}", self.save()));
+            return Err(format!(
+                "{self}, in {}, does not compile: {error}",
+                self.save()
+            ));
         }
         output.bundles[0].read().map_err(|error| error.to_string())
     }
@@ -72,10 +86,20 @@ impl Batch {
     pub(crate) fn run_on_host(self, clang: &Path) -> Vec<Data> {
         type Launch = unsafe extern "C" fn(*const (), *const u64, *mut u64, *mut u64, u64, u64);
         let folder = tempfile::tempdir().unwrap();
-        let (source, library) = (folder.path().join("batch.cpp"), folder.path().join("batch.so"));
+        let (source, library) = (
+            folder.path().join("batch.cpp"),
+            folder.path().join("batch.so"),
+        );
         fs::write(&source, self.source(include_str!("host.h"))).unwrap();
-        let flags = "-std=c++20 -O0 -w -shared -fPIC -ffp-contract=off -fno-math-errno -Wl,-Bsymbolic -lm";
-        hrx_test_support::run(Command::new(clang).arg(source).args(flags.split(' ')).arg("-o").arg(&library));
+        let flags =
+            "-std=c++20 -O0 -w -shared -fPIC -ffp-contract=off -fno-math-errno -Wl,-Bsymbolic -lm";
+        hrx_test_support::run(
+            Command::new(clang)
+                .arg(source)
+                .args(flags.split(' '))
+                .arg("-o")
+                .arg(&library),
+        );
         // SAFETY: the library has no initialisers, `host.h` declares these types, and the generator keeps
         // every index in range.
         unsafe {
@@ -85,7 +109,14 @@ impl Batch {
                 let mut data = Data::new(seed);
                 let kernel = *library.get::<*const ()>(kernel_name(seed)).unwrap();
                 let (output, totals) = (data.output.as_mut_ptr(), data.totals.as_mut_ptr());
-                launch(kernel, data.input.as_ptr(), output, totals, data.scalars[0], data.scalars[1]);
+                launch(
+                    kernel,
+                    data.input.as_ptr(),
+                    output,
+                    totals,
+                    data.scalars[0],
+                    data.scalars[1],
+                );
                 data
             };
             self.seeds().map(run).collect()
@@ -94,7 +125,11 @@ impl Batch {
 
     /// Keeps the source where a failure's reader can compile it.
     pub(crate) fn save(self) -> String {
-        let path = format!("{}/random-programs-{}.cpp", env!("CARGO_TARGET_TMPDIR"), self.0);
+        let path = format!(
+            "{}/random-programs-{}.cpp",
+            env!("CARGO_TARGET_TMPDIR"),
+            self.0
+        );
         fs::write(&path, self.source("#include <hip/hip_runtime.h>")).unwrap();
         path
     }
@@ -102,6 +137,12 @@ impl Batch {
 
 impl fmt::Display for Batch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "batch {} (-O{}, wave{})", self.0, self.opt_level(), self.wave_size())
+        write!(
+            f,
+            "batch {} (-O{}, wave{})",
+            self.0,
+            self.opt_level(),
+            self.wave_size()
+        )
     }
 }

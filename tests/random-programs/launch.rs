@@ -40,7 +40,9 @@ impl Data {
             0 => *random.pick(&EDGES),
             1 => random.bits() >> random.below(64),
             2 => f64::from(random.signed_unit() * 100.0).to_bits() ^ random.bits() >> 40,
-            3 => (0..2).fold(0, |word, _| word << 32 | u64::from((random.signed_unit() * 100.0).to_bits())),
+            3 => (0..2).fold(0, |word, _| {
+                word << 32 | u64::from((random.signed_unit() * 100.0).to_bits())
+            }),
             _ => random.bits(),
         };
         Self {
@@ -53,17 +55,30 @@ impl Data {
 
     /// A hash of each row, and one of the totals.
     pub(crate) fn digest(&self) -> Vec<u32> {
-        let hash = |words: &[u64]| words.iter().fold(0, |hash, word| Random::new(hash ^ word).bits()) as u32;
-        self.output.chunks(GROUPS * THREADS).chain([&self.totals[..]]).map(hash).collect()
+        let hash = |words: &[u64]| {
+            words
+                .iter()
+                .fold(0, |hash, word| Random::new(hash ^ word).bits()) as u32
+        };
+        self.output
+            .chunks(GROUPS * THREADS)
+            .chain([&self.totals[..]])
+            .map(hash)
+            .collect()
     }
 
     /// Says where `self` first differs from `expected`.
     pub(crate) fn difference(&self, expected: &Self) -> Option<String> {
         let words = |data: &Self| [&data.output[..], &data.totals].concat();
-        let (at, (found, wanted)) =
-            words(self).into_iter().zip(words(expected)).enumerate().find(|(_, (a, b))| a != b)?;
+        let (at, (found, wanted)) = words(self)
+            .into_iter()
+            .zip(words(expected))
+            .enumerate()
+            .find(|(_, (a, b))| a != b)?;
         let (row, item) = (at / (GROUPS * THREADS), at % (GROUPS * THREADS));
-        Some(format!("row {row}, item {item} is {found:#x}, but on the host it is {wanted:#x}"))
+        Some(format!(
+            "row {row}, item {item} is {found:#x}, but on the host it is {wanted:#x}"
+        ))
     }
 }
 
@@ -77,10 +92,22 @@ pub(crate) fn run(device: &Device, module: &Module, seed: u64) -> hrx::Result<Da
         .parameter(Parameter::constant("second", 32, word()))
         .workgroup([THREADS as u32, 1, 1])
         .groups([GROUPS as u32, 1, 1]);
-    let buffers = [device.upload(&data.input)?, device.upload(&data.output)?, device.upload(&data.totals)?];
+    let buffers = [
+        device.upload(&data.input)?,
+        device.upload(&data.output)?,
+        device.upload(&data.totals)?,
+    ];
     let arguments = buffers.iter().map(|buffer| Argument::buffer(buffer));
     let arguments = Vec::from_iter(arguments.chain(data.scalars.iter().map(Argument::value)));
     // SAFETY: the generator keeps every index in range, and nothing else uses the buffers.
-    unsafe { module.function(&name, &contract)?.launch(device, &arguments)? };
-    Ok(Data { output: buffers[1].to_vec()?, totals: buffers[2].to_vec()?, ..data })
+    unsafe {
+        module
+            .function(&name, &contract)?
+            .launch(device, &arguments)?
+    };
+    Ok(Data {
+        output: buffers[1].to_vec()?,
+        totals: buffers[2].to_vec()?,
+        ..data
+    })
 }

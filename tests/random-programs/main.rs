@@ -20,13 +20,21 @@ const SEEDS: &str = "HRX_RANDOM_PROGRAMS";
 
 fn chosen_batches() -> Vec<Batch> {
     let text = env::var(SEEDS).unwrap_or("0..240".into());
-    let range = text.split_once("..").and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
-    let (first, end): (u64, u64) = range.unwrap_or_else(|| panic!("{SEEDS} takes a range, such as 0..5000"));
-    (first / batch::SIZE..end.div_ceil(batch::SIZE)).map(Batch).collect()
+    let range = text
+        .split_once("..")
+        .and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
+    let (first, end): (u64, u64) =
+        range.unwrap_or_else(|| panic!("{SEEDS} takes a range, such as 0..5000"));
+    (first / batch::SIZE..end.div_ceil(batch::SIZE))
+        .map(Batch)
+        .collect()
 }
 
 /// Runs `judge` on all cores, and prints and returns its complaints.
-fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, String> + Sync) -> Vec<String> {
+fn judge_all(
+    batches: &[Batch],
+    judge: impl Fn(Batch) -> Result<Vec<String>, String> + Sync,
+) -> Vec<String> {
     assert!(!batches.is_empty(), "there is no program to run");
     let (pending, complaints) = (Mutex::new(batches.iter()), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().next();
@@ -41,8 +49,10 @@ fn judge_all(batches: &[Batch], judge: impl Fn(Batch) -> Result<Vec<String>, Str
             });
         }
     });
-    let (programs, complaints) =
-        (batches.iter().flat_map(|batch| batch.seeds()).count(), complaints.into_inner().unwrap());
+    let (programs, complaints) = (
+        batches.iter().flat_map(|batch| batch.seeds()).count(),
+        complaints.into_inner().unwrap(),
+    );
     println!("{programs} programs, {} failures", complaints.len());
     complaints
 }
@@ -57,19 +67,29 @@ fn emulate(bundle: &[u8], seed: u64, check: bool) -> hrx::Result<Data> {
 /// A checked run takes other paths through the emulator, and must find nothing to report.
 fn compare_with_host(batch: Batch, clang: &Path) -> Result<Vec<String>, String> {
     let bundle = batch.compile("gfx1151")?;
-    let complaints = batch.seeds().zip(batch.run_on_host(clang)).filter_map(|(seed, expected)| {
-        let complaint = [false, true].into_iter().find_map(|check| match emulate(&bundle, seed, check) {
-            Ok(found) => found.difference(&expected),
-            Err(error) => Some(error.to_string()),
-        })?;
-        Some(format!("seed {seed} of {batch}, in {}: {complaint}", batch.save()))
-    });
+    let complaints = batch
+        .seeds()
+        .zip(batch.run_on_host(clang))
+        .filter_map(|(seed, expected)| {
+            let complaint = [false, true].into_iter().find_map(|check| {
+                match emulate(&bundle, seed, check) {
+                    Ok(found) => found.difference(&expected),
+                    Err(error) => Some(error.to_string()),
+                }
+            })?;
+            Some(format!(
+                "seed {seed} of {batch}, in {}: {complaint}",
+                batch.save()
+            ))
+        });
     Ok(complaints.collect())
 }
 
 #[test]
 fn the_emulator_agrees_with_the_host() {
-    let Some(clang) = hrx_test_support::tool("clang++") else { return };
+    let Some(clang) = hrx_test_support::tool("clang++") else {
+        return;
+    };
     assert!(judge_all(&chosen_batches(), |batch| compare_with_host(batch, &clang)).is_empty());
     if env::var_os(SEEDS).is_some() {
         return;
@@ -77,7 +97,10 @@ fn the_emulator_agrees_with_the_host() {
     // A process chooses its vector instructions once. These find the objects in the cache.
     for level in ["avx2", "portable"] {
         let mut again = Command::new(env::current_exe().unwrap());
-        again.arg("the_emulator_agrees_with_the_host").env(SEEDS, "0..80").env("HRX_EMULATOR_SIMD", level);
+        again
+            .arg("the_emulator_agrees_with_the_host")
+            .env(SEEDS, "0..80")
+            .env("HRX_EMULATOR_SIMD", level);
         assert!(hrx_test_support::run(&mut again).contains("1 passed"));
     }
 }

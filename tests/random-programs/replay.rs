@@ -13,7 +13,9 @@ use crate::launch::{self, Data};
 use crate::{chosen_batches, emulate, judge_all};
 
 fn folder() -> PathBuf {
-    env::var_os("HRX_RANDOM_FOLDER").expect("HRX_RANDOM_FOLDER names the folder of programs").into()
+    env::var_os("HRX_RANDOM_FOLDER")
+        .expect("HRX_RANDOM_FOLDER names the folder of programs")
+        .into()
 }
 
 fn line(data: &Data) -> String {
@@ -24,9 +26,17 @@ fn write(folder: &Path, batches: &[Batch], target: &str) -> Vec<String> {
     fs::create_dir_all(folder).unwrap();
     judge_all(batches, |batch| {
         let bundle = batch.compile("gfx1151")?;
-        let lines = batch.seeds().map(|seed| Ok(line(&emulate(&bundle, seed, false)?) + "\n"));
-        let results = lines.collect::<hrx::Result<String>>().map_err(|error| error.to_string())?;
-        fs::write(folder.join(format!("{}.bundle", batch.0)), batch.compile(target)?).unwrap();
+        let lines = batch
+            .seeds()
+            .map(|seed| Ok(line(&emulate(&bundle, seed, false)?) + "\n"));
+        let results = lines
+            .collect::<hrx::Result<String>>()
+            .map_err(|error| error.to_string())?;
+        fs::write(
+            folder.join(format!("{}.bundle", batch.0)),
+            batch.compile(target)?,
+        )
+        .unwrap();
         fs::write(folder.join(format!("{}.results", batch.0)), results).unwrap();
         Ok(Vec::new())
     })
@@ -34,21 +44,33 @@ fn write(folder: &Path, batches: &[Batch], target: &str) -> Vec<String> {
 
 fn compare(folder: &Path, device: &Device) -> Vec<String> {
     println!("on {:?}", device.info());
-    let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name());
-    let batches = names.filter_map(|name| name.to_str()?.strip_suffix(".results")?.parse().ok()).map(Batch);
+    let names = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
+    let batches = names
+        .filter_map(|name| name.to_str()?.strip_suffix(".results")?.parse().ok())
+        .map(Batch);
     judge_all(&Vec::from_iter(batches), |batch| {
         let read = |kind| fs::read(folder.join(format!("{}.{kind}", batch.0))).unwrap();
         let results = String::from_utf8(read("results")).unwrap();
-        assert_eq!(results.lines().count(), batch.seeds().count(), "the results of {batch} are cut short");
+        assert_eq!(
+            results.lines().count(),
+            batch.seeds().count(),
+            "the results of {batch} are cut short"
+        );
         // SAFETY: `export` made the bundle.
         let module = unsafe { Module::load(device, &read("bundle")) };
         let module = module.map_err(|error| format!("{batch}: {error}"))?;
-        let complaints = batch.seeds().zip(results.lines()).filter_map(|(seed, expected)| {
-            let found =
-                launch::run(device, &module, seed).map_or_else(|error| error.to_string(), |it| line(&it));
-            (found != expected)
-                .then(|| format!("seed {seed} of {batch}:\n    here {found}\nemulator {expected}"))
-        });
+        let complaints = batch
+            .seeds()
+            .zip(results.lines())
+            .filter_map(|(seed, expected)| {
+                let found = launch::run(device, &module, seed)
+                    .map_or_else(|error| error.to_string(), |it| line(&it));
+                (found != expected).then(|| {
+                    format!("seed {seed} of {batch}:\n    here {found}\nemulator {expected}")
+                })
+            });
         Ok(complaints.collect())
     })
 }
@@ -71,7 +93,14 @@ fn a_replay_notices_a_difference() {
     let (folder, device) = (tempfile::tempdir().unwrap(), Device::emulator().unwrap());
     assert!(write(folder.path(), &[Batch(1)], "gfx1151").is_empty());
     let results = folder.path().join("1.results");
-    fs::write(&results, "0".to_owned() + &fs::read_to_string(&results).unwrap()).unwrap();
+    fs::write(
+        &results,
+        "0".to_owned() + &fs::read_to_string(&results).unwrap(),
+    )
+    .unwrap();
     let complaints = compare(folder.path(), &device);
-    assert!(complaints.len() == 1 && complaints[0].starts_with("seed 10 "), "{complaints:?}");
+    assert!(
+        complaints.len() == 1 && complaints[0].starts_with("seed 10 "),
+        "{complaints:?}"
+    );
 }

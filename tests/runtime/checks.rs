@@ -21,15 +21,27 @@ kernel! {
 fn arguments_are_held_to_the_contract() {
     each(|device| {
         let mut y = device.zeros::<f32>(100)?;
-        let mut launch =
-            |from, rows, columns| Strict { y: &mut y.slice_mut(from..), rows, columns }.launch(device);
+        let mut launch = |from, rows, columns| {
+            Strict {
+                y: &mut y.slice_mut(from..),
+                rows,
+                columns,
+            }
+            .launch(device)
+        };
         launch(4, 4, 24)?;
         assert_eq!(
             message(launch(0, 8, 16)),
             "strict: `y` has 100 elements, but the kernel needs rows * columns = 128"
         );
-        assert_eq!(message(launch(1, 4, 1)), "strict: `y` is aligned to 4 bytes, but the kernel needs 16");
-        assert_eq!(message(launch(0, 5, 1)), "strict: the kernel requires rows % 4 == 0, but rows = 5");
+        assert_eq!(
+            message(launch(1, 4, 1)),
+            "strict: `y` is aligned to 4 bytes, but the kernel needs 16"
+        );
+        assert_eq!(
+            message(launch(0, 5, 1)),
+            "strict: the kernel requires rows % 4 == 0, but rows = 5"
+        );
         assert!(
             message(launch(0, 4, -1))
                 .contains("is negative, overflows or divides by zero for rows = 4, columns = -1")
@@ -47,7 +59,15 @@ fn arguments_are_held_to_the_contract() {
 fn grids_are_held_to_the_source_and_the_device() {
     each(|device| {
         let (x, mut y) = (device.zeros(200)?, device.zeros(200)?);
-        let mut add = |grid| Add { amount: 0, x: &x, y: &mut y, n: 200 }.launch_with(device, grid);
+        let mut add = |grid| {
+            Add {
+                amount: 0,
+                x: &x,
+                y: &mut y,
+                n: 200,
+            }
+            .launch_with(device, grid)
+        };
         add(Grid::groups(4))?;
         assert_eq!(
             message(add(Grid::groups(3))),
@@ -73,9 +93,15 @@ fn grids_are_held_to_the_source_and_the_device() {
             (Grid::groups(1).workgroup(0), "1 to 1024 work-items"),
             (Grid::groups([1, 70000]).workgroup(1), "the device allows"),
             (Grid::groups(1 << 30).workgroup(4), "the device allows"),
-            (Grid::groups(1).workgroup(1).shared_bytes(1 << 20), "leaves room for"),
+            (
+                Grid::groups(1).workgroup(1).shared_bytes(1 << 20),
+                "leaves room for",
+            ),
         ] {
-            assert!(message(Open.launch_with(device, grid)).contains(complaint), "{grid:?}");
+            assert!(
+                message(Open.launch_with(device, grid)).contains(complaint),
+                "{grid:?}"
+            );
         }
         device.synchronize()
     });
@@ -87,13 +113,25 @@ fn nothing_of_another_device_is_taken() {
         let other = Device::emulator()?;
         let (x, mut y) = (other.zeros(1)?, device.zeros(1)?);
         assert!(
-            message(Add { amount: 0, x: &x, y: &mut y, n: 1 }.launch(device))
-                .starts_with("add: `x` belongs to another device")
+            message(
+                Add {
+                    amount: 0,
+                    x: &x,
+                    y: &mut y,
+                    n: 1
+                }
+                .launch(device)
+            )
+            .starts_with("add: `x` belongs to another device")
         );
         assert!(message(device.default_stream().copy(&mut y, &x)).contains("another device"));
         assert!(
-            message(device.default_stream().wait_for(&other.default_stream().event()?))
-                .contains("another device")
+            message(
+                device
+                    .default_stream()
+                    .wait_for(&other.default_stream().event()?)
+            )
+            .contains("another device")
         );
         assert!(message(other.record(|_| Ok(()))?.replay(device)).contains("another device"));
         Ok(())

@@ -15,7 +15,13 @@ fn after_a_fault_every_call_says_so() {
     each(|device| {
         let (stream, mut y) = (device.stream()?, device.zeros(4)?);
         // SAFETY: none; the address is far from all memory, so the device faults.
-        unsafe { Poke { y: &mut y, index: 1 << 44 }.launch(device)? };
+        unsafe {
+            Poke {
+                y: &mut y,
+                index: 1 << 44,
+            }
+            .launch(device)?
+        };
         let lost = device.synchronize().unwrap_err();
         assert!(matches!(lost, Error::DeviceLost { .. }), "{lost}");
         let later = [
@@ -34,10 +40,20 @@ fn the_emulator_names_the_kernel_argument_and_line() {
     let device = Device::emulator().unwrap();
     let mut y = device.zeros(8).unwrap();
     // SAFETY: the emulator stops an access outside the view.
-    unsafe { Poke { y: &mut y.slice_mut(..4), index: 4 }.launch(&device).unwrap() };
+    unsafe {
+        Poke {
+            y: &mut y.slice_mut(..4),
+            index: 4,
+        }
+        .launch(&device)
+        .unwrap()
+    };
     let fault = message(y.to_vec());
-    let line =
-        include_str!("kernels.rs").lines().position(|line| line.contains("y[index] = 1u")).unwrap() + 1;
+    let line = include_str!("kernels.rs")
+        .lines()
+        .position(|line| line.contains("y[index] = 1u"))
+        .unwrap()
+        + 1;
     for part in ["poke", "y[4]", &format!("tests/runtime/kernels.rs:{line}")] {
         assert!(fault.contains(part), "{part} is not in: {fault}");
     }
@@ -46,10 +62,20 @@ fn the_emulator_names_the_kernel_argument_and_line() {
 /// Uses every part of the driver, and leaves work queued.
 fn workout(hip: &StandIn) -> hrx::Result<()> {
     let device = hip.open()?;
-    let (stream, x, mut y, mut host) =
-        (device.stream()?, device.upload(&[1; 64])?, device.zeros(64)?, device.mapped(64)?);
+    let (stream, x, mut y, mut host) = (
+        device.stream()?,
+        device.upload(&[1; 64])?,
+        device.zeros(64)?,
+        device.mapped(64)?,
+    );
     let start = stream.event()?;
-    Add { amount: 1, x: &x, y: &mut y, n: 64 }.launch(&stream)?;
+    Add {
+        amount: 1,
+        x: &x,
+        y: &mut y,
+        n: 64,
+    }
+    .launch(&stream)?;
     let graph = device.record(|recorder| Step { y: &mut y, n: 64 }.launch(recorder))?;
     graph.replay(&device)?;
     stream.copy(&mut host, &y)?;
@@ -86,5 +112,9 @@ fn any_failing_call_leaves_no_leak_and_no_use_after_free() {
             hip.assert_clean(&format!("after call {call} failed with {status}"));
         }
     }
-    assert!(reported > calls, "only {reported} of {} failures were reported", 3 * calls);
+    assert!(
+        reported > calls,
+        "only {reported} of {} failures were reported",
+        3 * calls
+    );
 }

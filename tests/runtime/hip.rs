@@ -35,7 +35,13 @@ fn shape(rust: &str) -> usize {
         "Status" | "c_int" | "c_uint" => 4,
         "usize" | "u64" => 8,
         "f32" => 24,
-        _ => 100 + shape(rust.split_once(' ').unwrap_or_else(|| panic!("unknown type {rust}")).1),
+        _ => {
+            100 + shape(
+                rust.split_once(' ')
+                    .unwrap_or_else(|| panic!("unknown type {rust}"))
+                    .1,
+            )
+        }
     }
 }
 
@@ -47,8 +53,13 @@ fn every_declaration_matches_the_headers() {
     let (functions, constants) = hrx::__private::hip_declarations();
     let mut source = CHECKER.to_owned();
     for (name, arguments, result) in functions {
-        let expected =
-            Vec::from_iter([&result].into_iter().chain(arguments).map(|ty| shape(ty).to_string())).join(", ");
+        let expected = Vec::from_iter(
+            [&result]
+                .into_iter()
+                .chain(arguments)
+                .map(|ty| shape(ty).to_string()),
+        )
+        .join(", ");
         writeln!(
             source,
             "static_assert(std::is_same_v<decltype(shapes(::{name})), Shapes<{expected}>>, \"{name}\");"
@@ -58,7 +69,11 @@ fn every_declaration_matches_the_headers() {
     // Some constants are pointers, which no constant expression can compare.
     source += "int main() {\n";
     for (name, value) in constants {
-        writeln!(source, "if ((size_t)({name}) != {value}u) return __builtin_puts(\"{name}\"), 1;").unwrap();
+        writeln!(
+            source,
+            "if ((size_t)({name}) != {value}u) return __builtin_puts(\"{name}\"), 1;"
+        )
+        .unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
     // Without the templates that overload some of the functions.
@@ -73,7 +88,10 @@ fn every_declaration_matches_the_headers() {
             "check",
             "-I",
         ];
-        run(Command::new("c++").current_dir(&folder).args(flags).arg(include));
+        run(Command::new("c++")
+            .current_dir(&folder)
+            .args(flags)
+            .arg(include));
         run(&mut Command::new(folder.path().join("check")));
     }
 }
@@ -100,7 +118,13 @@ fn a_device_that_was_not_built_for_is_explained() {
         return;
     }
     let device = StandIn::new("gfx1030").open().unwrap();
-    let error = message(Step { y: &mut device.zeros(1).unwrap(), n: 1 }.launch(&device));
+    let error = message(
+        Step {
+            y: &mut device.zeros(1).unwrap(),
+            n: 1,
+        }
+        .launch(&device),
+    );
     for part in [
         "step: the device is gfx1030",
         "built for gfx1151",
@@ -114,15 +138,25 @@ fn a_device_that_was_not_built_for_is_explained() {
 
 #[test]
 fn a_broken_library_is_an_error_and_not_the_emulator() {
-    if !on_real_gpu() && in_own_process(&[("HRX_HIP_LIBRARY", "/absent/libamdhip64.so"), ("HRX_DEVICE", "")])
+    if !on_real_gpu()
+        && in_own_process(&[
+            ("HRX_HIP_LIBRARY", "/absent/libamdhip64.so"),
+            ("HRX_DEVICE", ""),
+        ])
     {
-        assert!(message(Device::open()).starts_with("HRX_HIP_LIBRARY cannot be used: cannot load /absent"));
+        assert!(
+            message(Device::open())
+                .starts_with("HRX_HIP_LIBRARY cannot be used: cannot load /absent")
+        );
     }
 }
 
 #[test]
 fn an_unknown_choice_of_device_lists_the_known() {
     if in_own_process(&[("HRX_DEVICE", "cpu")]) {
-        assert_eq!(message(Device::open()), "HRX_DEVICE is `cpu`; it takes `gpu`, `gpu:N` or `emulator`");
+        assert_eq!(
+            message(Device::open()),
+            "HRX_DEVICE is `cpu`; it takes `gpu`, `gpu:N` or `emulator`"
+        );
     }
 }

@@ -75,7 +75,8 @@ fn hidden_arguments_give_the_geometry() {
         let mut out = device.zeros(6)?;
         // SAFETY: it writes six values.
         unsafe {
-            Geometry { out: &mut out }.launch_with(device, Grid::groups([2, 3, 4]).workgroup([5, 6, 7]))?
+            Geometry { out: &mut out }
+                .launch_with(device, Grid::groups([2, 3, 4]).workgroup([5, 6, 7]))?
         };
         assert_eq!(out.to_vec()?, [2, 3, 4, 5, 6, 7]);
         Ok(())
@@ -88,12 +89,22 @@ fn dynamic_workgroup_memory_and_scratch_work() {
         let mut y = device.upload(&Vec::from_iter(0..100))?;
         // SAFETY: each work-item has an element, and four bytes of workgroup memory.
         unsafe {
-            Reverse { y: &mut y }.launch_with(device, Grid::groups(1).workgroup(100).shared_bytes(400))?
+            Reverse { y: &mut y }
+                .launch_with(device, Grid::groups(1).workgroup(100).shared_bytes(400))?
         };
         assert_eq!(y.to_vec()?, Vec::from_iter((0..100).rev()));
         // SAFETY: each work-item has an element.
-        unsafe { Spill { y: &mut y, stride: 7 }.launch_with(device, Grid::groups(1).workgroup(100))? };
-        assert_eq!(y.to_vec()?, Vec::from_iter((0..100).map(|i| i * 7 % 300 * i)));
+        unsafe {
+            Spill {
+                y: &mut y,
+                stride: 7,
+            }
+            .launch_with(device, Grid::groups(1).workgroup(100))?
+        };
+        assert_eq!(
+            y.to_vec()?,
+            Vec::from_iter((0..100).map(|i| i * 7 % 300 * i))
+        );
         Ok(())
     });
 }
@@ -103,13 +114,30 @@ fn arguments_of_awkward_layout_arrive() {
     each(|device| {
         let (mut tail, mut seen, mut sum) = (device.zeros(1)?, device.zeros(7)?, device.zeros(1)?);
         let (wide, wider) = (Wide { a: 2, b: 3 }, Wider { a: 5, b: 6 });
-        let table = Table { values: std::array::from_fn(|i| i as u32 + 1) };
+        let table = Table {
+            values: std::array::from_fn(|i| i as u32 + 1),
+        };
         // SAFETY: each kernel writes its whole buffer, and no more.
         unsafe {
-            ShortTail { out: &mut tail, last: -9 }.launch_with(device, single())?;
-            Aligned { first: 1, wide, second: 4, wider, out: &mut seen, third: 7 }
-                .launch_with(device, single())?;
-            Large { table, out: &mut sum }.launch_with(device, single())?;
+            ShortTail {
+                out: &mut tail,
+                last: -9,
+            }
+            .launch_with(device, single())?;
+            Aligned {
+                first: 1,
+                wide,
+                second: 4,
+                wider,
+                out: &mut seen,
+                third: 7,
+            }
+            .launch_with(device, single())?;
+            Large {
+                table,
+                out: &mut sum,
+            }
+            .launch_with(device, single())?;
             Nothing.launch_with(device, single())?;
         }
         assert_eq!(
@@ -124,7 +152,13 @@ fn arguments_of_awkward_layout_arrive() {
 fn an_empty_launch_does_nothing() {
     each(|device| {
         let (empty, mut y) = (device.zeros(0)?, device.upload(&[5])?);
-        Add { amount: 1, x: &empty, y: &mut y, n: 0 }.launch(device)?;
+        Add {
+            amount: 1,
+            x: &empty,
+            y: &mut y,
+            n: 0,
+        }
+        .launch(device)?;
         // SAFETY: no workgroup runs.
         unsafe { Geometry { out: &mut y }.launch_with(device, Grid::groups([4, 0]).workgroup(1))? };
         assert_eq!((y.to_vec()?, empty.to_vec()?), (vec![5], vec![]));
@@ -143,7 +177,9 @@ fn threads_race_to_the_first_launch() {
         };
         thread::scope(|scope| {
             let threads = Vec::from_iter((0..8).map(|start| scope.spawn(move || work(start))));
-            threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().unwrap())
         })
     });
 }
@@ -153,7 +189,13 @@ fn a_graph_replays_with_the_buffers_as_they_now_are() {
     each(|device| {
         let (mut x, mut y) = (device.upload(&[1; 100])?, device.zeros(100)?);
         let graph = device.record(|recorder| {
-            Add { amount: 10, x: &x, y: &mut y, n: 100 }.launch(recorder)?;
+            Add {
+                amount: 10,
+                x: &x,
+                y: &mut y,
+                n: 100,
+            }
+            .launch(recorder)?;
             Step { y: &mut y, n: 100 }.launch(recorder)
         })?;
         assert_eq!(y.to_vec()?, [0; 100], "recording runs nothing");

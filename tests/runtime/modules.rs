@@ -28,7 +28,14 @@ fn the_contract_describes_every_parameter() {
         .items(&["n"])
         .exact_grid();
     assert_eq!((Add::NAME, Add::contract()), ("add", &expected));
-    assert_eq!(MarkOne::contract().parameters[0].buffer.as_ref().unwrap().access, Access::Write);
+    assert_eq!(
+        MarkOne::contract().parameters[0]
+            .buffer
+            .as_ref()
+            .unwrap()
+            .access,
+        Access::Write
+    );
     assert_eq!(Add::code_object("gfx900"), None);
 }
 
@@ -37,7 +44,10 @@ fn the_contract_describes_every_parameter() {
 #[test]
 fn the_contract_goes_to_and_from_json() {
     let stored = include_str!("../formats/contract-1.json");
-    assert_eq!(serde_json::from_str::<Contract>(stored).unwrap(), *Add::contract());
+    assert_eq!(
+        serde_json::from_str::<Contract>(stored).unwrap(),
+        *Add::contract()
+    );
     assert_eq!(
         serde_json::from_str::<Contract>(&serde_json::to_string(Add::contract()).unwrap()).unwrap(),
         *Add::contract()
@@ -68,20 +78,33 @@ fn a_loaded_object_is_checked_at_run_time() {
         );
         // SAFETY: the kernel keeps to its contract, and nothing else uses the buffers.
         let launch = |arguments: &[Argument<'_>]| unsafe { add.launch(device, arguments) };
-        let (two, three, x, out) =
-            (Argument::value(&2u32), Argument::value(&3u32), Argument::buffer(&x), Argument::buffer(&y));
-        assert_eq!(message(launch(&[two, x, out])), "add: got 3 arguments, but the kernel takes 4");
+        let (two, three, x, out) = (
+            Argument::value(&2u32),
+            Argument::value(&3u32),
+            Argument::buffer(&x),
+            Argument::buffer(&y),
+        );
+        assert_eq!(
+            message(launch(&[two, x, out])),
+            "add: got 3 arguments, but the kernel takes 4"
+        );
         assert!(message(launch(&[x, x, out, two])).starts_with("add: `amount` is a buffer of u32"));
         assert!(message(launch(&[Argument::value(&2u64), x, out, two])).contains("8 bytes"));
         assert!(
-            message(launch(&[two, Argument::buffer(&floats), out, two])).contains("`x` is a buffer of f32")
+            message(launch(&[two, Argument::buffer(&floats), out, two]))
+                .contains("`x` is a buffer of f32")
         );
         assert!(
-            message(launch(&[two, Argument::optional::<u32>(None), out, two])).contains("a null pointer")
+            message(launch(&[two, Argument::optional::<u32>(None), out, two]))
+                .contains("a null pointer")
         );
         assert!(matches!(
             launch(&[two, x, out, three]),
-            Err(Error::BufferTooShort { actual: 2, needed: 3, .. })
+            Err(Error::BufferTooShort {
+                actual: 2,
+                needed: 3,
+                ..
+            })
         ));
         assert_eq!(
             message(launch(&[two, out, out, two])),
@@ -107,17 +130,25 @@ fn a_contract_that_misdescribes_the_object_is_refused() {
         message(module.function("add", &contract))
     };
     assert!(changed(|it| it.parameters[3].offset = Some(28)).contains("the object takes nothing"));
-    assert!(changed(|it| it.parameters[0].layout = Layout::of::<u64>()).contains("a constant of 4 bytes"));
+    assert!(
+        changed(|it| it.parameters[0].layout = Layout::of::<u64>())
+            .contains("a constant of 4 bytes")
+    );
     assert!(changed(|it| _ = it.parameters.pop()).contains("the object takes 4"));
     assert!(changed(|it| it.items = vec!["m +".into()]).contains("invalid contract"));
-    assert!(matches!(load(&object::<Add>(&device)[..100]), Err(Error::InvalidCode { .. })));
+    assert!(matches!(
+        load(&object::<Add>(&device)[..100]),
+        Err(Error::InvalidCode { .. })
+    ));
 }
 
 #[test]
 fn objects_loaded_in_turn_at_one_address_never_run_stale_code() {
     each(|device| {
-        let (objects, out) =
-            ([object::<MarkOne>(device), object::<MarkTwo>(device)], device.zeros::<u32>(1)?);
+        let (objects, out) = (
+            [object::<MarkOne>(device), object::<MarkTwo>(device)],
+            device.zeros::<u32>(1)?,
+        );
         let mut place = Vec::with_capacity(1 << 20);
         for turn in 0..16 {
             place.clear();

@@ -17,7 +17,13 @@ const BRIEF: Duration = Duration::from_millis(5);
 /// A driver may wait for the whole device when it loads code, so that is done before any gate closes.
 fn load_kernels(device: &Device) -> hrx::Result<()> {
     let (x, mut y) = (device.zeros(1)?, device.zeros(1)?);
-    Add { amount: 0, x: &x, y: &mut y, n: 1 }.launch(device)?;
+    Add {
+        amount: 0,
+        x: &x,
+        y: &mut y,
+        n: 1,
+    }
+    .launch(device)?;
     Step { y: &mut y, n: 1 }.launch(device)?;
     device.synchronize()
 }
@@ -26,15 +32,28 @@ fn load_kernels(device: &Device) -> hrx::Result<()> {
 fn a_dropped_buffer_outlives_its_work_and_stalls_nothing() {
     each(|device| {
         load_kernels(device)?;
-        let (stream, x, mut y) = (device.stream()?, device.upload(&[1; 64])?, device.zeros(64)?);
+        let (stream, x, mut y) = (
+            device.stream()?,
+            device.upload(&[1; 64])?,
+            device.zeros(64)?,
+        );
         let gate = Gate::close(device, &stream)?;
-        Add { amount: 1, x: &x, y: &mut y, n: 64 }.launch(&stream)?;
+        Add {
+            amount: 1,
+            x: &x,
+            y: &mut y,
+            n: 64,
+        }
+        .launch(&stream)?;
         drop(x);
         let successor = device.upload(&[50u32; 64])?;
         assert!(!stream.wait_timeout(BRIEF)?, "the work is still held up");
         drop(gate);
         assert!(stream.wait_timeout(Duration::from_secs(600))?);
-        assert_eq!((y.to_vec()?, successor.to_vec()?), (vec![2; 64], vec![50; 64]));
+        assert_eq!(
+            (y.to_vec()?, successor.to_vec()?),
+            (vec![2; 64], vec![50; 64])
+        );
         Ok(())
     });
 }
@@ -44,10 +63,21 @@ fn a_stream_waits_only_for_work_on_the_same_buffer() {
     each(|device| {
         load_kernels(device)?;
         let (slow, other) = (device.stream()?, device.stream()?);
-        let (mut x, mut y, mut apart) = (device.upload(&[1])?, device.zeros(1)?, device.upload(&[2])?);
+        let (mut x, mut y, mut apart) =
+            (device.upload(&[1])?, device.zeros(1)?, device.upload(&[2])?);
         let gate = Gate::close(device, &slow)?;
-        Add { amount: 1, x: &x, y: &mut y, n: 1 }.launch(&slow)?;
-        Step { y: &mut apart, n: 1 }.launch(&other)?;
+        Add {
+            amount: 1,
+            x: &x,
+            y: &mut y,
+            n: 1,
+        }
+        .launch(&slow)?;
+        Step {
+            y: &mut apart,
+            n: 1,
+        }
+        .launch(&other)?;
         assert_eq!(
             (apart.to_vec()?, x.to_vec()?),
             (vec![7], vec![1]),
@@ -80,21 +110,34 @@ fn forgetting_a_view_or_an_event_loses_no_order() {
 #[test]
 fn random_work_on_many_streams_gives_the_result_of_its_order() {
     each(|device| {
-        let (mut random, streams) =
-            (Random::new(5), [device.stream()?, device.stream()?, device.default_stream().clone()]);
-        let mut buffers = (0..5).map(|_| device.zeros::<u32>(64)).collect::<hrx::Result<Vec<_>>>()?;
+        let (mut random, streams) = (
+            Random::new(5),
+            [
+                device.stream()?,
+                device.stream()?,
+                device.default_stream().clone(),
+            ],
+        );
+        let mut buffers = (0..5)
+            .map(|_| device.zeros::<u32>(64))
+            .collect::<hrx::Result<Vec<_>>>()?;
         let mut model = [0u32; 5];
         for round in 0..1500 {
             let (stream, from) = (random.pick(&streams), random.below(5));
             let to = (from + 1 + random.below(4)) % 5;
             let [x, y] = buffers.get_disjoint_mut([from, to]).unwrap();
             model[to] = match random.below(10) {
-                0..4 => Add { amount: round, x, y, n: 64 }
-                    .launch(stream)
-                    .map(|()| model[from].wrapping_add(round))?,
-                4..6 => {
-                    Step { y, n: 64 }.launch(stream).map(|()| model[to].wrapping_mul(3).wrapping_add(1))?
+                0..4 => Add {
+                    amount: round,
+                    x,
+                    y,
+                    n: 64,
                 }
+                .launch(stream)
+                .map(|()| model[from].wrapping_add(round))?,
+                4..6 => Step { y, n: 64 }
+                    .launch(stream)
+                    .map(|()| model[to].wrapping_mul(3).wrapping_add(1))?,
                 6 => stream.copy(y, x).map(|()| model[from])?,
                 7 => stream.fill(y, round).map(|()| round)?,
                 8 => device.zeros(64).map(|fresh| *y = fresh).map(|()| 0)?,
@@ -128,7 +171,12 @@ fn an_event_is_waited_for_awaited_and_timed() {
         assert!(!end.is_done()? && !follower.wait_timeout(BRIEF)?);
 
         let waker = Waker::from(Arc::new(Unpark(thread::current())));
-        assert!(future.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+        assert!(
+            future
+                .as_mut()
+                .poll(&mut Context::from_waker(&waker))
+                .is_pending()
+        );
         drop(gate);
         loop {
             thread::park();

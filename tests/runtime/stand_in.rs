@@ -28,17 +28,30 @@ struct Launch {
 unsafe fn elf<'a>(image: *const u8) -> &'a [u8] {
     // SAFETY: the caller's promise.
     unsafe {
-        let (offset, count) =
-            (image.add(40).cast::<usize>().read_unaligned(), image.add(60).cast::<u16>().read_unaligned());
+        let (offset, count) = (
+            image.add(40).cast::<usize>().read_unaligned(),
+            image.add(60).cast::<u16>().read_unaligned(),
+        );
         slice::from_raw_parts(image, offset + 64 * usize::from(count))
     }
 }
 
-unsafe extern "C" fn describe(image: *const u8, symbol: *const c_char, attributes: &mut [u32; 2]) -> bool {
+unsafe extern "C" fn describe(
+    image: *const u8,
+    symbol: *const c_char,
+    attributes: &mut [u32; 2],
+) -> bool {
     // SAFETY: the stand-in passes on what the runtime gave it.
-    let (object, symbol) = unsafe { (CodeObject::parse(elf(image)).unwrap(), CStr::from_ptr(symbol)) };
+    let (object, symbol) = unsafe {
+        (
+            CodeObject::parse(elf(image)).unwrap(),
+            CStr::from_ptr(symbol),
+        )
+    };
     let kernel = object.kernel(symbol.to_str().unwrap());
-    kernel.inspect(|kernel| *attributes = [kernel.max_workgroup_size, kernel.workgroup_memory]).is_some()
+    kernel
+        .inspect(|kernel| *attributes = [kernel.max_workgroup_size, kernel.workgroup_memory])
+        .is_some()
 }
 
 unsafe extern "C" fn run(launch: &Launch) -> bool {
@@ -46,8 +59,9 @@ unsafe extern "C" fn run(launch: &Launch) -> bool {
     options.budget = u64::MAX;
     // SAFETY: the stand-in passes live pointers, and never gives its memory back.
     unsafe {
-        let regions =
-            slice::from_raw_parts(launch.memory, launch.ranges).iter().map(|&[address, bytes]| Region {
+        let regions = slice::from_raw_parts(launch.memory, launch.ranges)
+            .iter()
+            .map(|&[address, bytes]| Region {
                 name: "a block",
                 address: address as _,
                 bytes,
@@ -67,8 +81,9 @@ unsafe extern "C" fn run(launch: &Launch) -> bool {
             regions: &Vec::from_iter(regions),
             options,
         };
-        let kernel =
-            Program::load(elf(launch.image)).unwrap().kernel(CStr::from_ptr(launch.symbol).to_str().unwrap());
+        let kernel = Program::load(elf(launch.image))
+            .unwrap()
+            .kernel(CStr::from_ptr(launch.symbol).to_str().unwrap());
         kernel.unwrap().run(&dispatch).is_ok()
     }
 }
@@ -106,8 +121,16 @@ impl StandIn {
             let start = library
                 .get::<unsafe extern "C" fn(*const (), *const (), *const c_char)>("stand_in_start")
                 .unwrap();
-            start(describe as _, run as _, CString::new(target).unwrap().as_ptr());
-            Self { library, path, _folder: folder }
+            start(
+                describe as _,
+                run as _,
+                CString::new(target).unwrap().as_ptr(),
+            );
+            Self {
+                library,
+                path,
+                _folder: folder,
+            }
         }
     }
 
@@ -120,7 +143,9 @@ impl StandIn {
     pub(crate) fn fail(&self, call: c_long, status: c_int) {
         // SAFETY: this is its signature.
         unsafe {
-            self.library.get::<unsafe extern "C" fn(c_long, c_int)>("stand_in_fail").unwrap()(call, status)
+            self.library
+                .get::<unsafe extern "C" fn(c_long, c_int)>("stand_in_fail")
+                .unwrap()(call, status)
         }
     }
 
@@ -128,13 +153,22 @@ impl StandIn {
         let mut report = Report::default();
         // SAFETY: it writes five longs.
         unsafe {
-            self.library.get::<unsafe extern "C" fn(&mut Report)>("stand_in_report").unwrap()(&mut report)
+            self.library
+                .get::<unsafe extern "C" fn(&mut Report)>("stand_in_report")
+                .unwrap()(&mut report)
         };
         report
     }
 
     #[track_caller]
     pub(crate) fn assert_clean(&self, when: &str) {
-        assert_eq!(Report { calls: 0, ..self.report() }, Report::default(), "a leak or a misuse {when}");
+        assert_eq!(
+            Report {
+                calls: 0,
+                ..self.report()
+            },
+            Report::default(),
+            "a leak or a misuse {when}"
+        );
     }
 }

@@ -9,7 +9,12 @@ const N: u32 = 1 << 28;
 
 /// Shows what the example loses by having one element in flight for each work-item.
 #[hrx::kernel(workgroup = 256, items = n, unsafe(trusted))]
-fn saxpy4(a: f32, #[len(n)] x: &[Align16<[f32; 4]>], #[len(n)] y: &mut [Align16<[f32; 4]>], n: u32) {
+fn saxpy4(
+    a: f32,
+    #[len(n)] x: &[Align16<[f32; 4]>],
+    #[len(n)] y: &mut [Align16<[f32; 4]>],
+    n: u32,
+) {
     "unsigned i = blockIdx.x * 256u + threadIdx.x;
     if (i < n) y[i] = a * x[i] + y[i];"
 }
@@ -27,13 +32,30 @@ pub(crate) fn compare(device: &Device) -> Result {
         Ok(median(rounds.collect::<Result<_>>()?))
     };
     // Varied values, since memory that is all zeros can be faster.
-    let x = device.upload(&Vec::from_iter((0..N).map(|i| (i.wrapping_mul(2_654_435_761) >> 8) as f32)))?;
+    let x = device.upload(&Vec::from_iter(
+        (0..N).map(|i| (i.wrapping_mul(2_654_435_761) >> 8) as f32),
+    ))?;
     let mut y = device.zeros(x.len())?;
     let copy = rate(2.0, &mut || stream.copy(&mut y, &x))?;
     // SAFETY: the kernel touches only x[..n] and y[..n].
-    let saxpy = rate(3.0, &mut || unsafe { Saxpy { a: 0.5, x: &x, y: &mut y, n: N }.launch(device) })?;
-    let wide =
-        rate(3.0, &mut || Saxpy4 { a: 0.5, x: &x.cast()?, y: &mut y.cast_mut()?, n: N / 4 }.launch(device))?;
+    let saxpy = rate(3.0, &mut || unsafe {
+        Saxpy {
+            a: 0.5,
+            x: &x,
+            y: &mut y,
+            n: N,
+        }
+        .launch(device)
+    })?;
+    let wide = rate(3.0, &mut || {
+        Saxpy4 {
+            a: 0.5,
+            x: &x.cast()?,
+            y: &mut y.cast_mut()?,
+            n: N / 4,
+        }
+        .launch(device)
+    })?;
     let sum = rate(1.0, &mut || reduction::sum(device, &x).map(drop))?;
     println!(
         "copy {copy:.0} GB/s; saxpy {saxpy:.0} ({:.3}x); reduction {sum:.0} ({:.3}x)",

@@ -20,19 +20,44 @@ pub(crate) fn with_hrx() -> Result {
     let (x, mut y) = (device.upload(&[1.0f32, 2.0, 3.0])?, device.zeros(3)?);
     let ready = Instant::now();
     // SAFETY: the kernel touches only x[..n] and y[..n].
-    unsafe { Saxpy { a: 2.0, x: &x, y: &mut y, n: 3 }.launch(&device)? };
+    unsafe {
+        Saxpy {
+            a: 2.0,
+            x: &x,
+            y: &mut y,
+            n: 3,
+        }
+        .launch(&device)?
+    };
     report(&y.to_vec()?, ready)
 }
 
 pub(crate) fn with_nvrtc() -> Result {
     let context = CudaContext::new(0)?;
     let stream = context.default_stream();
-    let (x, mut y) = (stream.clone_htod(&[1.0f32, 2.0, 3.0])?, stream.alloc_zeros::<f32>(3)?);
+    let (x, mut y) = (
+        stream.clone_htod(&[1.0f32, 2.0, 3.0])?,
+        stream.alloc_zeros::<f32>(3)?,
+    );
     let ready = Instant::now();
-    let function = context.load_module(cudarc::nvrtc::compile_ptx(SOURCE)?)?.load_function("saxpy")?;
-    let grid = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
+    let function = context
+        .load_module(cudarc::nvrtc::compile_ptx(SOURCE)?)?
+        .load_function("saxpy")?;
+    let grid = LaunchConfig {
+        grid_dim: (1, 1, 1),
+        block_dim: (256, 1, 1),
+        shared_mem_bytes: 0,
+    };
     // SAFETY: the arguments are the kernel's, and it touches only x[..n] and y[..n].
-    unsafe { stream.launch_builder(&function).arg(&2f32).arg(&x).arg(&mut y).arg(&3u32).launch(grid)? };
+    unsafe {
+        stream
+            .launch_builder(&function)
+            .arg(&2f32)
+            .arg(&x)
+            .arg(&mut y)
+            .arg(&3u32)
+            .launch(grid)?
+    };
     report(&stream.clone_dtoh(&y)?, ready)
 }
 
@@ -51,8 +76,11 @@ pub(crate) fn compare() -> Result {
             for (whole, after_opening) in times {
                 let (start, mut line) = (Instant::now(), String::new());
                 let mut command = Command::new(env::current_exe()?);
-                let mut child =
-                    command.arg(way).env("CUDA_CACHE_PATH", &cache).stdout(Stdio::piped()).spawn()?;
+                let mut child = command
+                    .arg(way)
+                    .env("CUDA_CACHE_PATH", &cache)
+                    .stdout(Stdio::piped())
+                    .spawn()?;
                 BufReader::new(child.stdout.take().ok_or("no pipe")?).read_line(&mut line)?;
                 whole.push(start.elapsed().as_secs_f64() * 1e3);
                 child.wait()?;

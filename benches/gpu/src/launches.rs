@@ -14,8 +14,19 @@ const COUNT: usize = 20_000;
 
 type Round<'a> = &'a mut dyn FnMut() -> Result;
 type Pointer = *mut c_void;
-type Launch =
-    unsafe extern "C" fn(Pointer, u32, u32, u32, u32, u32, u32, u32, Pointer, *mut Pointer, Pointer) -> i32;
+type Launch = unsafe extern "C" fn(
+    Pointer,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    Pointer,
+    *mut Pointer,
+    Pointer,
+) -> i32;
 
 /// A round of launches through cudarc's safe layer, which by default records events to order them.
 fn through_cudarc(ptx: &str, tracking: bool) -> Result<impl FnMut() -> Result + use<>> {
@@ -24,15 +35,30 @@ fn through_cudarc(ptx: &str, tracking: bool) -> Result<impl FnMut() -> Result + 
         // SAFETY: the buffers are used on one stream only.
         unsafe { context.disable_event_tracking() };
     }
-    let (stream, function) =
-        (context.new_stream()?, context.load_module(ptx.into())?.load_function("saxpy")?);
-    let (x, mut y) = (stream.alloc_zeros::<f32>(256)?, stream.alloc_zeros::<f32>(256)?);
-    let grid = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (256, 1, 1), shared_mem_bytes: 0 };
+    let (stream, function) = (
+        context.new_stream()?,
+        context.load_module(ptx.into())?.load_function("saxpy")?,
+    );
+    let (x, mut y) = (
+        stream.alloc_zeros::<f32>(256)?,
+        stream.alloc_zeros::<f32>(256)?,
+    );
+    let grid = LaunchConfig {
+        grid_dim: (1, 1, 1),
+        block_dim: (256, 1, 1),
+        shared_mem_bytes: 0,
+    };
     Ok(move || {
         for _ in 0..COUNT {
             // SAFETY: the arguments are the kernel's, and it touches only x[..n] and y[..n].
             unsafe {
-                stream.launch_builder(&function).arg(&2f32).arg(&x).arg(&mut y).arg(&256u32).launch(grid)?
+                stream
+                    .launch_builder(&function)
+                    .arg(&2f32)
+                    .arg(&x)
+                    .arg(&mut y)
+                    .arg(&256u32)
+                    .launch(grid)?
             };
         }
         Ok(())
@@ -45,18 +71,46 @@ pub(crate) fn compare(device: &Device) -> Result {
     // SAFETY: this is the driver's library and its signature, and hrx has made the GPU current.
     let (launch, _driver, function) = unsafe {
         let driver = libloading::Library::new("libcuda.so.1")?;
-        let function =
-            result::module::get_function(result::module::load_data(ptx.as_ptr().cast())?, c"saxpy".into())?;
-        (*driver.get::<Launch>("cuLaunchKernel")?, driver, function.cast())
+        let function = result::module::get_function(
+            result::module::load_data(ptx.as_ptr().cast())?,
+            c"saxpy".into(),
+        )?;
+        (
+            *driver.get::<Launch>("cuLaunchKernel")?,
+            driver,
+            function.cast(),
+        )
     };
-    let (stream, mut values) = (device.default_stream().as_raw(), (2f32, x.as_raw(), y.as_raw(), 256u32));
+    let (stream, mut values) = (
+        device.default_stream().as_raw(),
+        (2f32, x.as_raw(), y.as_raw(), 256u32),
+    );
     let mut bare = || {
         for _ in 0..COUNT {
-            let (a, x, y, n) = (&raw mut values.0, &raw mut values.1, &raw mut values.2, &raw mut values.3);
+            let (a, x, y, n) = (
+                &raw mut values.0,
+                &raw mut values.1,
+                &raw mut values.2,
+                &raw mut values.3,
+            );
             let mut list: [Pointer; 4] = [a.cast(), x.cast(), y.cast(), n.cast()];
             // SAFETY: the arguments are the kernel's, and each round ends with a wait for the device.
             assert_eq!(
-                unsafe { launch(function, 1, 1, 1, 256, 1, 1, 0, stream, list.as_mut_ptr(), null_mut()) },
+                unsafe {
+                    launch(
+                        function,
+                        1,
+                        1,
+                        1,
+                        256,
+                        1,
+                        1,
+                        0,
+                        stream,
+                        list.as_mut_ptr(),
+                        null_mut(),
+                    )
+                },
                 0
             );
         }
@@ -64,11 +118,20 @@ pub(crate) fn compare(device: &Device) -> Result {
     };
     // SAFETY: the kernel touches only x[..n] and y[..n].
     let mut ours = || {
-        Ok((0..COUNT)
-            .try_for_each(|_| unsafe { Saxpy { a: 2.0, x: &x, y: &mut y, n: 256 }.launch(device) })?)
+        Ok((0..COUNT).try_for_each(|_| unsafe {
+            Saxpy {
+                a: 2.0,
+                x: &x,
+                y: &mut y,
+                n: 256,
+            }
+            .launch(device)
+        })?)
     };
-    let (mut tracked, mut untracked) =
-        (through_cudarc(ptx.to_str()?, true)?, through_cudarc(ptx.to_str()?, false)?);
+    let (mut tracked, mut untracked) = (
+        through_cudarc(ptx.to_str()?, true)?,
+        through_cudarc(ptx.to_str()?, false)?,
+    );
     let mut ways: [(&str, Round<'_>, Vec<f64>); 4] = [
         ("the bare driver", &mut bare, Vec::new()),
         ("hrx", &mut ours, Vec::new()),
@@ -87,7 +150,10 @@ pub(crate) fn compare(device: &Device) -> Result {
     }
     let rates = ways.map(|(name, _, rates)| (name, median(rates)));
     rates.iter().for_each(|(name, rate)| {
-        println!("launches through {name}: {rate:.0} a second, {:.3}x", rate / rates[0].1)
+        println!(
+            "launches through {name}: {rate:.0} a second, {:.3}x",
+            rate / rates[0].1
+        )
     });
     Ok(())
 }

@@ -32,12 +32,18 @@ pub(super) struct Storage {
 
 impl<'a> Archives<'a> {
     pub(super) fn new(root: &'a Path, name: &'a str, compress: bool) -> Result<Self> {
-        let mut compressor =
-            compress.then(|| Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL)).transpose()?;
+        let mut compressor = compress
+            .then(|| Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL))
+            .transpose()?;
         if let Some(compressor) = &mut compressor {
             compressor.include_checksum(true)?;
         }
-        Ok(Self { root, name, compressor, writers: BTreeMap::new() })
+        Ok(Self {
+            root,
+            name,
+            compressor,
+            writers: BTreeMap::new(),
+        })
     }
 
     pub(super) fn add(
@@ -48,9 +54,14 @@ impl<'a> Archives<'a> {
         storage: Storage,
     ) -> Result<()> {
         let compressor = self.compressor.as_mut().filter(|_| storage.may_compress);
-        let frame = compressor.map(|compressor| compressor.compress(object)).transpose()?;
+        let frame = compressor
+            .map(|compressor| compressor.compress(object))
+            .transpose()?;
         let payload = match &frame {
-            Some(frame) => Payload::Zstd { frame, size: object.len() as u64 },
+            Some(frame) => Payload::Zstd {
+                frame,
+                size: object.len() as u64,
+            },
             None => Payload::Plain(object),
         };
         let sha256 = storage.with_hash.then(|| sha256(object));
@@ -68,19 +79,28 @@ impl<'a> Archives<'a> {
 
     fn writer(&mut self, stated: &str) -> Result<&mut Writer<BufWriter<File>>> {
         // Loaders look for the canonical spelling.
-        let target = stated.parse::<Target>().map_or_else(|_| stated.to_owned(), |target| target.to_string());
+        let target = stated
+            .parse::<Target>()
+            .map_or_else(|_| stated.to_owned(), |target| target.to_string());
         let count = self.writers.len();
         match self.writers.entry(target) {
             Entry::Occupied(entry) => Ok(entry.into_mut()),
             Entry::Vacant(entry) => {
                 let target = entry.key();
                 ensure!(can_name_a_file(target), "{target:?} is not a target id");
-                ensure!(count < MAX_TARGETS, "there are more than {MAX_TARGETS} targets");
+                ensure!(
+                    count < MAX_TARGETS,
+                    "there are more than {MAX_TARGETS} targets"
+                );
                 let artifact = format!("{}_{target}", self.name);
                 let folder = self.root.join(&artifact).join(PREFIX).join(ARCHIVES);
                 fs::create_dir_all(&folder)?;
                 let file = File::create_new(folder.join(format!("{artifact}.kpack")))?;
-                let scheme = if self.compressor.is_some() { Scheme::Zstd } else { Scheme::Plain };
+                let scheme = if self.compressor.is_some() {
+                    Scheme::Zstd
+                } else {
+                    Scheme::Plain
+                };
                 let writer = Writer::new(BufWriter::new(file), self.name, target, scheme)?;
                 Ok(entry.insert(writer))
             }
@@ -90,5 +110,7 @@ impl<'a> Archives<'a> {
 
 fn can_name_a_file(target: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b":+-_".contains(&byte);
-    (1..=MAX_TARGET_LENGTH).contains(&target.len()) && target.bytes().all(is_plain) && target != GENERIC
+    (1..=MAX_TARGET_LENGTH).contains(&target.len())
+        && target.bytes().all(is_plain)
+        && target != GENERIC
 }

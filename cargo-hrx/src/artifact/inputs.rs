@@ -27,11 +27,21 @@ pub(super) enum Kind {
 pub(super) fn collect(paths: &[PathBuf]) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
-        if fs::metadata(path).with_context(|| path.display().to_string())?.is_dir() {
+        if fs::metadata(path)
+            .with_context(|| path.display().to_string())?
+            .is_dir()
+        {
             walk(path, &mut inputs)?;
         } else {
-            let place = path.file_name().with_context(|| format!("{} has no name", path.display()))?.into();
-            inputs.push(Input { path: path.clone(), place, kind: Kind::Binary });
+            let place = path
+                .file_name()
+                .with_context(|| format!("{} has no name", path.display()))?
+                .into();
+            inputs.push(Input {
+                path: path.clone(),
+                place,
+                kind: Kind::Binary,
+            });
         }
     }
     // This also keeps one input from being written through another that is a link.
@@ -57,9 +67,16 @@ fn walk(root: &Path, inputs: &mut Vec<Input>) -> Result<()> {
             kind if kind.is_dir() => Kind::Folder,
             kind if kind.is_file() => Kind::File,
             kind if kind.is_symlink() => Kind::Link,
-            _ => bail!("{} is not a file, a folder or a link", entry.path().display()),
+            _ => bail!(
+                "{} is not a file, a folder or a link",
+                entry.path().display()
+            ),
         };
-        inputs.push(Input { place: entry.path().strip_prefix(root)?.into(), path: entry.into_path(), kind });
+        inputs.push(Input {
+            place: entry.path().strip_prefix(root)?.into(),
+            path: entry.into_path(),
+            kind,
+        });
     }
     Ok(())
 }

@@ -38,10 +38,21 @@ struct Splitter<'a> {
 
 /// The name of `input`, up to its first dot.
 pub(crate) fn default_name(input: &Path) -> Result<String> {
-    let named = if input.file_name().is_some() { input.to_owned() } else { input.canonicalize()? };
-    let name = named.file_name().and_then(|name| name.to_str()?.split('.').find(|part| !part.is_empty()));
+    let named = if input.file_name().is_some() {
+        input.to_owned()
+    } else {
+        input.canonicalize()?
+    };
+    let name = named
+        .file_name()
+        .and_then(|name| name.to_str()?.split('.').find(|part| !part.is_empty()));
     Ok(name
-        .with_context(|| format!("{} gives no name for the artifacts: pass --name", input.display()))?
+        .with_context(|| {
+            format!(
+                "{} gives no name for the artifacts: pass --name",
+                input.display()
+            )
+        })?
         .into())
 }
 
@@ -56,21 +67,38 @@ pub(crate) fn split(paths: &[PathBuf], output: &Path, options: &Options) -> Resu
     check_free(&output.join(&generic))?;
     let inputs = inputs::collect(paths)?;
     let staging = fs::create_dir_all(output)
-        .and_then(|()| tempfile::Builder::new().prefix(".split-").tempdir_in(output))
+        .and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(".split-")
+                .tempdir_in(output)
+        })
         .with_context(|| format!("cannot write to {}", output.display()))?;
     let prefix = staging.path().join(&generic).join(PREFIX);
     fs::create_dir_all(&prefix)?;
 
     let archives = Archives::new(staging.path(), name, options.compress)?;
-    let mut splitter = Splitter { options, archives, outcome: Outcome::default() };
+    let mut splitter = Splitter {
+        options,
+        archives,
+        outcome: Outcome::default(),
+    };
     for input in &inputs {
-        splitter.add(input, &prefix.join(&input.place)).with_context(|| input.path.display().to_string())?;
+        splitter
+            .add(input, &prefix.join(&input.place))
+            .with_context(|| input.path.display().to_string())?;
     }
-    let Splitter { archives, mut outcome, .. } = splitter;
+    let Splitter {
+        archives,
+        mut outcome,
+        ..
+    } = splitter;
     let artifacts = [vec![generic], archives.finish()?].concat();
     for artifact in &artifacts {
         check_free(&output.join(artifact))?;
-        fs::write(staging.path().join(artifact).join(MANIFEST), format!("{PREFIX}\n"))?;
+        fs::write(
+            staging.path().join(artifact).join(MANIFEST),
+            format!("{PREFIX}\n"),
+        )?;
     }
     for artifact in &artifacts {
         fs::rename(staging.path().join(artifact), output.join(artifact))?;
@@ -123,10 +151,15 @@ impl Splitter<'_> {
     ) -> Result<()> {
         let wrappers = host.wrappers()?;
         ensure!(
-            host.section(Role::Marker)?.is_none() && !wrappers.iter().any(|wrapper| wrapper.is_split),
+            host.section(Role::Marker)?.is_none()
+                && !wrappers.iter().any(|wrapper| wrapper.is_split),
             "it is already split"
         );
-        ensure!(!wrappers.is_empty(), "it has no wrappers in {} to redirect", host.name(Role::Wrappers));
+        ensure!(
+            !wrappers.is_empty(),
+            "it has no wrappers in {} to redirect",
+            host.name(Role::Wrappers)
+        );
         let marker = self.marker(place)?;
         let splice = host.convert(bundles, &wrappers, &marker)?;
 
@@ -136,7 +169,9 @@ impl Splitter<'_> {
             with_hash: !manifests.is_empty(),
         };
         if self.options.compress && !storage.may_compress {
-            self.outcome.left_uncompressed.push(place.display().to_string());
+            self.outcome
+                .left_uncompressed
+                .push(place.display().to_string());
         }
         self.store(file, bundles, &wrappers, &marker, storage)?;
         splice.write(file, &mut BufWriter::new(File::create_new(destination)?))?;
@@ -148,8 +183,15 @@ impl Splitter<'_> {
         let parts: Option<Vec<_>> = place.iter().map(|part| part.to_str()).collect();
         let parts = parts.context("its path is not UTF-8, so an archive cannot list it")?;
         let up = "../".repeat(parts.len() - 1);
-        let pattern = format!("{up}{ARCHIVES}/{}_{}.kpack", self.options.name, Marker::PLACEHOLDER);
-        Ok(Marker::new(format!("{PREFIX}/{}", parts.join("/")), vec![pattern]))
+        let pattern = format!(
+            "{up}{ARCHIVES}/{}_{}.kpack",
+            self.options.name,
+            Marker::PLACEHOLDER
+        );
+        Ok(Marker::new(
+            format!("{PREFIX}/{}", parts.join("/")),
+            vec![pattern],
+        ))
     }
 
     /// Stores each bundle under the index of every wrapper that points to it.
@@ -171,11 +213,17 @@ impl Splitter<'_> {
         // A bundle that no wrapper points to is kept too, under an index after theirs.
         let mut spare = (wrappers.len() as u32..).map(|index| marker.key(index));
         scan::bundles(bundles.data, self.options.limit, |offset, bundle| {
-            let keys =
-                keys_by_offset.remove(&(offset as u64)).unwrap_or_else(|| spare.next().into_iter().collect());
-            for entry in bundle.entries().iter().filter(|entry| !entry.data().is_empty()) {
+            let keys = keys_by_offset
+                .remove(&(offset as u64))
+                .unwrap_or_else(|| spare.next().into_iter().collect());
+            for entry in bundle
+                .entries()
+                .iter()
+                .filter(|entry| !entry.data().is_empty())
+            {
                 file.advance(entry.data().len());
-                self.archives.add(entry.target(), &keys, entry.data(), storage)?;
+                self.archives
+                    .add(entry.target(), &keys, entry.data(), storage)?;
             }
             Ok(())
         })?;

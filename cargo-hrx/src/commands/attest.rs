@@ -27,7 +27,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let path = &arguments.record;
-    let record = Record::read(path).with_context(|| format!("cannot read the record {}", path.display()))?;
+    let record =
+        Record::read(path).with_context(|| format!("cannot read the record {}", path.display()))?;
     let mut found = source(arguments, &record)?;
     for check in [compiler, executable] {
         found.extend(check(arguments, &record).unwrap_or_else(|error| vec![format!("{error:#}")]));
@@ -45,9 +46,13 @@ fn source(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
     let (mut tree, own) = (Tree::read()?, arguments.record.canonicalize()?);
     // The record came into being after the files that it lists.
     let root = tree.root.clone();
-    tree.files.retain(|name, _| record.source_files.contains_key(name) || root.join(name) != own);
-    let recorded =
-        Tree { root, revision: record.source_revision.clone(), files: record.source_files.clone() };
+    tree.files
+        .retain(|name, _| record.source_files.contains_key(name) || root.join(name) != own);
+    let recorded = Tree {
+        root,
+        revision: record.source_revision.clone(),
+        files: record.source_files.clone(),
+    };
     let mut found = recorded.differences(&tree);
     if recorded.sha256()? != record.source_tree_sha256 {
         found.push("the record's source_tree_sha256 is not the hash of its source_files".into());
@@ -56,7 +61,10 @@ fn source(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
 }
 
 fn compiler(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
-    let mut folder = arguments.native.clone().unwrap_or(record.native_directory.clone());
+    let mut folder = arguments
+        .native
+        .clone()
+        .unwrap_or(record.native_directory.clone());
     if arguments.native.is_none() && !folder.exists() {
         let mut installed = workspace::toolchains()?.installed().into_iter();
         let same = installed.find(|bundle| Some(&bundle.sha256) == record.bundle_sha256.as_ref());
@@ -83,7 +91,13 @@ fn executable(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
     let by_name = |kernels: &[EmbeddedKernel]| {
         // Two blocks may each have a kernel of one name.
         let mut hashes = BTreeMap::<String, String>::new();
-        for EmbeddedKernel { name, target, sha256, .. } in kernels {
+        for EmbeddedKernel {
+            name,
+            target,
+            sha256,
+            ..
+        } in kernels
+        {
             let all = hashes.entry(format!("{name} for {target}")).or_default();
             *all = format!("{all} {sha256}").trim().into();
         }
@@ -93,7 +107,11 @@ fn executable(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
     if hash != record.binary_sha256 {
         found.insert(
             0,
-            format!("binary {} changed: recorded {}, found {hash}", path.display(), record.binary_sha256),
+            format!(
+                "binary {} changed: recorded {}, found {hash}",
+                path.display(),
+                record.binary_sha256
+            ),
         );
     }
     Ok(found)

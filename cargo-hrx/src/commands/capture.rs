@@ -33,17 +33,25 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let output = path::absolute(&arguments.output)?;
-    let taken =
-        || format!("{} exists, and a record is never overwritten; choose another name", output.display());
+    let taken = || {
+        format!(
+            "{} exists, and a record is never overwritten; choose another name",
+            output.display()
+        )
+    };
     ensure!(fs::symlink_metadata(&output).is_err(), taken());
     let (tree, native) = (Tree::read()?, native(arguments)?);
-    let rustc_identity = ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-vV"))?;
+    let rustc_identity =
+        ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-vV"))?;
 
     let (program, start) = (&arguments.command[0], Instant::now());
     let status = Command::new(program).args(&arguments.command[1..]).status();
     let status = status.with_context(|| format!("cannot run {program}"))?;
     let build_wall_seconds = start.elapsed().as_secs_f64();
-    ensure!(status.success(), "the build failed ({status}), so no record is written");
+    ensure!(
+        status.success(),
+        "the build failed ({status}), so no record is written"
+    );
 
     let changes = tree.differences(&Tree::read()?);
     ensure!(
@@ -51,11 +59,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         "the source changed during the build; commit or ignore what the build writes\n  {}",
         changes.join("\n  ")
     );
-    let changes = differences("compiler file", &native.hashes, &self::native(arguments)?.hashes);
-    ensure!(changes.is_empty(), "the compiler changed during the build\n  {}", changes.join("\n  "));
-    let (binary_sha256, kernels) = binary::read(&arguments.binary).context("the build left no executable")?;
-    let mut used =
-        kernels.iter().filter_map(|kernel| kernel.bundle_sha256.as_ref().zip(native.bundle.as_ref()));
+    let changes = differences(
+        "compiler file",
+        &native.hashes,
+        &self::native(arguments)?.hashes,
+    );
+    ensure!(
+        changes.is_empty(),
+        "the compiler changed during the build\n  {}",
+        changes.join("\n  ")
+    );
+    let (binary_sha256, kernels) =
+        binary::read(&arguments.binary).context("the build left no executable")?;
+    let mut used = kernels
+        .iter()
+        .filter_map(|kernel| kernel.bundle_sha256.as_ref().zip(native.bundle.as_ref()));
     if let Some((used, expected)) = used.find(|(used, expected)| used != expected) {
         anyhow::bail!(
             "the binary's kernels were built with the bundle {used}, but the one in use here is {expected}; choose the \
@@ -83,13 +101,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let folder = output.with_file_name("");
     let write = || {
         fs::create_dir_all(&folder)?;
-        let mut file = tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path))?;
         writeln!(file, "{}", serde_json::to_string_pretty(&record)?)?;
         file.as_file().sync_all()?;
-        file.persist_noclobber(&output).map_err(|failure| failure.error)
+        file.persist_noclobber(&output)
+            .map_err(|failure| failure.error)
     };
     write().with_context(|| {
-        if output.exists() { taken() } else { format!("cannot write {}", output.display()) }
+        if output.exists() {
+            taken()
+        } else {
+            format!("cannot write {}", output.display())
+        }
     })?;
     say(format_args!("wrote {}", arguments.output.display()))?;
     Ok(ExitCode::SUCCESS)

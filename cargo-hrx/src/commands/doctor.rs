@@ -43,7 +43,9 @@ impl Report {
 pub(crate) fn run() -> Result<ExitCode> {
     let (toolchains, mut report) = (workspace::toolchains()?, Report { passed: true });
     let cache = toolchains.cache.scratch().map_err(Into::into);
-    report.check("cache", cache, |_| toolchains.cache.root().display().to_string())?;
+    report.check("cache", cache, |_| {
+        toolchains.cache.root().display().to_string()
+    })?;
     let compilers = compilers(&toolchains, &mut report)?;
     let devices = devices(&mut report)?;
     for bundle in &compilers {
@@ -54,8 +56,9 @@ pub(crate) fn run() -> Result<ExitCode> {
                 nvidia if nvidia.starts_with("sm_") => "sm_80",
                 amd => amd,
             };
-            report
-                .check(&subject, probe(bundle, device, target), |()| format!("a kernel for {target} ran"))?;
+            report.check(&subject, probe(bundle, device, target), |()| {
+                format!("a kernel for {target} ran")
+            })?;
         }
     }
     Ok(verdict(report.passed))
@@ -80,10 +83,22 @@ fn compilers(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>
         }
     }
     let (mut seen, mut usable) = (std::collections::HashSet::new(), Vec::new());
-    for bundle in found.into_iter().filter(|bundle| seen.insert(bundle.sha256.clone())) {
+    for bundle in found
+        .into_iter()
+        .filter(|bundle| seen.insert(bundle.sha256.clone()))
+    {
         let provide = || Ok(toolchains.provide(&bundle)?);
-        let provided = if bundle.root.exists() { provide() } else { progress::during("installing", provide) };
-        if report.check(&bundle.name, provided, |()| bundle.root.display().to_string())?.is_some() {
+        let provided = if bundle.root.exists() {
+            provide()
+        } else {
+            progress::during("installing", provide)
+        };
+        if report
+            .check(&bundle.name, provided, |()| {
+                bundle.root.display().to_string()
+            })?
+            .is_some()
+        {
             usable.push(bundle);
         }
     }
@@ -91,21 +106,26 @@ fn compilers(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>
 }
 
 fn devices(report: &mut Report) -> Result<Vec<Device>> {
-    let listed = report.check("GPUs", Device::list().map_err(Into::into), |gpus| match gpus.len() {
-        0 => "there is none, so programs use the emulator".into(),
-        count => format!("{count} found"),
-    })?;
+    let listed = report.check(
+        "GPUs",
+        Device::list().map_err(Into::into),
+        |gpus| match gpus.len() {
+            0 => "there is none, so programs use the emulator".into(),
+            count => format!("{count} found"),
+        },
+    )?;
     if let Some(version) = env::var_os("HSA_OVERRIDE_GFX_VERSION") {
         let version = version.display();
         say(format_args!(
             "note   HSA_OVERRIDE_GFX_VERSION={version} hides the GPU's target; gfx1151 needs it unset"
         ))?;
     }
-    let gpus =
-        (0..listed.map_or(0, |gpus| gpus.len())).map(|index| (format!("gpu:{index}"), Device::gpu(index)));
+    let gpus = (0..listed.map_or(0, |gpus| gpus.len()))
+        .map(|index| (format!("gpu:{index}"), Device::gpu(index)));
     let mut devices = Vec::new();
     for (name, device) in gpus.chain([("emulator".into(), Device::emulator())]) {
-        let describe = |device: &Device| format!("{} ({})", device.info().name, device.info().target);
+        let describe =
+            |device: &Device| format!("{} ({})", device.info().name, device.info().target);
         devices.extend(report.check(&name, device.map_err(Into::into), describe)?);
     }
     Ok(devices)
@@ -113,11 +133,18 @@ fn devices(report: &mut Report) -> Result<Vec<Device>> {
 
 fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
     // A new value each time, so that the compiler runs and the cache does not answer.
-    let salt = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    let salt = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .subsec_nanos();
     let defines = vec![("SALT".into(), format!("{salt}u"))];
     let request = Request {
         source: Source::Inline(KERNEL.into()),
-        options: Options { targets: vec![target.into()], defines, ..Options::default() },
+        options: Options {
+            targets: vec![target.into()],
+            defines,
+            ..Options::default()
+        },
         item: None,
         hrx: "hrx".into(),
         bindings_only: false,
@@ -126,12 +153,21 @@ fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
     project.forced = Some(bundle.clone());
     let output = hrx_build::__private::run(&request, Ok(project), |message| eprintln!("{message}"));
     if output.failed() {
-        bail!("{}", Vec::from_iter(output.diagnostics.iter().map(ToString::to_string)).join("\n"));
+        bail!(
+            "{}",
+            Vec::from_iter(output.diagnostics.iter().map(ToString::to_string)).join("\n")
+        );
     }
-    let code = output.bundles.first().context("nothing was compiled; unset DOCS_RS")?.read()?;
+    let code = output
+        .bundles
+        .first()
+        .context("nothing was compiled; unset DOCS_RS")?
+        .read()?;
     let parameter = Parameter::buffer("out", 0, Layout::of::<u32>(), Access::Write);
-    let contract =
-        Contract::new("probe").parameter(parameter).workgroup([64, 1, 1]).groups([ITEMS / 64, 1, 1]);
+    let contract = Contract::new("probe")
+        .parameter(parameter)
+        .workgroup([64, 1, 1])
+        .groups([ITEMS / 64, 1, 1]);
     let out = device.zeros::<u32>(ITEMS as usize)?;
     // SAFETY: the code was just compiled from the source above, which writes `ITEMS` elements.
     unsafe {
@@ -139,7 +175,13 @@ fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
             .function("probe", &contract)?
             .launch(device, &[Argument::buffer(&out)])?
     };
-    let is_right = out.to_vec()?.into_iter().eq((0..ITEMS).map(|index| index ^ salt));
-    ensure!(is_right, "the kernel ran, and its result is wrong; try another compiler or driver version");
+    let is_right = out
+        .to_vec()?
+        .into_iter()
+        .eq((0..ITEMS).map(|index| index ^ salt));
+    ensure!(
+        is_right,
+        "the kernel ran, and its result is wrong; try another compiler or driver version"
+    );
     Ok(())
 }

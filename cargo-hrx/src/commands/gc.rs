@@ -33,14 +33,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let keep = Duration::from_secs(u64::from(arguments.keep_days) * 86400);
     let mut doomed = Vec::new();
     for shelf in Cache::DISPOSABLE {
-        for entry in fs::read_dir(toolchains.cache.root().join(shelf)).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(toolchains.cache.root().join(shelf))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             let name = entry.file_name().to_string_lossy().into_owned();
             let is_temporary = name.starts_with(".tmp-");
             // HRX_CACHE_DIR may name a folder that holds other things too.
-            let is_ours =
-                is_temporary || name.len() >= 16 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let keep = if is_temporary || shelf == "headers" { keep.max(IN_USE) } else { keep };
-            let made = entry.metadata().and_then(|metadata| metadata.created().or(metadata.modified()));
+            let is_ours = is_temporary
+                || name.len() >= 16 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let keep = if is_temporary || shelf == "headers" {
+                keep.max(IN_USE)
+            } else {
+                keep
+            };
+            let made = entry
+                .metadata()
+                .and_then(|metadata| metadata.created().or(metadata.modified()));
             if is_ours && made.is_ok_and(|made| made.elapsed().unwrap_or_default() >= keep) {
                 doomed.push(entry.path());
             }
@@ -48,23 +58,41 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     if arguments.bundles {
         let selected = workspace::compiler(&toolchains)?.sha256;
-        let others = toolchains.installed().into_iter().filter(|bundle| bundle.sha256 != selected);
+        let others = toolchains
+            .installed()
+            .into_iter()
+            .filter(|bundle| bundle.sha256 != selected);
         doomed.extend(others.map(|bundle| bundle.root));
     }
 
     let bytes: u64 = doomed.iter().map(|path| size(path)).sum();
     for path in doomed.iter().filter(|_| !arguments.dry_run) {
-        remove(&toolchains.cache, path).with_context(|| format!("cannot remove {}", path.display()))?;
+        remove(&toolchains.cache, path)
+            .with_context(|| format!("cannot remove {}", path.display()))?;
     }
-    let verb = if arguments.dry_run { "would remove" } else { "removed" };
+    let verb = if arguments.dry_run {
+        "would remove"
+    } else {
+        "removed"
+    };
     let folder = toolchains.cache.root().display();
-    say(format_args!("{verb} {} entries, {:.1} MB, from {folder}", doomed.len(), bytes as f64 / 1e6))?;
+    say(format_args!(
+        "{verb} {} entries, {:.1} MB, from {folder}",
+        doomed.len(),
+        bytes as f64 / 1e6
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn size(path: &Path) -> u64 {
-    let entries = WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum()
+    let entries = WalkDir::new(path)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    entries
+        .filter_map(|entry| entry.metadata().ok())
+        .map(|metadata| metadata.len())
+        .sum()
 }
 
 fn remove(cache: &Cache, path: &Path) -> Result<()> {

@@ -34,14 +34,20 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let text = if arguments.brief { brief(arguments)? } else { full(arguments)? };
+    let text = if arguments.brief {
+        brief(arguments)?
+    } else {
+        full(arguments)?
+    };
     io::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn brief(arguments: &Arguments) -> Result<String> {
     let kernels = inventory::embedded_kernels(&arguments.file, arguments.limit)?;
-    let lines = kernels.iter().map(|kernel| format!("{} {} {}\n", kernel.sha256, kernel.target, kernel.name));
+    let lines = kernels
+        .iter()
+        .map(|kernel| format!("{} {} {}\n", kernel.sha256, kernel.target, kernel.name));
     Ok(printable(&lines.collect::<String>()))
 }
 
@@ -88,8 +94,13 @@ fn full(arguments: &Arguments) -> Result<String> {
 
 /// The file's name is made of letters, digits and the hash, so that no input can choose its place.
 fn extract(folder: &Path, object: &Object, extension: &str, bytes: &[u8]) -> Result<()> {
-    let keep =
-        |letter: char| if letter.is_ascii_alphanumeric() || "+-".contains(letter) { letter } else { '_' };
+    let keep = |letter: char| {
+        if letter.is_ascii_alphanumeric() || "+-".contains(letter) {
+            letter
+        } else {
+            '_'
+        }
+    };
     let target: String = object.target.chars().take(64).map(keep).collect();
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
@@ -101,15 +112,19 @@ fn extract(folder: &Path, object: &Object, extension: &str, bytes: &[u8]) -> Res
 fn write_object(text: &mut String, object: &Object) -> fmt::Result {
     text.push_str(&object.target);
     if let (Some(origin), Some(kind), Some(size)) = (&object.origin, object.kind, object.size) {
-        let kind =
-            object.code_object_version.map_or(kind.to_owned(), |version| format!("code object v{version}"));
+        let kind = object
+            .code_object_version
+            .map_or(kind.to_owned(), |version| format!("code object v{version}"));
         write!(text, ": {kind}, {size} bytes, in {origin}")?;
     }
     writeln!(text, "\n  sha256    {}", object.sha256)?;
     if let Some(compiler) = &object.compiler {
         writeln!(text, "  compiler  {} ({})", compiler.name, compiler.sha256)?;
     }
-    object.kernels.iter().try_for_each(|kernel| write_kernel(text, kernel))
+    object
+        .kernels
+        .iter()
+        .try_for_each(|kernel| write_kernel(text, kernel))
 }
 
 fn write_kernel(text: &mut String, kernel: &Kernel) -> fmt::Result {
@@ -120,28 +135,73 @@ fn write_kernel(text: &mut String, kernel: &Kernel) -> fmt::Result {
     if let Some(resources) = &kernel.resources {
         write_resources(text, resources)?;
     }
-    for (index, (term, value)) in kernel.contract.iter().flat_map(|contract| &contract.terms).enumerate() {
-        writeln!(text, "    {:11}{term}: {value}", if index == 0 { "contract" } else { "" })?;
+    for (index, (term, value)) in kernel
+        .contract
+        .iter()
+        .flat_map(|contract| &contract.terms)
+        .enumerate()
+    {
+        writeln!(
+            text,
+            "    {:11}{term}: {value}",
+            if index == 0 { "contract" } else { "" }
+        )?;
     }
     Ok(())
 }
 
 fn write_resources(text: &mut String, resources: &Resources) -> fmt::Result {
-    let Resources { sgprs, vgprs, sgpr_spills, vgpr_spills, workgroup_memory, scratch, .. } = resources;
-    let (hidden, visible): (Vec<_>, Vec<_>) =
-        resources.arguments.iter().partition(|argument| argument.kind.starts_with("hidden_"));
-    writeln!(text, "    arguments  {} bytes, {} hidden", resources.kernarg_size, hidden.len())?;
+    let Resources {
+        sgprs,
+        vgprs,
+        sgpr_spills,
+        vgpr_spills,
+        workgroup_memory,
+        scratch,
+        ..
+    } = resources;
+    let (hidden, visible): (Vec<_>, Vec<_>) = resources
+        .arguments
+        .iter()
+        .partition(|argument| argument.kind.starts_with("hidden_"));
+    writeln!(
+        text,
+        "    arguments  {} bytes, {} hidden",
+        resources.kernarg_size,
+        hidden.len()
+    )?;
     for argument in visible {
-        let name = argument.name.as_ref().map_or(String::new(), |name| format!(" {name}"));
-        writeln!(text, "      at {:<5} {}{name}, {} bytes", argument.offset, argument.kind, argument.size)?;
+        let name = argument
+            .name
+            .as_ref()
+            .map_or(String::new(), |name| format!(" {name}"));
+        writeln!(
+            text,
+            "      at {:<5} {}{name}, {} bytes",
+            argument.offset, argument.kind, argument.size
+        )?;
     }
     writeln!(text, "    registers  {sgprs} scalar, {vgprs} vector")?;
-    writeln!(text, "    spills     {sgpr_spills} scalar, {vgpr_spills} vector")?;
-    let stack = if resources.uses_dynamic_stack { " and a dynamic stack" } else { "" };
-    writeln!(text, "    memory     {workgroup_memory} bytes for the workgroup, {scratch} of scratch{stack}")?;
+    writeln!(
+        text,
+        "    spills     {sgpr_spills} scalar, {vgpr_spills} vector"
+    )?;
+    let stack = if resources.uses_dynamic_stack {
+        " and a dynamic stack"
+    } else {
+        ""
+    };
+    writeln!(
+        text,
+        "    memory     {workgroup_memory} bytes for the workgroup, {scratch} of scratch{stack}"
+    )?;
     let size = match resources.required_workgroup_size {
         Some([x, y, z]) => format!("{x} x {y} x {z}"),
         None => format!("up to {}", resources.max_workgroup_size),
     };
-    writeln!(text, "    workgroup  {size}, in wavefronts of {}", resources.wavefront_size)
+    writeln!(
+        text,
+        "    workgroup  {size}, in wavefronts of {}",
+        resources.wavefront_size
+    )
 }

@@ -31,7 +31,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         Err(_) if before.is_some() => {
             let kept = path.with_extension("lock.old");
             write_atomically(&kept, before.as_deref().unwrap_or_default())?;
-            eprintln!("warning: the old lock could not be read, and is kept as {}", kept.display());
+            eprintln!(
+                "warning: the old lock could not be read, and is kept as {}",
+                kept.display()
+            );
             Lock::default()
         }
         other => other.unwrap_or_default(),

@@ -32,7 +32,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         Some(name) => name.clone(),
         None => split::default_name(&arguments.inputs[0])?,
     };
-    let options = Options { name, compress: arguments.compress, limit: arguments.limit };
+    let options = Options {
+        name,
+        compress: arguments.compress,
+        limit: arguments.limit,
+    };
     let outcome = split::split(&arguments.inputs, &arguments.output, &options)?;
     if outcome.converted == 0 {
         eprintln!("warning: no input has device code");

@@ -32,8 +32,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         Arguments::Install { from: None } => fetch(&toolchains)?,
         Arguments::Install { from: Some(path) } => {
             let name = path.display();
-            progress::during(&format!("installing from {name}"), || install_from(&toolchains, path))
-                .with_context(|| format!("cannot install from {name}"))?
+            progress::during(&format!("installing from {name}"), || {
+                install_from(&toolchains, path)
+            })
+            .with_context(|| format!("cannot install from {name}"))?
         }
     };
     say(format_args!("installed {installed}"))?;
@@ -41,19 +43,28 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn rehash(bundle: &Bundle) -> Result<(), Diagnostic> {
-    let hash = |path: &Path| sha256_of_file(path).map_err(|error| Diagnostic::io("read", path, &error));
+    let hash =
+        |path: &Path| sha256_of_file(path).map_err(|error| Diagnostic::io("read", path, &error));
     progress::during(&format!("checking {}", bundle.name), || bundle.verify(hash))
 }
 
 fn fetch(toolchains: &Toolchains) -> Result<Bundle> {
     let bundle = toolchains.pinned()?;
-    let is_listed = toolchains.installed().iter().any(|other| other.sha256 == bundle.sha256);
+    let is_listed = toolchains
+        .installed()
+        .iter()
+        .any(|other| other.sha256 == bundle.sha256);
     if bundle.root.exists() && !(is_listed && rehash(&bundle).is_ok()) {
         eprintln!("the installed copy is damaged");
-        fs::rename(&bundle.root, toolchains.cache.scratch()?.path().join("damaged"))?;
+        fs::rename(
+            &bundle.root,
+            toolchains.cache.scratch()?.path().join("damaged"),
+        )?;
     }
     if !bundle.root.exists() {
-        progress::during(&format!("installing {}", bundle.name), || toolchains.provide(&bundle))?;
+        progress::during(&format!("installing {}", bundle.name), || {
+            toolchains.provide(&bundle)
+        })?;
     }
     Ok(bundle)
 }
@@ -75,19 +86,32 @@ fn install_from(toolchains: &Toolchains, path: &Path) -> Result<Bundle> {
 fn known(toolchains: &Toolchains) -> (Vec<Bundle>, Option<String>) {
     let mut bundles = toolchains.installed();
     let selected = workspace::compiler(toolchains);
-    let selected =
-        selected.inspect_err(|error| eprintln!("warning: a build here would fail: {error:#}")).ok();
+    let selected = selected
+        .inspect_err(|error| eprintln!("warning: a build here would fail: {error:#}"))
+        .ok();
     let hash = selected.as_ref().map(|bundle| bundle.sha256.clone());
-    let other = selected.filter(|selected| bundles.iter().all(|bundle| bundle.root != selected.root));
+    let other =
+        selected.filter(|selected| bundles.iter().all(|bundle| bundle.root != selected.root));
     bundles.extend(other);
     (bundles, hash)
 }
 
 fn list(toolchains: &Toolchains) -> Result<ExitCode> {
     let (bundles, selected) = known(toolchains);
-    for Bundle { sha256, name, root, .. } in bundles {
-        let mark = if selected.as_ref() == Some(&sha256) { '*' } else { ' ' };
-        let place = if root.exists() { root.display().to_string() } else { "not installed".into() };
+    for Bundle {
+        sha256, name, root, ..
+    } in bundles
+    {
+        let mark = if selected.as_ref() == Some(&sha256) {
+            '*'
+        } else {
+            ' '
+        };
+        let place = if root.exists() {
+            root.display().to_string()
+        } else {
+            "not installed".into()
+        };
         say(format_args!("{mark} {sha256}  {name}  {place}"))?;
     }
     Ok(ExitCode::SUCCESS)
@@ -104,6 +128,9 @@ fn verify(toolchains: &Toolchains) -> Result<ExitCode> {
             Err(error) => say(format_args!("FAILED {bundle}: {error}"))?,
         }
     }
-    anyhow::ensure!(any, "no bundle is installed; run `cargo hrx toolchain install`");
+    anyhow::ensure!(
+        any,
+        "no bundle is installed; run `cargo hrx toolchain install`"
+    );
     Ok(verdict(passed))
 }

@@ -25,16 +25,28 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (mut passed, mut failed) = (0, 0);
     let mut out = io::stdout().lock();
-    verify::verify(&arguments.artifacts_dir, arguments.limit, &mut |path, verdict| {
-        *(if matches!(verdict, Verdict::Failed(_)) { &mut failed } else { &mut passed }) += 1;
-        let (label, detail) = match verdict {
-            Verdict::Failed(error) => ("FAILED", format!("{error:#}")),
-            Verdict::HostOnly => ("ok", "host-only".to_owned()),
-            Verdict::Passed(detail) if arguments.verbose => ("ok", detail),
-            Verdict::Passed(_) => return Ok(()),
-        };
-        Ok(writeln!(out, "{label:7}{}", printable(&format!("{}: {detail}", path.display())))?)
-    })?;
+    verify::verify(
+        &arguments.artifacts_dir,
+        arguments.limit,
+        &mut |path, verdict| {
+            *(if matches!(verdict, Verdict::Failed(_)) {
+                &mut failed
+            } else {
+                &mut passed
+            }) += 1;
+            let (label, detail) = match verdict {
+                Verdict::Failed(error) => ("FAILED", format!("{error:#}")),
+                Verdict::HostOnly => ("ok", "host-only".to_owned()),
+                Verdict::Passed(detail) if arguments.verbose => ("ok", detail),
+                Verdict::Passed(_) => return Ok(()),
+            };
+            Ok(writeln!(
+                out,
+                "{label:7}{}",
+                printable(&format!("{}: {detail}", path.display()))
+            )?)
+        },
+    )?;
     writeln!(out, "{passed} passed, {failed} failed")?;
     Ok(super::verdict(failed == 0))
 }

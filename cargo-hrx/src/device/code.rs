@@ -45,7 +45,8 @@ impl<'a> Code<'a> {
                 let actual = CodeObject::target_of(bytes)?;
                 let suits = match stated.parse::<Target>() {
                     Ok(stated) => {
-                        actual.processor() == stated.processor() && actual.compatibility(&stated).is_some()
+                        actual.processor() == stated.processor()
+                            && actual.compatibility(&stated).is_some()
                     }
                     Err(_) => actual.to_string() == stated,
                 };
@@ -57,7 +58,10 @@ impl<'a> Code<'a> {
             },
             Self::Opaque(UNKNOWN) => bail!("it is not device code"),
             Self::Opaque(kind) => {
-                ensure!(!stated.starts_with("gfx"), "it is a .{kind} file, not a code object")
+                ensure!(
+                    !stated.starts_with("gfx"),
+                    "it is a .{kind} file, not a code object"
+                )
             }
         }
         Ok(())
@@ -65,12 +69,18 @@ impl<'a> Code<'a> {
 }
 
 pub(crate) fn is_code_object(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&object::elf::EM_AMDGPU.to_le_bytes())
+    bytes.starts_with(b"\x7fELF")
+        && bytes.get(18..20) == Some(&object::elf::EM_AMDGPU.to_le_bytes())
 }
 
 /// The word after each use of `directive`.
 pub(crate) fn ptx_operands<'a>(text: &'a str, directive: &str) -> impl Iterator<Item = &'a str> {
     let code = text.lines().filter_map(|line| line.split("//").next());
-    let words = code.flat_map(|line| line.split([' ', '\t', ',', '('])).filter(|word| !word.is_empty());
-    words.clone().zip(words.skip(1)).filter_map(move |(word, next)| (word == directive).then_some(next))
+    let words = code
+        .flat_map(|line| line.split([' ', '\t', ',', '(']))
+        .filter(|word| !word.is_empty());
+    words
+        .clone()
+        .zip(words.skip(1))
+        .filter_map(move |(word, next)| (word == directive).then_some(next))
 }

@@ -14,7 +14,9 @@ const OBJDUMP_VERSIONS: [&str; 6] = ["", "-23", "-22", "-21", "-20", "-19"];
 pub(crate) fn disassemble(code: &Code<'_>) -> Result<String> {
     match code {
         Code::Ptx(text) => Ok((*text).to_owned()),
-        Code::Opaque(kind) => bail!("there is no disassembler for .{kind} code: take it out with --extract"),
+        Code::Opaque(kind) => {
+            bail!("there is no disassembler for .{kind} code: take it out with --extract")
+        }
         Code::Amdgpu(bytes) => objdump(&CodeObject::parse(bytes)?),
     }
 }
@@ -24,7 +26,11 @@ fn objdump(object: &CodeObject<'_>) -> Result<String> {
     file.write_all(object.elf().bytes())?;
     for version in OBJDUMP_VERSIONS {
         let program = format!("llvm-objdump{version}");
-        let output = match Command::new(&program).arg("--disassemble").arg(file.path()).output() {
+        let output = match Command::new(&program)
+            .arg("--disassemble")
+            .arg(file.path())
+            .output()
+        {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             output => output.with_context(|| format!("cannot run {program}"))?,
         };
@@ -37,5 +43,8 @@ fn objdump(object: &CodeObject<'_>) -> Result<String> {
         let text = String::from_utf8_lossy(&output.stdout);
         return Ok(text[text.find("Disassembly of").unwrap_or(text.len())..].to_owned());
     }
-    bail!("disassembling {} needs llvm-objdump, which is not on PATH: install LLVM", object.target())
+    bail!(
+        "disassembling {} needs llvm-objdump, which is not on PATH: install LLVM",
+        object.target()
+    )
 }

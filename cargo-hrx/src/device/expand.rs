@@ -29,7 +29,10 @@ impl Limit {
         bytes.try_reserve_exact(size.try_into()?)?;
         let length = zstd::bulk::Decompressor::new()?.decompress_to_buffer(frame, &mut bytes);
         let length = length.context("its compressed data is damaged, or larger than stated")?;
-        ensure!(length as u64 == size, "it expands to {length} bytes, but is stated to have {size}");
+        ensure!(
+            length as u64 == size,
+            "it expands to {length} bytes, but is stated to have {size}"
+        );
         Ok(bytes)
     }
 }

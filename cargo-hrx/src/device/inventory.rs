@@ -90,8 +90,13 @@ pub(crate) struct EmbeddedKernel {
 /// Every kernel in the file at `path`. Those of a split program come from its manifests.
 pub(crate) fn embedded_kernels(path: &Path, limit: Limit) -> Result<Vec<EmbeddedKernel>> {
     let mut kernels = Vec::new();
-    for Object { target, sha256, kernels: held, compiler, .. } in
-        Inventory::read(path, limit, |_, _, _| Ok(()))?.objects
+    for Object {
+        target,
+        sha256,
+        kernels: held,
+        compiler,
+        ..
+    } in Inventory::read(path, limit, |_, _, _| Ok(()))?.objects
     {
         let embedded = |kernel: Kernel| EmbeddedKernel {
             name: kernel.name,
@@ -114,8 +119,8 @@ impl Inventory {
         let mut objects = Vec::new();
         let mut describe = |found: scan::Object<'_>| {
             let code = Code::classify(found.target, found.bytes);
-            let object =
-                Object::new(&found, &code).with_context(|| format!("the code for {}", found.target))?;
+            let object = Object::new(&found, &code)
+                .with_context(|| format!("the code for {}", found.target))?;
             visit(&object, &code, found.bytes)?;
             objects.push(object);
             Ok(())
@@ -126,10 +131,17 @@ impl Inventory {
                 summary.context("it is no 64-bit program or library, bundle, code object or kpack")
             })
             .with_context(|| path.display().to_string())?;
-        let split =
-            summary.marker.map(|marker| Split { name: marker.name, search_paths: marker.search_paths });
+        let split = summary.marker.map(|marker| Split {
+            name: marker.name,
+            search_paths: marker.search_paths,
+        });
         join(&mut objects, &summary.manifests, split.is_some());
-        Ok(Self { version: 1, format: summary.format, split, objects })
+        Ok(Self {
+            version: 1,
+            format: summary.format,
+            split,
+            objects,
+        })
     }
 }
 
@@ -137,7 +149,9 @@ fn join(objects: &mut Vec<Object>, manifests: &[Manifest], is_split: bool) {
     let mut by_hash = HashMap::new();
     for manifest in manifests {
         for listed in &manifest.objects {
-            by_hash.entry(&listed.sha256).or_insert((&manifest.compiler, listed));
+            by_hash
+                .entry(&listed.sha256)
+                .or_insert((&manifest.compiler, listed));
             if is_split {
                 objects.push(Object {
                     target: listed.target.clone(),
@@ -159,13 +173,20 @@ impl Object {
         let (code_object_version, kernels) = match code {
             Code::Amdgpu(bytes) => {
                 let object = CodeObject::parse(bytes)?;
-                let kernel =
-                    |kernel: &KernelMetadata| Kernel::new(&kernel.name, Some(Resources::new(kernel)));
-                (Some(object.version()), object.kernels().iter().map(kernel).collect())
+                let kernel = |kernel: &KernelMetadata| {
+                    Kernel::new(&kernel.name, Some(Resources::new(kernel)))
+                };
+                (
+                    Some(object.version()),
+                    object.kernels().iter().map(kernel).collect(),
+                )
             }
-            Code::Ptx(text) => {
-                (None, code::ptx_operands(text, ".entry").map(|name| Kernel::new(name, None)).collect())
-            }
+            Code::Ptx(text) => (
+                None,
+                code::ptx_operands(text, ".entry")
+                    .map(|name| Kernel::new(name, None))
+                    .collect(),
+            ),
             Code::Opaque(_) => (None, Vec::new()),
         };
         Ok(Self {
@@ -182,11 +203,20 @@ impl Object {
 
     fn add_contracts(&mut self, compiler: &Compiler, listed: &ManifestObject) {
         self.compiler = Some(compiler.clone());
-        let contracts =
-            || listed.kernels.iter().map(|contract| (contract.symbol.trim_end_matches(".kd"), contract));
-        let known: HashSet<_> = self.kernels.iter().map(|kernel| kernel.symbol.clone()).collect();
+        let contracts = || {
+            listed
+                .kernels
+                .iter()
+                .map(|contract| (contract.symbol.trim_end_matches(".kd"), contract))
+        };
+        let known: HashSet<_> = self
+            .kernels
+            .iter()
+            .map(|kernel| kernel.symbol.clone())
+            .collect();
         let unknown = contracts().filter(|(symbol, _)| !known.contains(*symbol));
-        self.kernels.extend(unknown.map(|(symbol, _)| Kernel::new(symbol, None)));
+        self.kernels
+            .extend(unknown.map(|(symbol, _)| Kernel::new(symbol, None)));
         let by_symbol: HashMap<_, _> = contracts().collect();
         for kernel in &mut self.kernels {
             if let Some(&contract) = by_symbol.get(kernel.symbol.as_str()) {
@@ -199,7 +229,12 @@ impl Object {
 
 impl Kernel {
     fn new(symbol: &str, resources: Option<Resources>) -> Self {
-        Self { name: symbol.to_owned(), symbol: symbol.to_owned(), resources, contract: None }
+        Self {
+            name: symbol.to_owned(),
+            symbol: symbol.to_owned(),
+            resources,
+            contract: None,
+        }
     }
 }
 

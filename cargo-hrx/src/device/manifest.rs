@@ -39,9 +39,13 @@ pub(crate) struct Contract {
 
 pub(crate) fn read(host: &Host<'_>) -> Result<Vec<Manifest>> {
     let sections = host.sections(Role::Manifests)?;
-    let documents = sections.iter().flat_map(|section| section.data.split(|&byte| byte == 0));
+    let documents = sections
+        .iter()
+        .flat_map(|section| section.data.split(|&byte| byte == 0));
     let manifests = documents.filter(|document| !document.is_empty()).map(parse);
-    manifests.collect::<Result<_>>().with_context(|| format!("invalid {}", host.name(Role::Manifests)))
+    manifests
+        .collect::<Result<_>>()
+        .with_context(|| format!("invalid {}", host.name(Role::Manifests)))
 }
 
 fn parse(document: &[u8]) -> Result<Manifest> {
@@ -50,6 +54,9 @@ fn parse(document: &[u8]) -> Result<Manifest> {
         version: u32,
     }
     let Versioned { version } = serde_json::from_slice(document)?;
-    ensure!(version == VERSION, "it has version {version}, and this cargo-hrx reads {VERSION}: update it");
+    ensure!(
+        version == VERSION,
+        "it has version {version}, and this cargo-hrx reads {VERSION}: update it"
+    );
     Ok(serde_json::from_slice(document)?)
 }

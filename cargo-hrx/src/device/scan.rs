@@ -57,7 +57,11 @@ pub(crate) fn file(file: &Mapped, limit: Limit, visit: Visit<'_>) -> Result<Opti
         marker = host.marker()?;
         manifests = manifest::read(&host)?;
         host_sections(&host, "", limit, visit)?;
-        if matches!(host, Host::Elf(_)) { Format::Elf } else { Format::Pe }
+        if matches!(host, Host::Elf(_)) {
+            Format::Elf
+        } else {
+            Format::Pe
+        }
     } else if file.starts_with(&object::archive::MAGIC) {
         manifests = static_library(file, limit, visit)?;
         Format::StaticLibrary
@@ -69,12 +73,21 @@ pub(crate) fn file(file: &Mapped, limit: Limit, visit: Visit<'_>) -> Result<Opti
         Format::Bundle
     } else if super::code::is_code_object(file) {
         let target = CodeObject::parse(file)?.target().to_string();
-        visit(Object { origin: "the file".to_owned(), target: &target, bytes: file, sha256: None })?;
+        visit(Object {
+            origin: "the file".to_owned(),
+            target: &target,
+            bytes: file,
+            sha256: None,
+        })?;
         Format::CodeObject
     } else {
         return Ok(None);
     };
-    Ok(Some(Summary { format, marker, manifests }))
+    Ok(Some(Summary {
+        format,
+        marker,
+        manifests,
+    }))
 }
 
 /// Visits bundles that lie one after another with zeros between them, each with its offset.
@@ -89,7 +102,10 @@ pub(crate) fn bundles(
         let mut one = |rest: &[u8]| -> Result<usize> {
             if bundle::is_compressed(rest) {
                 let compressed = Compressed::parse(rest)?;
-                visit(at, &Bundle::parse(&limit.expand(compressed.frame, compressed.expanded_size)?)?)?;
+                visit(
+                    at,
+                    &Bundle::parse(&limit.expand(compressed.frame, compressed.expanded_size)?)?,
+                )?;
                 Ok(compressed.size)
             } else {
                 let bundle = Bundle::parse(rest)?;
@@ -105,9 +121,18 @@ pub(crate) fn bundles(
 fn bundle_objects(bytes: &[u8], prefix: &str, limit: Limit, visit: Visit<'_>) -> Result<()> {
     let mut index = 0;
     bundles(bytes, limit, |_, bundle| {
-        for entry in bundle.entries().iter().filter(|entry| !entry.data().is_empty()) {
+        for entry in bundle
+            .entries()
+            .iter()
+            .filter(|entry| !entry.data().is_empty())
+        {
             let origin = format!("{prefix}bundle {index}");
-            visit(Object { origin, target: entry.target(), bytes: entry.data(), sha256: None })?;
+            visit(Object {
+                origin,
+                target: entry.target(),
+                bytes: entry.data(),
+                sha256: None,
+            })?;
         }
         index += 1;
         Ok(())
@@ -145,8 +170,14 @@ fn archive(bytes: &[u8], limit: Limit, visit: Visit<'_>) -> Result<()> {
     let (mut names, mut seen) = (HashSet::new(), HashMap::new());
     for entry in &entries {
         let mut one = || {
-            ensure!(listed.contains(&entry.target), "its target is not in the archive's list of targets");
-            ensure!(names.insert((&entry.key, &entry.target)), "it is listed twice");
+            ensure!(
+                listed.contains(&entry.target),
+                "its target is not in the archive's list of targets"
+            );
+            ensure!(
+                names.insert((&entry.key, &entry.target)),
+                "it is listed twice"
+            );
             let claims = (&entry.target, entry.size, &entry.sha256);
             match seen.insert(entry.ordinal, claims) {
                 Some(earlier) if earlier == claims => return Ok(()),
@@ -155,10 +186,19 @@ fn archive(bytes: &[u8], limit: Limit, visit: Visit<'_>) -> Result<()> {
             }
             let location = archive.locate(entry)?;
             let stored = &bytes[location.offset as usize..][..location.size as usize];
-            let expanded =
-                (location.scheme == Scheme::Zstd).then(|| limit.expand(stored, entry.size)).transpose()?;
-            let (bytes, sha256) = (expanded.as_deref().unwrap_or(stored), entry.sha256.as_deref());
-            visit(Object { origin: entry.key.to_string(), target: &entry.target, bytes, sha256 })
+            let expanded = (location.scheme == Scheme::Zstd)
+                .then(|| limit.expand(stored, entry.size))
+                .transpose()?;
+            let (bytes, sha256) = (
+                expanded.as_deref().unwrap_or(stored),
+                entry.sha256.as_deref(),
+            );
+            visit(Object {
+                origin: entry.key.to_string(),
+                target: &entry.target,
+                bytes,
+                sha256,
+            })
         };
         one().with_context(|| format!("the entry {} for {}", entry.key, entry.target))?;
     }

@@ -55,10 +55,19 @@ impl Record {
 
 /// The variables that change what cargo builds.
 pub(crate) fn build_environment() -> BTreeMap<String, String> {
-    let names =
-        ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTUP_TOOLCHAIN", "CC", "CXX", "CFLAGS", "CXXFLAGS"];
-    let all = env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
-    all.filter(|(name, _)| name.starts_with("CARGO_PROFILE_") || names.contains(&name.as_str())).collect()
+    let names = [
+        "RUSTFLAGS",
+        "CARGO_ENCODED_RUSTFLAGS",
+        "RUSTUP_TOOLCHAIN",
+        "CC",
+        "CXX",
+        "CFLAGS",
+        "CXXFLAGS",
+    ];
+    let all = env::vars_os()
+        .map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+    all.filter(|(name, _)| name.starts_with("CARGO_PROFILE_") || names.contains(&name.as_str()))
+        .collect()
 }
 
 /// One line for each name whose value is not the same in both maps.
@@ -68,13 +77,15 @@ pub(crate) fn differences<T: PartialEq + Display>(
     found: &BTreeMap<String, T>,
 ) -> Vec<String> {
     let names = BTreeSet::from_iter(recorded.keys().chain(found.keys()));
-    let lines = names.into_iter().filter_map(|name| match (recorded.get(name), found.get(name)) {
-        (Some(old), Some(new)) => {
-            (old != new).then(|| format!("{what} {name} changed: recorded {old}, found {new}"))
-        }
-        (Some(_), None) => Some(format!("{what} {name} is missing")),
-        (None, _) => Some(format!("{what} {name} is new")),
-    });
+    let lines = names
+        .into_iter()
+        .filter_map(|name| match (recorded.get(name), found.get(name)) {
+            (Some(old), Some(new)) => {
+                (old != new).then(|| format!("{what} {name} changed: recorded {old}, found {new}"))
+            }
+            (Some(_), None) => Some(format!("{what} {name} is missing")),
+            (None, _) => Some(format!("{what} {name} is new")),
+        });
     lines.collect()
 }
 
@@ -87,7 +98,8 @@ fn hash(path: &Path) -> Result<String> {
 #[cfg(unix)]
 fn is_executable(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
 }
 
 #[cfg(not(unix))]

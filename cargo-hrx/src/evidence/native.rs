@@ -15,7 +15,9 @@ pub(crate) struct Native {
 }
 
 fn resolve(folder: &Path) -> Result<PathBuf> {
-    folder.canonicalize().with_context(|| format!("cannot find the compiler's folder {}", folder.display()))
+    folder
+        .canonicalize()
+        .with_context(|| format!("cannot find the compiler's folder {}", folder.display()))
 }
 
 impl Native {
@@ -25,11 +27,18 @@ impl Native {
         for entry in WalkDir::new(&folder) {
             let path = entry?.into_path();
             if path.is_file() {
-                let name = path.strip_prefix(&folder)?.iter().map(|part| part.to_string_lossy());
+                let name = path
+                    .strip_prefix(&folder)?
+                    .iter()
+                    .map(|part| part.to_string_lossy());
                 hashes.insert(Vec::from_iter(name).join("/"), super::hash(&path)?);
             }
         }
-        Ok(Self { folder, hashes, bundle: None })
+        Ok(Self {
+            folder,
+            hashes,
+            bundle: None,
+        })
     }
 
     /// Those of `names` that are in `folder`.
@@ -43,13 +52,18 @@ impl Native {
         let hashes = present
             .map(|name| Ok((name.clone(), super::hash(&folder.join(name))?)))
             .collect::<Result<_>>()?;
-        Ok(Self { folder, hashes, bundle: Some(bundle) })
+        Ok(Self {
+            folder,
+            hashes,
+            bundle: Some(bundle),
+        })
     }
 
     /// The hash of libloomc, or else of the clang executable.
     pub(crate) fn compiler(&self) -> Result<String> {
-        let file = compiler_among(&self.hashes)
-            .with_context(|| format!("{} holds neither libloomc nor clang", self.folder.display()))?;
+        let file = compiler_among(&self.hashes).with_context(|| {
+            format!("{} holds neither libloomc nor clang", self.folder.display())
+        })?;
         Ok(self.hashes[file].clone())
     }
 }

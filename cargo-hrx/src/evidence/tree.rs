@@ -27,7 +27,11 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File { executable, sha256 } => {
-                write!(f, "{sha256}{}", if *executable { " (executable)" } else { "" })
+                write!(
+                    f,
+                    "{sha256}{}",
+                    if *executable { " (executable)" } else { "" }
+                )
             }
             Self::Link { symlink } => write!(f, "a link to {symlink}"),
             Self::Deleted { .. } => f.write_str("deleted"),
@@ -49,8 +53,17 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 /// The names below `root`, with those of submodules and nested repositories in their place.
 fn names(root: &Path) -> Result<Vec<String>> {
     let mut all = Vec::new();
-    for name in
-        git(root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?.split_terminator('\0')
+    for name in git(
+        root,
+        &[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ],
+    )?
+    .split_terminator('\0')
     {
         let (name, path) = (name.trim_end_matches('/'), root.join(name));
         if !path.is_symlink() && path.join(".git").exists() {
@@ -65,14 +78,21 @@ fn names(root: &Path) -> Result<Vec<String>> {
 fn entry(path: &Path) -> Result<Entry> {
     let deleted = Entry::Deleted { deleted: true };
     Ok(match fs::symlink_metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => deleted,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            deleted
+        }
         Ok(found) if found.is_dir() => deleted,
         Ok(found) if found.is_symlink() => {
             let target = fs::read_link(path)?.into_os_string().into_string().ok();
             let invalid = || format!("the link {} is not UTF-8; change it", path.display());
-            Entry::Link { symlink: target.with_context(invalid)? }
+            Entry::Link {
+                symlink: target.with_context(invalid)?,
+            }
         }
-        _ => Entry::File { executable: super::is_executable(path), sha256: super::hash(path)? },
+        _ => Entry::File {
+            executable: super::is_executable(path),
+            sha256: super::hash(path)?,
+        },
     })
 }
 
@@ -82,16 +102,26 @@ impl Tree {
         let root = git(Path::new("."), &["rev-parse", "--show-toplevel"])
             .context("the source must be in a git checkout")?;
         let root = Path::new(&root).canonicalize()?;
-        let files = names(&root)?.into_par_iter().map(|name| Ok((name.clone(), entry(&root.join(name))?)));
+        let files = names(&root)?
+            .into_par_iter()
+            .map(|name| Ok((name.clone(), entry(&root.join(name))?)));
         let files = files.collect::<Result<_>>()?;
-        Ok(Self { revision: git(&root, &["rev-parse", "--verify", "HEAD"]).ok(), files, root })
+        Ok(Self {
+            revision: git(&root, &["rev-parse", "--verify", "HEAD"]).ok(),
+            files,
+            root,
+        })
     }
 
     /// The hash of the files' map as Python writes it with sorted keys and no spaces: all ASCII.
     pub(crate) fn sha256(&self) -> Result<String> {
         let mut text = String::new();
         for unit in serde_json::to_string(&self.files)?.encode_utf16() {
-            if unit < 0x7f { text.push(char::from(unit as u8)) } else { write!(text, "\\u{unit:04x}")? }
+            if unit < 0x7f {
+                text.push(char::from(unit as u8))
+            } else {
+                write!(text, "\\u{unit:04x}")?
+            }
         }
         Ok(sha256(text.as_bytes()))
     }
@@ -100,7 +130,10 @@ impl Tree {
         let mut lines = super::differences("source file", &self.files, &found.files);
         if self.revision != found.revision {
             let [old, new] = [self, found].map(|tree| tree.revision.as_deref().unwrap_or("none"));
-            lines.insert(0, format!("source revision changed: recorded {old}, found {new}"));
+            lines.insert(
+                0,
+                format!("source revision changed: recorded {old}, found {new}"),
+            );
         }
         lines
     }

@@ -74,8 +74,13 @@ impl<'a> Host<'a> {
             Self::Pe(pe) => pe.sections(role)?,
         };
         sections.sort_by_key(|section| section.offset);
-        let apart = |pair: &[Section<'_>]| pair[0].offset + pair[0].data.len() as u64 <= pair[1].offset;
-        ensure!(sections.windows(2).all(apart), "its {} sections overlap", self.name(role));
+        let apart =
+            |pair: &[Section<'_>]| pair[0].offset + pair[0].data.len() as u64 <= pair[1].offset;
+        ensure!(
+            sections.windows(2).all(apart),
+            "its {} sections overlap",
+            self.name(role)
+        );
         Ok(sections)
     }
 
@@ -97,13 +102,19 @@ impl<'a> Host<'a> {
     }
 
     pub(crate) fn marker(&self) -> Result<Option<Marker>> {
-        let section = self.section(Role::Marker)?.filter(|section| !section.data.is_empty());
-        Ok(section.map(|section| Marker::read(section.data.iter().copied())).transpose()?)
+        let section = self
+            .section(Role::Marker)?
+            .filter(|section| !section.data.is_empty());
+        Ok(section
+            .map(|section| Marker::read(section.data.iter().copied()))
+            .transpose()?)
     }
 
     /// The wrappers in order, with their pointers as the loader leaves them at the preferred address.
     pub(crate) fn wrappers(&self) -> Result<Vec<Wrapper>> {
-        let Some(section) = self.section(Role::Wrappers)? else { return Ok(Vec::new()) };
+        let Some(section) = self.section(Role::Wrappers)? else {
+            return Ok(Vec::new());
+        };
         let mut wrappers = wrapper::parse(&section)?;
         if let Self::Elf(elf) = self {
             elf.relocate(&mut wrappers)?;
@@ -126,9 +137,15 @@ impl<'a> Host<'a> {
 }
 
 /// Refuses a pointer, stored at `place`, that a split would leave aimed at zeros.
-fn check_pointer(place: u64, target: u64, bundles: &Section<'_>, wrappers: &[Wrapper]) -> Result<()> {
+fn check_pointer(
+    place: u64,
+    target: u64,
+    bundles: &Section<'_>,
+    wrappers: &[Wrapper],
+) -> Result<()> {
     ensure!(
-        !bundles.addresses().contains(&target) || wrapper::with_pointer_at(wrappers, place).is_some(),
+        !bundles.addresses().contains(&target)
+            || wrapper::with_pointer_at(wrappers, place).is_some(),
         "the pointer at {place:#x} leads into the device code but is no wrapper's, so a split would break it"
     );
     Ok(())

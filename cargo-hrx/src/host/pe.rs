@@ -28,7 +28,10 @@ pub(crate) struct PeHost<'a> {
 impl<'a> PeHost<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
         let file = PeFile64::parse(bytes).context("invalid PE/COFF file")?;
-        ensure!(file.section_table().len() < MAX_SECTIONS, "it has {MAX_SECTIONS} sections or more");
+        ensure!(
+            file.section_table().len() < MAX_SECTIONS,
+            "it has {MAX_SECTIONS} sections or more"
+        );
         let fits = |section| raw_end(section) <= bytes.len() as u64;
         ensure!(
             file.section_table().iter().all(fits),
@@ -38,7 +41,12 @@ impl<'a> PeHost<'a> {
     }
 
     fn address(&self, relative: u32) -> u64 {
-        self.file.nt_headers().optional_header.image_base.get(LE).wrapping_add(relative.into())
+        self.file
+            .nt_headers()
+            .optional_header
+            .image_base
+            .get(LE)
+            .wrapping_add(relative.into())
     }
 
     fn offset_of<T>(&self, part: &T) -> u64 {
@@ -46,7 +54,11 @@ impl<'a> PeHost<'a> {
     }
 
     pub(super) fn sections(&self, role: Role) -> Result<Vec<Section<'a>>> {
-        let headers = self.file.section_table().iter().filter(|header| header.name == name(role).as_bytes());
+        let headers = self
+            .file
+            .section_table()
+            .iter()
+            .filter(|header| header.name == name(role).as_bytes());
         let section = |header: &pe::ImageSectionHeader| {
             Ok(Section {
                 address: self.address(header.virtual_address.get(LE)),
@@ -64,8 +76,14 @@ impl<'a> PeHost<'a> {
         wrappers: &[Wrapper],
         marker: &[u8],
     ) -> Result<Splice> {
-        let is_signed = self.file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY).is_some();
-        ensure!(!is_signed, "it is signed, and a split would void the signature: split first, then sign");
+        let is_signed = self
+            .file
+            .data_directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY)
+            .is_some();
+        ensure!(
+            !is_signed,
+            "it is signed, and a split would void the signature: split first, then sign"
+        );
         self.check_relocations(bundles, wrappers)?;
 
         let mut nt = *self.file.nt_headers();
@@ -73,7 +91,9 @@ impl<'a> PeHost<'a> {
         let file_alignment = u64::from(optional.file_alignment.get(LE));
         let page = u64::from(optional.section_alignment.get(LE));
         ensure!(
-            file_alignment.is_power_of_two() && file_alignment <= MAX_FILE_ALIGNMENT && page >= 4096,
+            file_alignment.is_power_of_two()
+                && file_alignment <= MAX_FILE_ALIGNMENT
+                && page >= 4096,
             "its alignments do not allow a section without raw data"
         );
         let mut headers: Vec<_> = self.file.section_table().iter().copied().collect();
@@ -85,7 +105,9 @@ impl<'a> PeHost<'a> {
         self.check_room_after(table + headers.len() as u64 * SECTION_HEADER_SIZE)?;
         splice.copy(0..table)?;
         let table_slot = splice.reserve((headers.len() as u64 + 1) * SECTION_HEADER_SIZE);
-        let headers_size = splice.align(file_alignment).max(optional.size_of_headers.get(LE).into());
+        let headers_size = splice
+            .align(file_alignment)
+            .max(optional.size_of_headers.get(LE).into());
         ensure!(
             headers_size <= page.min(self.file.data().len() as u64),
             "its headers have no room for a section"
@@ -99,17 +121,32 @@ impl<'a> PeHost<'a> {
         let image_end = |header: &pe::ImageSectionHeader| {
             u64::from(header.virtual_address.get(LE)) + u64::from(header.virtual_size.get(LE))
         };
-        let address = headers.iter().map(image_end).max().unwrap_or(0).next_multiple_of(page);
+        let address = headers
+            .iter()
+            .map(image_end)
+            .max()
+            .unwrap_or(0)
+            .next_multiple_of(page);
         let mut added = pe::ImageSectionHeader::default();
         added.name.copy_from_slice(name(Role::Marker).as_bytes());
-        added.characteristics.set(LE, pe::IMAGE_SCN_CNT_INITIALIZED_DATA | pe::IMAGE_SCN_MEM_READ);
+        added.characteristics.set(
+            LE,
+            pe::IMAGE_SCN_CNT_INITIALIZED_DATA | pe::IMAGE_SCN_MEM_READ,
+        );
         set(&mut added.virtual_address, address)?;
         set(&mut added.virtual_size, marker.len() as u64)?;
         set(&mut added.pointer_to_raw_data, splice.align(file_alignment))?;
-        set(&mut added.size_of_raw_data, (marker.len() as u64).next_multiple_of(file_alignment))?;
+        set(
+            &mut added.size_of_raw_data,
+            (marker.len() as u64).next_multiple_of(file_alignment),
+        )?;
         splice.append(marker);
         headers.push(added);
-        wrapper::redirect(wrappers, self.address(added.virtual_address.get(LE)), &mut splice);
+        wrapper::redirect(
+            wrappers,
+            self.address(added.virtual_address.get(LE)),
+            &mut splice,
+        );
 
         // Whatever follows the sections, such as a symbol table, stays last.
         let moves = [moves, vec![(data_end, splice.align(file_alignment))]].concat();
@@ -117,10 +154,15 @@ impl<'a> PeHost<'a> {
         follow(&mut nt.file_header.pointer_to_symbol_table, &moves)?;
         self.patch_debug_directory(&moves, &mut splice)?;
 
-        set(&mut optional.size_of_image, (address + marker.len() as u64).next_multiple_of(page))?;
+        set(
+            &mut optional.size_of_image,
+            (address + marker.len() as u64).next_multiple_of(page),
+        )?;
         // Zero means that there is none; only drivers need one.
         optional.check_sum.set(LE, 0);
-        nt.file_header.number_of_sections.set(LE, headers.len() as u16);
+        nt.file_header
+            .number_of_sections
+            .set(LE, headers.len() as u16);
         splice.patch(nt_offset, bytes_of(&nt));
         splice.fill(table_slot, object::bytes_of_slice(&headers));
         Ok(splice)
@@ -133,7 +175,10 @@ impl<'a> PeHost<'a> {
         alignment: u64,
         splice: &mut Splice,
     ) -> Result<Vec<(u64, u64)>> {
-        let mut stored: Vec<_> = headers.iter_mut().filter(|header| raw_end(header) != 0).collect();
+        let mut stored: Vec<_> = headers
+            .iter_mut()
+            .filter(|header| raw_end(header) != 0)
+            .collect();
         stored.sort_by_key(|header| header.pointer_to_raw_data.get(LE));
         let (mut moves, mut end) = (Vec::new(), 0);
         for header in stored {
@@ -154,7 +199,12 @@ impl<'a> PeHost<'a> {
 
     /// The new section header goes at `table_end`, so the rest of the headers must be padding.
     fn check_room_after(&self, table_end: u64) -> Result<()> {
-        let headers_end = self.file.nt_headers().optional_header.size_of_headers.get(LE) as usize;
+        let headers_end = self
+            .file
+            .nt_headers()
+            .optional_header
+            .size_of_headers
+            .get(LE) as usize;
         let rest = self.file.data().get(table_end as usize..headers_end);
         ensure!(
             rest.is_some_and(|rest| rest.iter().all(|&byte| byte == 0)),
@@ -165,9 +215,14 @@ impl<'a> PeHost<'a> {
 
     fn check_relocations(&self, bundles: &Section<'_>, wrappers: &[Wrapper]) -> Result<()> {
         let (bytes, sections) = (self.file.data(), self.file.section_table());
-        let blocks = self.file.data_directories().relocation_blocks(bytes, &sections)?;
+        let blocks = self
+            .file
+            .data_directories()
+            .relocation_blocks(bytes, &sections)?;
         for block in blocks.into_iter().flatten() {
-            for relocation in block?.filter(|relocation| relocation.typ == pe::IMAGE_REL_BASED_DIR64) {
+            for relocation in
+                block?.filter(|relocation| relocation.typ == pe::IMAGE_REL_BASED_DIR64)
+            {
                 let stored = sections.pe_data_at(bytes, relocation.virtual_address);
                 if let Some(target) = stored.and_then(|stored| stored.first_chunk()) {
                     let place = self.address(relocation.virtual_address);
@@ -185,10 +240,16 @@ impl<'a> PeHost<'a> {
         };
         let bytes = directory.data(self.file.data(), &self.file.section_table())?;
         let entries = slice_from_all_bytes::<pe::ImageDebugDirectory>(bytes);
-        for entry in entries.ok().context("its debug directory has the wrong size")? {
+        for entry in entries
+            .ok()
+            .context("its debug directory has the wrong size")?
+        {
             let mut pointer = entry.pointer_to_raw_data;
             follow(&mut pointer, moves)?;
-            splice.patch(self.offset_of(&entry.pointer_to_raw_data), bytes_of(&pointer));
+            splice.patch(
+                self.offset_of(&entry.pointer_to_raw_data),
+                bytes_of(&pointer),
+            );
         }
         Ok(())
     }
@@ -212,6 +273,11 @@ fn follow(field: &mut U32<LE>, moves: &[(u64, u64)]) -> Result<()> {
 }
 
 fn set(field: &mut U32<LE>, value: u64) -> Result<()> {
-    field.set(LE, value.try_into().context("the image would be larger than 4 GiB")?);
+    field.set(
+        LE,
+        value
+            .try_into()
+            .context("the image would be larger than 4 GiB")?,
+    );
     Ok(())
 }

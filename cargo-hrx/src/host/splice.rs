@@ -32,7 +32,10 @@ impl Splice {
     }
 
     pub(super) fn copy(&mut self, range: Range<u64>) -> Result<()> {
-        ensure!(range.start <= range.end, "its parts overlap or are out of order");
+        ensure!(
+            range.start <= range.end,
+            "its parts overlap or are out of order"
+        );
         self.length += range.end - range.start;
         self.pieces.push(Piece::Input(range));
         Ok(())
@@ -81,8 +84,16 @@ impl Splice {
         Ok(out.flush()?)
     }
 
-    fn write_patched(&self, input: &Mapped, range: &Range<u64>, out: &mut impl Write) -> Result<()> {
-        ensure!(range.end <= input.len() as u64, "a part of it lies past the end of the file");
+    fn write_patched(
+        &self,
+        input: &Mapped,
+        range: &Range<u64>,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        ensure!(
+            range.end <= input.len() as u64,
+            "a part of it lies past the end of the file"
+        );
         let mut at = range.start;
         for (&offset, bytes) in self.patches.range(range.clone()) {
             let end = offset + bytes.len() as u64;

@@ -30,11 +30,19 @@ pub(super) fn parse(section: &Section<'_>) -> Result<Vec<Wrapper>> {
         let is_split = match u32::from_le_bytes(record[..4].try_into()?) {
             HIPF => false,
             HIPK => true,
-            magic => bail!("wrapper {} has the magic number {magic:#x}, not HIPF or HIPK", wrappers.len()),
+            magic => bail!(
+                "wrapper {} has the magic number {magic:#x}, not HIPF or HIPK",
+                wrappers.len()
+            ),
         };
         let address = section.address.wrapping_add(at as u64);
         let pointer = u64::from_le_bytes(record[POINTER..INDEX].try_into()?);
-        wrappers.push(Wrapper { address, offset: section.offset + at as u64, is_split, pointer });
+        wrappers.push(Wrapper {
+            address,
+            offset: section.offset + at as u64,
+            is_split,
+            pointer,
+        });
         at += SIZE;
     }
     Ok(wrappers)
@@ -42,14 +50,21 @@ pub(super) fn parse(section: &Section<'_>) -> Result<Vec<Wrapper>> {
 
 /// The index of the wrapper whose pointer is stored at the address `place`.
 pub(super) fn with_pointer_at(wrappers: &[Wrapper], place: u64) -> Option<usize> {
-    wrappers.binary_search_by_key(&place.checked_sub(POINTER as u64)?, |wrapper| wrapper.address).ok()
+    wrappers
+        .binary_search_by_key(&place.checked_sub(POINTER as u64)?, |wrapper| {
+            wrapper.address
+        })
+        .ok()
 }
 
 /// Makes every wrapper point to the marker and hold its own index.
 pub(super) fn redirect(wrappers: &[Wrapper], marker_address: u64, splice: &mut Splice) {
     for (index, wrapper) in (0u32..).zip(wrappers) {
         splice.patch(wrapper.offset, &HIPK.to_le_bytes());
-        splice.patch(wrapper.offset + POINTER as u64, &marker_address.to_le_bytes());
+        splice.patch(
+            wrapper.offset + POINTER as u64,
+            &marker_address.to_le_bytes(),
+        );
         splice.patch(wrapper.offset + INDEX as u64, &index.to_le_bytes());
     }
 }

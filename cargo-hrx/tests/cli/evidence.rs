@@ -32,8 +32,10 @@ fn checkout() -> Package {
 }
 
 fn capture(package: &Package, script: &str) -> Command {
-    let mut command =
-        hrx(package, "capture --binary out/app --output out/record.json --native ../native -- sh -c");
+    let mut command = hrx(
+        package,
+        "capture --binary out/app --output out/record.json --native ../native -- sh -c",
+    );
     command.arg(script);
     command
 }
@@ -41,19 +43,39 @@ fn capture(package: &Package, script: &str) -> Command {
 #[test]
 fn the_record_has_every_field_and_pythons_hash() {
     let package = checkout();
-    run(capture(&package, BUILD).env("CARGO_PROFILE_RELEASE_LTO", "fat").env("SECRET", "x"));
+    run(capture(&package, BUILD)
+        .env("CARGO_PROFILE_RELEASE_LTO", "fat")
+        .env("SECRET", "x"));
     let record: Value =
         serde_json::from_slice(&fs::read(package.root.join("out/record.json")).unwrap()).unwrap();
     let files = &record["source_files"];
     assert_eq!(files.as_object().unwrap().len(), 7);
-    assert_eq!([&files["gone"], &files["link"]], [&json!({"deleted": true}), &json!({"symlink": "tracked"})]);
-    assert_eq!([&files["deep/script"]["executable"], &files["untracked"]["executable"]], [true, false]);
-    assert_eq!(record["source_revision"], run(package.command("git").args(["rev-parse", "HEAD"])).trim());
-    assert_eq!(record["compiler_sha256"], hrx_build::__private::sha256(b"../native/libloomc.so"));
+    assert_eq!(
+        [&files["gone"], &files["link"]],
+        [&json!({"deleted": true}), &json!({"symlink": "tracked"})]
+    );
+    assert_eq!(
+        [
+            &files["deep/script"]["executable"],
+            &files["untracked"]["executable"]
+        ],
+        [true, false]
+    );
+    assert_eq!(
+        record["source_revision"],
+        run(package.command("git").args(["rev-parse", "HEAD"])).trim()
+    );
+    assert_eq!(
+        record["compiler_sha256"],
+        hrx_build::__private::sha256(b"../native/libloomc.so")
+    );
     assert_eq!(record["build_command"], json!(["sh", "-c", BUILD]));
     let environment = &record["build_environment"];
     assert!(environment["CARGO_PROFILE_RELEASE_LTO"] == "fat" && environment["SECRET"].is_null());
-    fails(&mut capture(&package, "touch out/ran"), &["never overwritten"]);
+    fails(
+        &mut capture(&package, "touch out/ran"),
+        &["never overwritten"],
+    );
     assert!(!package.root.join("out/ran").exists());
 
     let script =
@@ -71,14 +93,22 @@ fn a_doubtful_build_leaves_no_record() {
         ("exit 3", "the build failed"),
         ("echo >> tracked", "source file tracked changed"),
         ("touch generated", "source file generated is new"),
-        ("echo >> ../native/lib/extra", "compiler file lib/extra changed"),
+        (
+            "echo >> ../native/lib/extra",
+            "compiler file lib/extra changed",
+        ),
         ("rm out/app", "left no executable"),
         ("chmod -x out/app", "is not executable"),
     ] {
         let package = checkout();
-        fails(&mut capture(&package, &format!("{BUILD}; {then}")), &[cause]);
+        fails(
+            &mut capture(&package, &format!("{BUILD}; {then}")),
+            &[cause],
+        );
         assert!(
-            fs::read_dir(package.root.join("out")).unwrap().all(|entry| entry.unwrap().file_name() == "app")
+            fs::read_dir(package.root.join("out"))
+                .unwrap()
+                .all(|entry| entry.unwrap().file_name() == "app")
         );
     }
 }
@@ -88,10 +118,15 @@ fn attest_names_each_difference() {
     let package = checkout();
     run(&mut capture(&package, BUILD));
     run(&mut hrx(&package, "attest out/record.json"));
-    run(package
-        .command("sh")
-        .args(["-ec", "chmod +x tracked; rm untracked ../native/lib/extra; echo >> out/app"]));
-    package.edit("out/record.json", "\"source_tree_sha256\": \"", "\"source_tree_sha256\": \"0");
+    run(package.command("sh").args([
+        "-ec",
+        "chmod +x tracked; rm untracked ../native/lib/extra; echo >> out/app",
+    ]));
+    package.edit(
+        "out/record.json",
+        "\"source_tree_sha256\": \"",
+        "\"source_tree_sha256\": \"0",
+    );
     let named = [
         "tracked changed",
         "untracked is missing",
@@ -107,10 +142,25 @@ fn attest_names_each_difference() {
 fn a_record_of_version_1_still_opens() {
     let package = Package::empty();
     package.write("main.rs", "fn main() {}\n");
-    package.write("../record.json", include_str!("../../../tests/formats/evidence-1.json"));
+    package.write(
+        "../record.json",
+        include_str!("../../../tests/formats/evidence-1.json"),
+    );
     package.write("../native/libloomc.so", "compiler\n");
-    run(package.command("sh").args(["-ec", &format!("git init -q; cd ..; {BUILD}")]));
-    run(&mut hrx(&package, "attest ../record.json --binary ../out/app --native ../native"));
-    package.edit("../record.json", "\"format_version\": 1", "\"format_version\": 2");
-    fails(&mut hrx(&package, "attest ../record.json"), &["version 2", "update"]);
+    run(package
+        .command("sh")
+        .args(["-ec", &format!("git init -q; cd ..; {BUILD}")]));
+    run(&mut hrx(
+        &package,
+        "attest ../record.json --binary ../out/app --native ../native",
+    ));
+    package.edit(
+        "../record.json",
+        "\"format_version\": 1",
+        "\"format_version\": 2",
+    );
+    fails(
+        &mut hrx(&package, "attest ../record.json"),
+        &["version 2", "update"],
+    );
 }

@@ -9,10 +9,18 @@ use crate::workshop::{GENERIC, WINDOWS, Workshop, archive_path};
 
 /// Where the structure of a file is: at both ends, and at the start of each section.
 fn landmarks(bytes: &[u8]) -> Vec<(usize, usize)> {
-    let mut places = vec![(0, 64), (0, 1024), (0, 1024), (bytes.len().saturating_sub(2048), 2048)];
+    let mut places = vec![
+        (0, 64),
+        (0, 1024),
+        (0, 1024),
+        (bytes.len().saturating_sub(2048), 2048),
+    ];
     if let Ok(file) = object::File::parse(bytes) {
         places = places.repeat(8);
-        places.extend(file.sections().filter_map(|section| Some((section.file_range()?.0 as usize, 128))));
+        places.extend(
+            file.sections()
+                .filter_map(|section| Some((section.file_range()?.0 as usize, 128))),
+        );
     }
     places
 }
@@ -26,7 +34,15 @@ fn damage(original: &[u8], random: &mut Random) -> Vec<u8> {
             0 => bytes[at] = random.bits() as u8,
             1 => bytes[at & !3] ^= 1 << random.below(8),
             _ => {
-                let lie = *random.pick(&[0, 1, 4096, bytes.len() as u64, u32::MAX.into(), 1 << 47, u64::MAX]);
+                let lie = *random.pick(&[
+                    0,
+                    1,
+                    4096,
+                    bytes.len() as u64,
+                    u32::MAX.into(),
+                    1 << 47,
+                    u64::MAX,
+                ]);
                 bytes[at & !7..][..8].copy_from_slice(&lie.to_le_bytes());
             }
         }
@@ -56,8 +72,16 @@ fn damaged_files_never_crash_a_command() {
         ("liba.a".to_owned(), "victim", "inspect victim"),
         ("app".to_owned(), "victim", "inspect victim"),
         (format!("{GENERIC}/app"), "tree/app_generic/victim", verify),
-        (format!("{GENERIC}/app.exe"), "tree/app_generic/victim", verify),
-        (archive_path("gfx1151"), "tree/app_gfx1151/victim.kpack", verify),
+        (
+            format!("{GENERIC}/app.exe"),
+            "tree/app_generic/victim",
+            verify,
+        ),
+        (
+            archive_path("gfx1151"),
+            "tree/app_gfx1151/victim.kpack",
+            verify,
+        ),
     ];
     let cases = env::var("HRX_FUZZ_CASES").map_or(150, |cases| cases.parse().unwrap());
     for (file, victim, command) in subjects {
@@ -65,7 +89,11 @@ fn damaged_files_never_crash_a_command() {
         for seed in 0..cases {
             let _ = fs::remove_dir_all(shop.path("tree"));
             shop.write(victim, damage(&original, &mut Random::new(seed)));
-            fs::write(shop.path(victim).with_file_name("artifact_manifest.txt"), "").unwrap();
+            fs::write(
+                shop.path(victim).with_file_name("artifact_manifest.txt"),
+                "",
+            )
+            .unwrap();
             let output = shop.output(&format!("cargo-hrx {command}"));
             let message = String::from_utf8_lossy(&output.stderr);
             assert!(

@@ -8,10 +8,21 @@ use crate::workshop::{WINDOWS, Workshop, archive_path};
 /// Each kernel as `target name`.
 fn listed(inventory: &Value) -> Vec<String> {
     let kernels = |object: &Value| -> Vec<_> {
-        let line = |kernel: &Value| format!("{} {}", object["target"], kernel["name"]).replace('"', "");
-        object["kernels"].as_array().unwrap().iter().map(line).collect()
+        let line =
+            |kernel: &Value| format!("{} {}", object["target"], kernel["name"]).replace('"', "");
+        object["kernels"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     };
-    inventory["objects"].as_array().unwrap().iter().flat_map(kernels).collect()
+    inventory["objects"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(kernels)
+        .collect()
 }
 
 #[test]
@@ -47,9 +58,16 @@ fn every_container_is_read() {
         {"name": null, "offset": 0, "size": 4, "kind": "value"},
         {"name": null, "offset": 8, "size": 8, "kind": "buffer"},
     ]);
-    assert_eq!(shop.inspect("e.o")["objects"][0]["kernels"][0]["arguments"], arguments);
+    assert_eq!(
+        shop.inspect("e.o")["objects"][0]["kernels"][0]["arguments"],
+        arguments
+    );
     assert_eq!(shop.run("cargo-hrx hrx inspect host"), "no device code\n");
-    shop.fails("cargo-hrx inspect runtime.c", 2, "runtime.c: it is no 64-bit program");
+    shop.fails(
+        "cargo-hrx inspect runtime.c",
+        2,
+        "runtime.c: it is no 64-bit program",
+    );
     shop.fails("cargo-hrx inspect .", 2, "not a regular file");
 }
 
@@ -60,8 +78,10 @@ fn extracted_files_stay_in_their_folder() {
     shop.write("bundle", bundle::write(&[("../../\x1b[2J", &object)]));
     let text = shop.run("cargo-hrx inspect bundle --extract deep/down");
     assert!(!text.contains('\x1b'));
-    let files: Vec<_> =
-        fs::read_dir(shop.path("deep/down")).unwrap().map(|file| file.unwrap().path()).collect();
+    let files: Vec<_> = fs::read_dir(shop.path("deep/down"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
     assert!(files.len() == 1 && fs::read(&files[0]).unwrap() == object);
 }
 
@@ -70,11 +90,20 @@ fn disassembly_says_what_it_needs() {
     let shop = need!(Workshop::new());
     shop.code_object("rdna", "gfx1151");
     shop.code_object("cdna", "gfx90a");
-    assert!(shop.run("cargo-hrx inspect --disassemble cdna.o").contains("ds_write_b32"));
+    assert!(
+        shop.run("cargo-hrx inspect --disassemble cdna.o")
+            .contains("ds_write_b32")
+    );
     let without_llvm = |file| {
-        shop.command(&format!("cargo-hrx inspect --disassemble {file}")).env("PATH", "").output().unwrap()
+        shop.command(&format!("cargo-hrx inspect --disassemble {file}"))
+            .env("PATH", "")
+            .output()
+            .unwrap()
     };
-    assert!(String::from_utf8_lossy(&without_llvm("cdna.o").stderr).contains("gfx90a needs llvm-objdump"));
+    assert!(
+        String::from_utf8_lossy(&without_llvm("cdna.o").stderr)
+            .contains("gfx90a needs llvm-objdump")
+    );
 }
 
 #[test]
@@ -84,15 +113,26 @@ fn expansion_stops_at_the_limit_and_at_the_stated_size() {
     let plain = bundle::write(&[("sm_80", &ptx)]);
     let frame = zstd::bulk::compress(&plain, 1).unwrap();
     let write = |size: u64| {
-        let sizes = [32 + frame.len() as u64, size, 0].map(u64::to_le_bytes).concat();
-        shop.write("bundle", [&b"CCOB\x03\0\x01\0"[..], &sizes, &frame].concat());
+        let sizes = [32 + frame.len() as u64, size, 0]
+            .map(u64::to_le_bytes)
+            .concat();
+        shop.write(
+            "bundle",
+            [&b"CCOB\x03\0\x01\0"[..], &sizes, &frame].concat(),
+        );
     };
     write(plain.len() as u64);
     shop.run("cargo-hrx inspect bundle --max-expanded 3");
-    shop.fails("cargo-hrx inspect bundle --max-expanded 1", 2, "over the limit of 1 MiB");
-    for (size, message) in
-        [(1 << 60, "over the limit of 1024 MiB"), (100, "larger than stated"), (1 << 29, "is stated to have")]
-    {
+    shop.fails(
+        "cargo-hrx inspect bundle --max-expanded 1",
+        2,
+        "over the limit of 1 MiB",
+    );
+    for (size, message) in [
+        (1 << 60, "over the limit of 1024 MiB"),
+        (100, "larger than stated"),
+        (1 << 29, "is stated to have"),
+    ] {
         write(size);
         shop.fails("cargo-hrx inspect bundle", 2, message);
     }

@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::workshop::{GENERIC, Workshop, archive_path, replaced};
 
-const PTX: &[u8] = b"// .entry comment\n.version 8.0\n.target sm_90\n.visible .entry first(\n)\n{ ret; }\n\0";
+const PTX: &[u8] =
+    b"// .entry comment\n.version 8.0\n.target sm_90\n.visible .entry first(\n)\n{ ret; }\n\0";
 
 /// Writes the two blocks of `embed.rs`, the second compressed, and returns their code objects.
 fn write_blocks(shop: &Workshop, zstd: bool) -> [Vec<u8>; 2] {
@@ -26,7 +27,9 @@ fn write_blocks(shop: &Workshop, zstd: bool) -> [Vec<u8>; 2] {
 }
 
 fn build(shop: &Workshop, flags: &str) {
-    run(shop.command(&format!("rustc embed.rs --edition 2021 -o app {flags}")).env("BLOCKS", shop.path("")));
+    run(shop
+        .command(&format!("rustc embed.rs --edition 2021 -o app {flags}"))
+        .env("BLOCKS", shop.path("")));
 }
 
 #[test]
@@ -35,8 +38,14 @@ fn programs_and_libraries_run_after_a_split() {
     let objects = write_blocks(&shop, true);
     shop.run("clang load.c -o load");
     let clang = hrx_test_support::tool("clang").unwrap();
-    for linker in [String::new(), format!("-Clinker={} -Clink-arg=-fuse-ld=bfd", clang.display())] {
-        for (flags, loader) in [("-g", ""), ("-O -Cstrip=symbols --crate-type cdylib", "./load")] {
+    for linker in [
+        String::new(),
+        format!("-Clinker={} -Clink-arg=-fuse-ld=bfd", clang.display()),
+    ] {
+        for (flags, loader) in [
+            ("-g", ""),
+            ("-O -Cstrip=symbols --crate-type cdylib", "./load"),
+        ] {
             build(&shop, &format!("{flags} {linker}"));
             shop.split("app");
             shop.run(&format!("strip {GENERIC}/app -o stripped"));
@@ -44,7 +53,8 @@ fn programs_and_libraries_run_after_a_split() {
             assert_eq!(shop.run(&format!("{loader} ./stripped")), printed);
             assert_eq!(printed.lines().count(), 2);
             for (line, object) in printed.lines().zip(&objects) {
-                let ["4b504948", index, "kpack_search_paths"] = line.split(' ').collect::<Vec<_>>()[..]
+                let ["4b504948", index, "kpack_search_paths"] =
+                    line.split(' ').collect::<Vec<_>>()[..]
                 else {
                     panic!("{flags} {linker}: {line}")
                 };
@@ -60,26 +70,52 @@ fn manifests_name_kernels_before_and_after_a_split() {
     let [first, second] = write_blocks(&shop, true).map(|object| sha256(&object));
     build(&shop, "");
     shop.split("app --compress");
-    let mut expected =
-        [format!("{first} gfx1151 FIRST"), format!("{second} gfx1151 SECOND"), sha256(PTX) + " sm_90 FIRST"];
+    let mut expected = [
+        format!("{first} gfx1151 FIRST"),
+        format!("{second} gfx1151 SECOND"),
+        sha256(PTX) + " sm_90 FIRST",
+    ];
     expected.sort();
     for file in ["app", &format!("{GENERIC}/app")] {
-        let mut lines: Vec<_> =
-            shop.run(&format!("cargo-hrx inspect --brief {file}")).lines().map(String::from).collect();
+        let mut lines: Vec<_> = shop
+            .run(&format!("cargo-hrx inspect --brief {file}"))
+            .lines()
+            .map(String::from)
+            .collect();
         lines.sort();
         assert_eq!(lines, expected);
         let object = &shop.inspect(file)["objects"][0];
-        assert_eq!(object["compiler"], json!({"name": "clang", "sha256": "abc"}));
+        assert_eq!(
+            object["compiler"],
+            json!({"name": "clang", "sha256": "abc"})
+        );
         assert_eq!(object["kernels"][0]["contract"]["items"], json!(["n"]));
         assert_eq!(
             object["kernels"][0]["workgroup_memory"],
-            if file == "app" { json!(256) } else { json!(null) }
+            if file == "app" {
+                json!(256)
+            } else {
+                json!(null)
+            }
         );
     }
-    assert!(shop.run("cargo-hrx inspect app").contains("contract   items: [\"n\"]"));
-    assert!(shop.read(&archive_path("gfx1151")).len() < 16 << 10, "the archive is not compressed");
-    shop.fails(&format!("cargo-hrx inspect --extract here {GENERIC}/app"), 2, "inspect its .kpack");
-    shop.write("future", replaced(&shop.read("app"), b"\"version\":1", b"\"version\":2"));
+    assert!(
+        shop.run("cargo-hrx inspect app")
+            .contains("contract   items: [\"n\"]")
+    );
+    assert!(
+        shop.read(&archive_path("gfx1151")).len() < 16 << 10,
+        "the archive is not compressed"
+    );
+    shop.fails(
+        &format!("cargo-hrx inspect --extract here {GENERIC}/app"),
+        2,
+        "inspect its .kpack",
+    );
+    shop.write(
+        "future",
+        replaced(&shop.read("app"), b"\"version\":1", b"\"version\":2"),
+    );
     shop.fails("cargo-hrx inspect future", 2, "it has version 2");
 }
 
@@ -91,6 +127,9 @@ fn a_program_without_zstd_gets_raw_entries_with_hashes() {
     shop.split("app --compress");
     let damaged = [&first[..first.len() - 1], b"\x01"].concat();
     // This finds the object only if it is stored as it is.
-    shop.write(&archive_path("gfx1151"), replaced(&shop.read(&archive_path("gfx1151")), &first, &damaged));
+    shop.write(
+        &archive_path("gfx1151"),
+        replaced(&shop.read(&archive_path("gfx1151")), &first, &damaged),
+    );
     shop.fails("cargo-hrx verify --artifacts-dir out", 1, "stated SHA-256");
 }

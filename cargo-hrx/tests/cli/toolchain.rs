@@ -9,7 +9,9 @@ use crate::hrx;
 
 fn write_wheel(package: &Package, name: &str, entry: &str) {
     let mut wheel = zip::ZipWriter::new(fs::File::create(package.root.join(name)).unwrap());
-    wheel.start_file(entry, zip::write::SimpleFileOptions::default()).unwrap();
+    wheel
+        .start_file(entry, zip::write::SimpleFileOptions::default())
+        .unwrap();
     wheel.write_all(b"text").unwrap();
     wheel.finish().unwrap();
 }
@@ -25,17 +27,30 @@ fn one_compiler_has_one_hash_in_any_archive() {
     assert!(installed.iter().all(|line| *line == installed[0]));
     let hash = installed[0].split(' ').nth(1).unwrap();
     let listed = run(hrx(&package, "toolchain list").env("HRX_COMPILER", "loom"));
-    assert!(listed.lines().count() == 2 && listed.contains(&format!("* {hash}  libloomc")), "{listed}");
+    assert!(
+        listed.lines().count() == 2 && listed.contains(&format!("* {hash}  libloomc")),
+        "{listed}"
+    );
 
     run(&mut hrx(&package, "toolchain verify"));
-    fs::write(package.cache.join("bundles").join(hash).join("libloomc.so"), "next").unwrap();
-    fails(&mut hrx(&package, "toolchain verify"), &["FAILED", "libloomc.so", "wrong SHA-256"]);
+    fs::write(
+        package.cache.join("bundles").join(hash).join("libloomc.so"),
+        "next",
+    )
+    .unwrap();
+    fails(
+        &mut hrx(&package, "toolchain verify"),
+        &["FAILED", "libloomc.so", "wrong SHA-256"],
+    );
     run(&mut hrx(&package, "toolchain install --from loom.whl"));
     run(&mut hrx(&package, "toolchain verify"));
 
     fails(
         &mut hrx(&package, "doctor"),
-        &["FAILED libloomc on emulator", "ok     ziglang 0.17.1 on emulator"],
+        &[
+            "FAILED libloomc on emulator",
+            "ok     ziglang 0.17.1 on emulator",
+        ],
     );
     run(&mut hrx(&package, "gc --bundles"));
     assert!(package.cached("bundles").len() == 1 && package.cached("objects").is_empty());
@@ -50,10 +65,16 @@ fn a_wrong_archive_installs_nothing() {
         ("ziglang/zig", "wrong SHA-256"),
     ] {
         write_wheel(&package, "wrong.whl", entry);
-        fails(&mut hrx(&package, "toolchain install --from wrong.whl"), &[cause]);
+        fails(
+            &mut hrx(&package, "toolchain install --from wrong.whl"),
+            &[cause],
+        );
     }
     package.write("wrong.whl", "<html>");
-    fails(&mut hrx(&package, "toolchain install --from wrong.whl"), &["not a wheel"]);
+    fails(
+        &mut hrx(&package, "toolchain install --from wrong.whl"),
+        &["not a wheel"],
+    );
     assert!(package.cached("bundles").len() == 1 && package.cached("tmp").is_empty());
 }
 

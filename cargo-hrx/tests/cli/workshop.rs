@@ -94,7 +94,9 @@ impl Workshop {
         let targets = targets.join(",");
         let common = "-x hip -nogpulib -nogpuinc -O1 -c kernel.hip";
         let pic = if flags.contains(WINDOWS) { "" } else { "-fPIC" };
-        self.run(&format!("clang {common} {pic} --offload-arch={targets} -DNAME={name} {flags} -o {name}.o"));
+        self.run(&format!(
+            "clang {common} {pic} --offload-arch={targets} -DNAME={name} {flags} -o {name}.o"
+        ));
     }
 
     pub(crate) fn link(&self, output: &str, arguments: &str) {
@@ -110,14 +112,20 @@ impl Workshop {
 
     /// A code object with one kernel called `name`.
     pub(crate) fn code_object(&self, name: &str, target: &str) -> Vec<u8> {
-        self.unit(name, &[target], "--offload-device-only --no-gpu-bundle-output");
+        self.unit(
+            name,
+            &[target],
+            "--offload-device-only --no-gpu-bundle-output",
+        );
         self.read(&format!("{name}.o"))
     }
 
     /// Splits into a fresh `out`, which must then pass `verify`.
     pub(crate) fn split(&self, arguments: &str) {
         let _ = fs::remove_dir_all(self.path("out"));
-        self.run(&format!("cargo-hrx split --name app --output out {arguments}"));
+        self.run(&format!(
+            "cargo-hrx split --name app --output out {arguments}"
+        ));
         self.run("cargo-hrx verify --artifacts-dir out");
     }
 
@@ -126,20 +134,31 @@ impl Workshop {
     }
 
     pub(crate) fn entry(&self, key: &str, target: &str) -> Vec<u8> {
-        let mut archive = Archive::open(File::open(self.path(&archive_path(target))).unwrap()).unwrap();
-        let entry = archive.find(key, target).unwrap_or_else(|| panic!("no {key} for {target}")).clone();
+        let mut archive =
+            Archive::open(File::open(self.path(&archive_path(target))).unwrap()).unwrap();
+        let entry = archive
+            .find(key, target)
+            .unwrap_or_else(|| panic!("no {key} for {target}"))
+            .clone();
         archive.read(&entry, 1 << 24).unwrap()
     }
 
     pub(crate) fn section(&self, file: &str, name: &str) -> Vec<u8> {
         let bytes = self.read(file);
         let file = object::File::parse(&bytes[..]).unwrap();
-        file.section_by_name(name).unwrap_or_else(|| panic!("no {name}")).data().unwrap().to_vec()
+        file.section_by_name(name)
+            .unwrap_or_else(|| panic!("no {name}"))
+            .data()
+            .unwrap()
+            .to_vec()
     }
 }
 
 /// Replaces the first `old` in `bytes`.
 pub(crate) fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    let at = bytes
+        .windows(old.len())
+        .position(|window| window == old)
+        .unwrap();
     [&bytes[..at], new, &bytes[at + old.len()..]].concat()
 }

@@ -8,13 +8,21 @@ hrx::include_kernels!("attention");
 /// One head, the plain way.
 fn reference(q: &[f32], k: &[f32], v: &[f32], size: usize, causal: bool) -> Vec<f32> {
     let rows = q.chunks(size).enumerate().flat_map(|(token, query)| {
-        let keys = k.chunks(size).take(if causal { token + 1 } else { usize::MAX });
-        let scores =
-            keys.map(|key| key.iter().zip(query).map(|(k, q)| k * q).sum::<f32>() / (size as f32).sqrt());
+        let keys = k
+            .chunks(size)
+            .take(if causal { token + 1 } else { usize::MAX });
+        let scores = keys.map(|key| {
+            key.iter().zip(query).map(|(k, q)| k * q).sum::<f32>() / (size as f32).sqrt()
+        });
         let weights = Vec::from_iter(scores.map(f32::exp));
         let total: f32 = weights.iter().sum();
         (0..size).map(move |d| {
-            weights.iter().zip(v.chunks(size)).map(|(w, value)| w * value[d]).sum::<f32>() / total
+            weights
+                .iter()
+                .zip(v.chunks(size))
+                .map(|(w, value)| w * value[d])
+                .sum::<f32>()
+                / total
         })
     });
     rows.collect()
@@ -22,24 +30,44 @@ fn reference(q: &[f32], k: &[f32], v: &[f32], size: usize, causal: bool) -> Vec<
 
 fn main() -> hrx::Result<()> {
     let (device, heads, tokens) = (Device::open()?, 3, 77);
-    for (variant, size, causal) in
-        [(AttentionVariant::Head32, 32, false), (AttentionVariant::Head64, 64, true)]
-    {
+    for (variant, size, causal) in [
+        (AttentionVariant::Head32, 32, false),
+        (AttentionVariant::Head64, 64, true),
+    ] {
         let each = tokens as usize * size;
-        let host = [0.71, 0.73, 1.9]
-            .map(|step| Vec::from_iter((0..heads as usize * each).map(|i| (i as f32 * step).sin())));
-        let (q, k, v) = (device.upload(&host[0])?, device.upload(&host[1])?, device.upload(&host[2])?);
+        let host = [0.71, 0.73, 1.9].map(|step| {
+            Vec::from_iter((0..heads as usize * each).map(|i| (i as f32 * step).sin()))
+        });
+        let (q, k, v) = (
+            device.upload(&host[0])?,
+            device.upload(&host[1])?,
+            device.upload(&host[2])?,
+        );
         let mut out = device.zeros(q.len())?;
         // SAFETY: the kernel keeps to the lengths that it declares.
         unsafe {
-            Attention { q: &q, k: &k, v: &v, out: &mut out, heads, tokens, causal }
-                .launch_as(variant, &device)?
+            Attention {
+                q: &q,
+                k: &k,
+                v: &v,
+                out: &mut out,
+                heads,
+                tokens,
+                causal,
+            }
+            .launch_as(variant, &device)?
         };
 
         for (head, found) in out.to_vec()?.chunks(each).enumerate() {
             let [q, k, v] = host.each_ref().map(|all| &all[head * each..][..each]);
             let expected = reference(q, k, v, size, causal);
-            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "head {head} differs");
+            assert!(
+                found
+                    .iter()
+                    .zip(expected)
+                    .all(|(a, b)| (a - b).abs() < 1e-5),
+                "head {head} differs"
+            );
         }
         println!("{variant:?}: {heads} heads of {tokens} tokens match the CPU's");
     }

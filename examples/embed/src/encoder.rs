@@ -26,13 +26,25 @@ impl Encoder {
     pub fn load(device: &Device, folder: &Path) -> Result<Self> {
         let failed = || format!("cannot load the model in {}", folder.display());
         let weights = Weights::load(device, folder).with_context(failed)?;
-        let tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).and_then(|mut tokenizer| {
-            let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
-            tokenizer.with_padding(None).with_truncation(Some(truncation))?;
-            Ok(tokenizer)
-        });
-        let tokenizer = tokenizer.map_err(|cause| anyhow!("tokenizer.json: {cause}")).with_context(failed)?;
-        Ok(Self { device: device.clone(), tokenizer, weights })
+        let tokenizer =
+            Tokenizer::from_file(folder.join("tokenizer.json")).and_then(|mut tokenizer| {
+                let truncation = TruncationParams {
+                    max_length: MAX_TOKENS,
+                    ..TruncationParams::default()
+                };
+                tokenizer
+                    .with_padding(None)
+                    .with_truncation(Some(truncation))?;
+                Ok(tokenizer)
+            });
+        let tokenizer = tokenizer
+            .map_err(|cause| anyhow!("tokenizer.json: {cause}"))
+            .with_context(failed)?;
+        Ok(Self {
+            device: device.clone(),
+            tokenizer,
+            weights,
+        })
     }
 
     /// One vector of length 1 for each sentence, row by row.
@@ -47,58 +59,138 @@ impl Encoder {
 
     /// The cosine between `query` and each of `sentences`.
     pub fn similarities(&self, query: &str, sentences: &[&str]) -> Result<Vec<f32>> {
-        let (vectors, inputs) =
-            (self.embed(&[&[query], sentences].concat())?, self.weights.config.hidden_size);
-        let (weight, outputs) = (&vectors.slice(inputs as usize..), sentences.len().try_into()?);
+        let (vectors, inputs) = (
+            self.embed(&[&[query], sentences].concat())?,
+            self.weights.config.hidden_size,
+        );
+        let (weight, outputs) = (
+            &vectors.slice(inputs as usize..),
+            sentences.len().try_into()?,
+        );
         let mut out = self.device.zeros(sentences.len())?;
-        Linear { x: &vectors, weight, bias: None, out: &mut out, rows: 1, inputs, outputs, gelu: false }
-            .launch(&self.device)?;
+        Linear {
+            x: &vectors,
+            weight,
+            bias: None,
+            out: &mut out,
+            rows: 1,
+            inputs,
+            outputs,
+            gelu: false,
+        }
+        .launch(&self.device)?;
         Ok(out.to_vec()?)
     }
 
     fn embed_batch(&self, sentences: &[&str], out: &mut DeviceSlice<f32>) -> Result<()> {
         let (mut tokens, mut starts) = (Vec::new(), Vec::new());
         for &sentence in sentences {
-            let encoding = self.tokenizer.encode(sentence, true).map_err(|cause| anyhow!(cause))?;
-            let start = Token { id: 0, first: tokens.len() as u32, count: encoding.len() as u32 };
+            let encoding = self
+                .tokenizer
+                .encode(sentence, true)
+                .map_err(|cause| anyhow!(cause))?;
+            let start = Token {
+                id: 0,
+                first: tokens.len() as u32,
+                count: encoding.len() as u32,
+            };
             tokens.extend(encoding.get_ids().iter().map(|&id| Token { id, ..start }));
             starts.push(start);
         }
-        let (device, rows, width) = (&self.device, tokens.len() as u32, self.weights.config.hidden_size);
+        let (device, rows, width) = (
+            &self.device,
+            tokens.len() as u32,
+            self.weights.config.hidden_size,
+        );
         let state = self.encode(&device.upload(&tokens)?)?;
         let sentences = sentences.len() as u32;
-        Ok(Pool { starts: &device.upload(&starts)?, state: &state, out, sentences, rows, width }
-            .launch(device)?)
+        Ok(Pool {
+            starts: &device.upload(&starts)?,
+            state: &state,
+            out,
+            sentences,
+            rows,
+            width,
+        }
+        .launch(device)?)
     }
 
     /// Each token's vector after the last layer. Nothing here waits for the device.
     fn encode(&self, tokens: &DeviceSlice<Token>) -> hrx::Result<Buffer<f32>> {
-        let Weights { config, by_word, by_position, by_type, norm, layers } = &self.weights;
+        let Weights {
+            config,
+            by_word,
+            by_position,
+            by_type,
+            norm,
+            layers,
+        } = &self.weights;
         let (device, rows, width) = (&self.device, tokens.len() as u32, config.hidden_size);
         let matrix = |columns: u32| device.zeros::<f32>(tokens.len() * columns as usize);
-        let linear = |x: &DeviceSlice<f32>, Affine { weight, bias }: &Affine, outputs: u32, gelu: bool| {
-            let (mut out, inputs) = (matrix(outputs)?, (weight.len() / outputs as usize) as u32);
-            Linear { x, weight, bias: Some(bias), out: &mut out, rows, inputs, outputs, gelu }
+        let linear =
+            |x: &DeviceSlice<f32>, Affine { weight, bias }: &Affine, outputs: u32, gelu: bool| {
+                let (mut out, inputs) =
+                    (matrix(outputs)?, (weight.len() / outputs as usize) as u32);
+                Linear {
+                    x,
+                    weight,
+                    bias: Some(bias),
+                    out: &mut out,
+                    rows,
+                    inputs,
+                    outputs,
+                    gelu,
+                }
                 .launch(device)?;
-            Ok::<_, hrx::Error>(out)
-        };
+                Ok::<_, hrx::Error>(out)
+            };
         let normalise = |state: &mut DeviceSlice<f32>,
                          delta: Option<&DeviceSlice<f32>>,
                          Affine { weight, bias }: &Affine| {
-            AddAndNormalise { state, delta, weight, bias, rows, width, epsilon: config.layer_norm_eps }
-                .launch(device)
+            AddAndNormalise {
+                state,
+                delta,
+                weight,
+                bias,
+                rows,
+                width,
+                epsilon: config.layer_norm_eps,
+            }
+            .launch(device)
         };
 
-        let (mut state, words, positions) =
-            (matrix(width)?, config.vocab_size, config.max_position_embeddings);
-        LookUp { tokens, by_word, by_position, by_type, out: &mut state, rows, width, words, positions }
-            .launch(device)?;
+        let (mut state, words, positions) = (
+            matrix(width)?,
+            config.vocab_size,
+            config.max_position_embeddings,
+        );
+        LookUp {
+            tokens,
+            by_word,
+            by_position,
+            by_type,
+            out: &mut state,
+            rows,
+            width,
+            words,
+            positions,
+        }
+        .launch(device)?;
         normalise(&mut state, None, norm)?;
         for layer in layers {
-            let [q, k, v] =
-                [&layer.query, &layer.key, &layer.value].map(|affine| linear(&state, affine, width, false));
+            let [q, k, v] = [&layer.query, &layer.key, &layer.value]
+                .map(|affine| linear(&state, affine, width, false));
             let (q, k, v, mut attended) = (q?, k?, v?, matrix(width)?);
-            Attend { tokens, q: &q, k: &k, v: &v, out: &mut attended, rows, width }.launch(device)?;
+            Attend {
+                tokens,
+                q: &q,
+                k: &k,
+                v: &v,
+                out: &mut attended,
+                rows,
+                width,
+            }
+            .launch(device)?;
             let mixed = linear(&attended, &layer.mix, width, false)?;
             normalise(&mut state, Some(&mixed), &layer.mix_norm)?;
 

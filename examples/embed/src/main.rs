@@ -12,8 +12,11 @@ const SAMPLE: [&str; 5] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments =
-        Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+    let arguments = Vec::from_iter(
+        std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned()),
+    );
     let arguments = Vec::from_iter(arguments.iter().map(String::as_str));
     let (folder, texts) = match &arguments[..] {
         ["--model", folder, texts @ ..] => (Some(folder.into()), texts),
@@ -21,13 +24,25 @@ fn main() -> Result<()> {
     };
     let (query, sentences) = match texts {
         [] => (SAMPLE[0], &SAMPLE[1..]),
-        [query, sentences @ ..] if !sentences.is_empty() && !query.starts_with("--") => (*query, sentences),
+        [query, sentences @ ..] if !sentences.is_empty() && !query.starts_with("--") => {
+            (*query, sentences)
+        }
         _ => bail!("usage: embed [--model FOLDER] QUERY SENTENCE..."),
     };
-    let encoder = Encoder::load(&hrx::Device::open()?, &folder.map_or_else(model_folder, Ok)?)?;
-    let mut ranked = Vec::from_iter(encoder.similarities(query, sentences)?.into_iter().zip(sentences));
+    let encoder = Encoder::load(
+        &hrx::Device::open()?,
+        &folder.map_or_else(model_folder, Ok)?,
+    )?;
+    let mut ranked = Vec::from_iter(
+        encoder
+            .similarities(query, sentences)?
+            .into_iter()
+            .zip(sentences),
+    );
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("{query}");
-    ranked.iter().for_each(|(cosine, sentence)| println!("{cosine:7.4}  {sentence}"));
+    ranked
+        .iter()
+        .for_each(|(cosine, sentence)| println!("{cosine:7.4}  {sentence}"));
     Ok(())
 }

@@ -47,8 +47,10 @@ pub(crate) struct Weights {
 
 impl Weights {
     pub(crate) fn load(device: &Device, folder: &Path) -> Result<Self> {
-        let read = |file: &str| fs::read(folder.join(file)).with_context(|| format!("cannot read {file}"));
-        let config: Config = serde_json::from_slice(&read("config.json")?).context("invalid config.json")?;
+        let read =
+            |file: &str| fs::read(folder.join(file)).with_context(|| format!("cannot read {file}"));
+        let config: Config =
+            serde_json::from_slice(&read("config.json")?).context("invalid config.json")?;
         let is_supported =
             config.hidden_size / 32 == config.num_attention_heads && config.hidden_act == "gelu";
         ensure!(
@@ -60,11 +62,18 @@ impl Weights {
         let tensors = SafeTensors::deserialize(&bytes).context("invalid model.safetensors")?;
         let tensor = |name: &str| -> Result<Buffer<f32>> {
             let tensor = tensors.tensor(name)?;
-            ensure!(tensor.dtype() == Dtype::F32, "{name} is {}, and must be F32", tensor.dtype());
+            ensure!(
+                tensor.dtype() == Dtype::F32,
+                "{name} is {}, and must be F32",
+                tensor.dtype()
+            );
             Ok(device.upload(tensor.data())?.into_cast()?)
         };
         let affine = |name: &str| -> Result<Affine> {
-            Ok(Affine { weight: tensor(&format!("{name}.weight"))?, bias: tensor(&format!("{name}.bias"))? })
+            Ok(Affine {
+                weight: tensor(&format!("{name}.weight"))?,
+                bias: tensor(&format!("{name}.bias"))?,
+            })
         };
         let layer = |index: u32| {
             let part = |name: &str| affine(&format!("encoder.layer.{index}.{name}"));
@@ -84,7 +93,9 @@ impl Weights {
             by_position: tensor("embeddings.position_embeddings.weight")?,
             by_type: tensor("embeddings.token_type_embeddings.weight")?,
             norm: affine("embeddings.LayerNorm")?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+            layers: (0..config.num_hidden_layers)
+                .map(layer)
+                .collect::<Result<_>>()?,
             config,
         })
     }

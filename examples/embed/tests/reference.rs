@@ -3,7 +3,10 @@
 use embed::{Encoder, model_folder};
 
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| f64::from(*a) * f64::from(*b)).sum()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| f64::from(*a) * f64::from(*b))
+        .sum()
 }
 
 #[test]
@@ -20,8 +23,10 @@ fn embeddings_and_similarities_match() -> anyhow::Result<()> {
         println!("{cosine:.9} on {}: {sentence:.40}", device.info().name);
         assert!(cosine >= 0.9999);
     }
-    for (found, (_, other)) in
-        encoder.similarities(sentences[0], &sentences[1..3])?.into_iter().zip(&reference[1..])
+    for (found, (_, other)) in encoder
+        .similarities(sentences[0], &sentences[1..3])?
+        .into_iter()
+        .zip(&reference[1..])
     {
         assert!((f64::from(found) - dot(&reference[0].1, other)).abs() < 1e-4);
     }

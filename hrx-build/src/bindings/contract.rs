@@ -7,14 +7,17 @@ use crate::compiler::Placed;
 use crate::signature::{Buffer, Geometry, Parameter, Type};
 
 fn offsets(binding: &Binding<'_>) -> Vec<Option<u32>> {
-    binding
-        .builds
-        .first()
-        .map_or_else(|| Placed::in_order(binding.kernel).offsets, |build| build.1.offsets.clone())
+    binding.builds.first().map_or_else(
+        || Placed::in_order(binding.kernel).offsets,
+        |build| build.1.offsets.clone(),
+    )
 }
 
 fn is_widened(binding: &Binding<'_>, parameter: &Parameter) -> bool {
-    binding.builds.first().is_some_and(|build| build.1.widens(parameter))
+    binding
+        .builds
+        .first()
+        .is_some_and(|build| build.1.widens(parameter))
 }
 
 /// In Rust, and in JSON.
@@ -41,33 +44,81 @@ pub(super) fn rust(binding: &Binding<'_>, style: &Style<'_>) -> String {
     if kernel.symbol != binding.name {
         _ = write!(text, ".symbol({:?})", kernel.symbol);
     }
-    for ((parameter, ty), offset) in kernel.parameters.iter().zip(&binding.types).zip(offsets(binding)) {
-        let offset = offset.map_or("::core::option::Option::None".into(), |offset| format!("{offset}u32"));
+    for ((parameter, ty), offset) in kernel
+        .parameters
+        .iter()
+        .zip(&binding.types)
+        .zip(offsets(binding))
+    {
+        let offset = offset.map_or("::core::option::Option::None".into(), |offset| {
+            format!("{offset}u32")
+        });
         let head = format!(
             "{:?}, {offset}, {hrx}::Layout::of::<{}>()",
             parameter.name,
             ty.as_deref().unwrap_or("u8")
         );
         let Some(buffer) = &parameter.buffer else {
-            let widened = if is_widened(binding, parameter) { ".widened()" } else { "" };
-            _ = write!(text, ".parameter({hrx}::Parameter::constant({head}){widened})");
+            let widened = if is_widened(binding, parameter) {
+                ".widened()"
+            } else {
+                ""
+            };
+            _ = write!(
+                text,
+                ".parameter({hrx}::Parameter::constant({head}){widened})"
+            );
             continue;
         };
-        _ = write!(text, ".parameter({hrx}::Parameter::buffer({head}, {hrx}::Access::{})", access(buffer).0);
-        text.extend(buffer.len.iter().map(|len| format!(".extent({:?})", len.to_string())));
-        text.extend(buffer.align.map(|_| format!(".align({})", alignment(parameter, buffer))));
+        _ = write!(
+            text,
+            ".parameter({hrx}::Parameter::buffer({head}, {hrx}::Access::{})",
+            access(buffer).0
+        );
+        text.extend(
+            buffer
+                .len
+                .iter()
+                .map(|len| format!(".extent({:?})", len.to_string())),
+        );
+        text.extend(
+            buffer
+                .align
+                .map(|_| format!(".align({})", alignment(parameter, buffer))),
+        );
         text += if buffer.optional { ".optional())" } else { ")" };
     }
     let geometry = &kernel.geometry;
-    text.extend(geometry.workgroup.map(|size| format!(".workgroup({size:?})")));
+    text.extend(
+        geometry
+            .workgroup
+            .map(|size| format!(".workgroup({size:?})")),
+    );
     text.extend(geometry.groups.map(|count| format!(".groups({count:?})")));
-    text.extend(geometry.workgroup_range.map(|range| format!(".workgroup_range({range:?})")));
-    text.extend(geometry.groups_range.map(|range| format!(".groups_range({range:?})")));
+    text.extend(
+        geometry
+            .workgroup_range
+            .map(|range| format!(".workgroup_range({range:?})")),
+    );
+    text.extend(
+        geometry
+            .groups_range
+            .map(|range| format!(".groups_range({range:?})")),
+    );
     if !geometry.items.is_empty() {
-        _ = write!(text, ".items(&{:?})", Vec::from_iter(geometry.items.iter().map(ToString::to_string)));
+        _ = write!(
+            text,
+            ".items(&{:?})",
+            Vec::from_iter(geometry.items.iter().map(ToString::to_string))
+        );
     }
     text.extend(is_exact(geometry, style).then_some(".exact_grid()"));
-    text.extend(kernel.requires.iter().map(|condition| format!(".require({:?})", condition.to_string())));
+    text.extend(
+        kernel
+            .requires
+            .iter()
+            .map(|condition| format!(".require({:?})", condition.to_string())),
+    );
     text
 }
 
@@ -101,7 +152,8 @@ pub(super) fn json(binding: &Binding<'_>, style: &Style<'_>) -> String {
             json::numbers(offset)
         )
     });
-    let expressions = |all: &[_]| json::list(all.iter().map(|it| json::string(&ToString::to_string(it))));
+    let expressions =
+        |all: &[_]| json::list(all.iter().map(|it| json::string(&ToString::to_string(it))));
     let fields = [
         ("name", json::string(&binding.name)),
         ("symbol", json::string(&kernel.symbol)),

@@ -27,8 +27,11 @@ fn plain(comment: &str) -> String {
 }
 
 pub(super) fn of_kernel(binding: &Binding<'_>) -> String {
-    let mut text =
-        format!("\n{}\n\nThe arguments of the kernel `{}`.\n", plain(&binding.kernel.comment), binding.name);
+    let mut text = format!(
+        "\n{}\n\nThe arguments of the kernel `{}`.\n",
+        plain(&binding.kernel.comment),
+        binding.name
+    );
     for condition in &binding.kernel.requires {
         text += &format!("It requires `{condition}`.\n");
     }
@@ -48,15 +51,26 @@ pub(super) fn of_kernel(binding: &Binding<'_>) -> String {
 }
 
 pub(super) fn of_parameter(parameter: &Parameter) -> String {
-    let Some(buffer) = &parameter.buffer else { return attribute("Passed by value.") };
+    let Some(buffer) = &parameter.buffer else {
+        return attribute("Passed by value.");
+    };
     let access = match (buffer.constant, buffer.write_only) {
         (true, _) => "Read",
         (_, true) => "Written",
         _ => "Read and written",
     };
-    let len = buffer.len.as_ref().map(|len| format!(" At least `{len}` elements."));
-    let align = buffer.align.map(|align| format!(" Aligned to {align} bytes."));
-    attribute(&format!("{access} by the kernel.{}{}", len.unwrap_or_default(), align.unwrap_or_default()))
+    let len = buffer
+        .len
+        .as_ref()
+        .map(|len| format!(" At least `{len}` elements."));
+    let align = buffer
+        .align
+        .map(|align| format!(" Aligned to {align} bytes."));
+    attribute(&format!(
+        "{access} by the kernel.{}{}",
+        len.unwrap_or_default(),
+        align.unwrap_or_default()
+    ))
 }
 
 #[test]

@@ -12,10 +12,14 @@ use crate::output::Output;
 fn have_one_shape(members: &[Binding<'_>]) -> bool {
     let shapes = members.iter().map(|member| {
         let parameters = member.kernel.parameters.iter();
-        Vec::from_iter(
-            parameters
-                .map(|it| (&it.name, it.buffer.as_ref().map(|buffer| (buffer.constant, buffer.optional)))),
-        )
+        Vec::from_iter(parameters.map(|it| {
+            (
+                &it.name,
+                it.buffer
+                    .as_ref()
+                    .map(|buffer| (buffer.constant, buffer.optional)),
+            )
+        }))
     });
     BTreeSet::from_iter(shapes).len() == 1
 }
@@ -29,7 +33,12 @@ fn case_names<'a>(family: &str, members: &'a [Binding<'_>]) -> Vec<&'a str> {
             .filter(|rest| rest.starts_with(char::is_uppercase) && *rest != "Self")
     };
     let all_short = members.iter().map(short).collect::<Option<_>>();
-    all_short.unwrap_or_else(|| members.iter().map(|member| member.rust_name.as_str()).collect())
+    all_short.unwrap_or_else(|| {
+        members
+            .iter()
+            .map(|member| member.rust_name.as_str())
+            .collect()
+    })
 }
 
 /// Each parameter's type, and for each type parameter, its value in each member. Parameters whose
@@ -37,15 +46,21 @@ fn case_names<'a>(family: &str, members: &'a [Binding<'_>]) -> Vec<&'a str> {
 fn generalise<'a>(members: &'a [Binding<'_>]) -> (Vec<String>, Vec<(String, Vec<&'a str>)>) {
     let mut generics = Vec::<(String, Vec<&str>)>::new();
     let types = (0..members[0].types.len()).map(|index| {
-        let column =
-            Vec::from_iter(members.iter().map(|member| member.types[index].as_deref().unwrap_or("u8")));
+        let column = Vec::from_iter(
+            members
+                .iter()
+                .map(|member| member.types[index].as_deref().unwrap_or("u8")),
+        );
         if column.iter().all(|ty| *ty == column[0]) {
             return column[0].to_owned();
         }
-        let position = generics.iter().position(|generic| generic.1 == column).unwrap_or_else(|| {
-            generics.push((format!("T{}", generics.len()), column));
-            generics.len() - 1
-        });
+        let position = generics
+            .iter()
+            .position(|generic| generic.1 == column)
+            .unwrap_or_else(|| {
+                generics.push((format!("T{}", generics.len()), column));
+                generics.len() - 1
+            });
         generics[position].0.clone()
     });
     (types.collect(), generics)
@@ -55,10 +70,16 @@ pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style<'_>, outp
     if !have_one_shape(members) {
         return;
     }
-    let (hrx, cases, (types, generics)) = (style.hrx, case_names(name, members), generalise(members));
+    let (hrx, cases, (types, generics)) =
+        (style.hrx, case_names(name, members), generalise(members));
     write_variants(name, members, &cases, style, output);
     let names = generics.iter().map(|generic| generic.0.clone()).collect();
-    let arguments = Arguments { name, parameters: &members[0].kernel.parameters, types, generics: names };
+    let arguments = Arguments {
+        name,
+        parameters: &members[0].kernel.parameters,
+        types,
+        generics: names,
+    };
     let summary = format!("\n\nThe arguments of every build in [`{name}Variant`].");
     arguments.write(&docs::attribute(&summary), style, output);
 
@@ -68,17 +89,27 @@ pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style<'_>, outp
         parameters: &format!("variant: {name}Variant,"),
         bounds: "",
         callee: "variant.__hrx_entry().launch_variant",
-        is_fixed: members.iter().all(|member| member.kernel.geometry.is_fixed()),
+        is_fixed: members
+            .iter()
+            .all(|member| member.kernel.geometry.is_fixed()),
     };
     let mut methods = chosen.methods(style);
     let key = |types: Vec<&str>| {
-        if let [only] = types[..] { only.into() } else { format!("({})", types.join(", ")) }
+        if let [only] = types[..] {
+            only.into()
+        } else {
+            format!("({})", types.join(", "))
+        }
     };
     let keys = Vec::from_iter(
         (0..members.len()).map(|member| key(generics.iter().map(|it| it.1[member]).collect())),
     );
     if !generics.is_empty() && BTreeSet::from_iter(&keys).len() == keys.len() {
-        let parent = if generics.len() == 1 { format!(": {hrx}::Element") } else { String::new() };
+        let parent = if generics.len() == 1 {
+            format!(": {hrx}::Element")
+        } else {
+            String::new()
+        };
         _ = writeln!(
             output.items,
             "#[doc = \"The types that [`{name}`] was built for.\"] {ALLOW} {} trait {name}Types {parent} {{
@@ -98,10 +129,21 @@ pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style<'_>, outp
             &format!("<{own} as {name}Types>::VARIANT.__hrx_entry().launch_variant"),
         );
         let subject = "the build for these types";
-        methods +=
-            &Launcher { method: "launch", subject, parameters: "", bounds, callee, ..chosen }.methods(style);
+        methods += &Launcher {
+            method: "launch",
+            subject,
+            parameters: "",
+            bounds,
+            callee,
+            ..chosen
+        }
+        .methods(style);
     }
-    _ = writeln!(output.internals, "{} {{ {methods} }}", arguments.implementation("", style));
+    _ = writeln!(
+        output.internals,
+        "{} {{ {methods} }}",
+        arguments.implementation("", style)
+    );
 }
 
 fn write_variants(
@@ -111,9 +153,16 @@ fn write_variants(
     style: &Style<'_>,
     output: &mut Output,
 ) {
-    let Style { hrx, visibility, .. } = style;
+    let Style {
+        hrx, visibility, ..
+    } = style;
     let each = |text: &dyn Fn(&str, &str) -> String| {
-        String::from_iter(members.iter().zip(cases).map(|(member, case)| text(&member.rust_name, case)))
+        String::from_iter(
+            members
+                .iter()
+                .zip(cases)
+                .map(|(member, case)| text(&member.rust_name, case)),
+        )
     };
     _ = writeln!(
         output.items,
@@ -123,7 +172,10 @@ fn write_variants(
     );
     let entries = members.iter().zip(cases).map(|(member, case)| {
         let unread = "u8,".repeat(member.types.iter().filter(|ty| ty.is_none()).count());
-        format!("Self::{case} => <{}<{unread}> as {hrx}::Kernel>::entry(),", member.rust_name)
+        format!(
+            "Self::{case} => <{}<{unread}> as {hrx}::Kernel>::entry(),",
+            member.rust_name
+        )
     });
     _ = writeln!(
         output.internals,

@@ -18,11 +18,20 @@ pub(super) fn write(
     output: &mut Output,
 ) -> String {
     let private = format!("{}::__private", style.hrx);
-    let objects = Vec::from_iter(image.objects.iter().map(|object| (&object.target, sha256(object.code))));
-    let kernels = json::list(bindings.iter().map(|binding| contract::json(binding, style)));
-    let described = objects
-        .iter()
-        .map(|(target, hash)| format!(r#"{{"target":"{target}","sha256":"{hash}","kernels":{kernels}}}"#));
+    let objects = Vec::from_iter(
+        image
+            .objects
+            .iter()
+            .map(|object| (&object.target, sha256(object.code))),
+    );
+    let kernels = json::list(
+        bindings
+            .iter()
+            .map(|binding| contract::json(binding, style)),
+    );
+    let described = objects.iter().map(|(target, hash)| {
+        format!(r#"{{"target":"{target}","sha256":"{hash}","kernels":{kernels}}}"#)
+    });
     let manifest = format!(
         "{{\"version\":1,\"compiler\":{{\"name\":{},\"sha256\":\"{}\"}},\"zstd\":{},\"objects\":{}}}\0",
         json::string(&compiler.name),
@@ -31,9 +40,15 @@ pub(super) fn write(
         json::list(described)
     );
     let listed = String::from_iter(
-        objects.iter().map(|(target, hash)| format!("{private}::Object::new({target:?}, {hash:?}),")),
+        objects
+            .iter()
+            .map(|(target, hash)| format!("{private}::Object::new({target:?}, {hash:?}),")),
     );
-    let (bundle, count, size) = (format!("__HRX_BUNDLE_{index}"), objects.len(), manifest.len());
+    let (bundle, count, size) = (
+        format!("__HRX_BUNDLE_{index}"),
+        objects.len(),
+        manifest.len(),
+    );
     let (wrappers, manifests) = (section(".hipFatBinSegment"), section(".hrxinfo"));
     _ = writeln!(
         output.internals,

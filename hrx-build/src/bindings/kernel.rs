@@ -22,12 +22,17 @@ pub(super) struct Arguments<'a> {
 
 impl Arguments<'_> {
     fn generics(&self, bound: &str) -> String {
-        let lifetime =
-            self.parameters.iter().any(|parameter| parameter.buffer.is_some()).then(|| "'a,".to_owned());
+        let lifetime = self
+            .parameters
+            .iter()
+            .any(|parameter| parameter.buffer.is_some())
+            .then(|| "'a,".to_owned());
         format!(
             "<{}>",
             String::from_iter(
-                lifetime.into_iter().chain(self.generics.iter().map(|name| format!("{name}{bound},")))
+                lifetime
+                    .into_iter()
+                    .chain(self.generics.iter().map(|name| format!("{name}{bound},")))
             )
         )
     }
@@ -44,15 +49,22 @@ impl Arguments<'_> {
 
     /// The struct, and the method that erases its types.
     pub(super) fn write(&self, documentation: &str, style: &Style<'_>, output: &mut Output) {
-        let Style { hrx, visibility, attributes, .. } = style;
+        let Style {
+            hrx,
+            visibility,
+            attributes,
+            ..
+        } = style;
         let (mut fields, mut erased) = (String::new(), String::new());
         for (parameter, ty) in self.parameters.iter().zip(&self.types) {
             let name = identifier(&parameter.name);
             let (ty, argument) = match &parameter.buffer {
                 None => (ty.clone(), format!("value(&self.{name})")),
                 Some(buffer) => {
-                    let slice =
-                        format!("&'a {} {hrx}::DeviceSlice<{ty}>", if buffer.constant { "" } else { "mut" });
+                    let slice = format!(
+                        "&'a {} {hrx}::DeviceSlice<{ty}>",
+                        if buffer.constant { "" } else { "mut" }
+                    );
                     match buffer.optional {
                         true => (
                             format!("::core::option::Option<{slice}>"),
@@ -62,12 +74,23 @@ impl Arguments<'_> {
                     }
                 }
             };
-            _ = writeln!(fields, "{} pub {name}: {ty},", docs::of_parameter(parameter));
+            _ = writeln!(
+                fields,
+                "{} pub {name}: {ty},",
+                docs::of_parameter(parameter)
+            );
             _ = write!(erased, "{hrx}::Argument::{argument},");
         }
-        let body = if fields.is_empty() { ";".into() } else { format!("{{\n{fields}}}") };
-        let (name, generics, count) =
-            (self.name, self.generics(&format!(": {hrx}::Element")), self.parameters.len());
+        let body = if fields.is_empty() {
+            ";".into()
+        } else {
+            format!("{{\n{fields}}}")
+        };
+        let (name, generics, count) = (
+            self.name,
+            self.generics(&format!(": {hrx}::Element")),
+            self.parameters.len(),
+        );
         _ = writeln!(
             output.items,
             "{attributes} {documentation} {ALLOW} #[must_use = \"a kernel runs only when it is launched\"]
@@ -97,11 +120,35 @@ pub(super) struct Launcher<'a> {
 
 impl Launcher<'_> {
     pub(super) fn methods(&self, style: &Style<'_>) -> String {
-        let (Self { method, subject, parameters, bounds, callee, .. }, hrx) = (self, style.hrx);
-        let (keyword, safety) = if style.trusted { ("", "") } else { ("unsafe", SAFETY) };
+        let (
+            Self {
+                method,
+                subject,
+                parameters,
+                bounds,
+                callee,
+                ..
+            },
+            hrx,
+        ) = (self, style.hrx);
+        let (keyword, safety) = if style.trusted {
+            ("", "")
+        } else {
+            ("unsafe", SAFETY)
+        };
         let forms = [
-            ("", "the grid that its source declares", String::new(), "None"),
-            ("_with", "`grid`", format!("grid: {hrx}::Grid"), "Some(grid)"),
+            (
+                "",
+                "the grid that its source declares",
+                String::new(),
+                "None",
+            ),
+            (
+                "_with",
+                "`grid`",
+                format!("grid: {hrx}::Grid"),
+                "Some(grid)",
+            ),
         ];
         let methods = forms.into_iter().skip(usize::from(!self.is_fixed)).map(|(suffix, grid, parameter, value)| {
             let summary = format!("Queues {subject} with {grid}.\n\n# Errors\nThe launch breaks the contract, or the device failed.");
@@ -118,8 +165,18 @@ impl Launcher<'_> {
 }
 
 /// `image` names the static that holds the code, if any was compiled.
-pub(super) fn write(binding: &Binding<'_>, image: Option<&str>, style: &Style<'_>, output: &mut Output) {
-    let Binding { kernel, name, rust_name, .. } = binding;
+pub(super) fn write(
+    binding: &Binding<'_>,
+    image: Option<&str>,
+    style: &Style<'_>,
+    output: &mut Output,
+) {
+    let Binding {
+        kernel,
+        name,
+        rust_name,
+        ..
+    } = binding;
     // A type that could not be read accepts anything, so that no error follows from that one.
     let mut generics = Vec::new();
     let types = binding.types.iter().enumerate().map(|(index, ty)| {
@@ -128,15 +185,25 @@ pub(super) fn write(binding: &Binding<'_>, image: Option<&str>, style: &Style<'_
             format!("T{index}")
         })
     });
-    let arguments =
-        Arguments { name: rust_name, parameters: &kernel.parameters, types: types.collect(), generics };
+    let arguments = Arguments {
+        name: rust_name,
+        parameters: &kernel.parameters,
+        types: types.collect(),
+        generics,
+    };
     arguments.write(&docs::of_kernel(binding), style, output);
 
     let hrx = style.hrx;
     let callee = &format!("<Self as {hrx}::Kernel>::entry().launch");
     let is_fixed = kernel.geometry.is_fixed() || output.failed();
-    let launcher =
-        Launcher { method: "launch", subject: "the kernel", parameters: "", bounds: "", callee, is_fixed };
+    let launcher = Launcher {
+        method: "launch",
+        subject: "the kernel",
+        parameters: "",
+        bounds: "",
+        callee,
+        is_fixed,
+    };
     let image = image.map_or("None".into(), |image| format!("Some(&{image})"));
     _ = writeln!(
         output.internals,

@@ -23,8 +23,7 @@ use crate::source::Problem;
 use crate::toolchain::Bundle;
 
 /// Names come from C++, and a program need not use every kernel.
-pub(crate) const ALLOW: &str =
-    "#[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]";
+pub(crate) const ALLOW: &str = "#[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]";
 
 /// Puts a static in an ELF section. Other hosts limit section names, and have no tool that looks there.
 pub(crate) fn section(name: &str) -> String {
@@ -80,22 +79,37 @@ pub(crate) fn write(
     output: &mut Output,
 ) -> Vec<Problem> {
     let item = request.item.as_ref();
-    let (visibility, attributes) = item.map_or(("pub", ""), |item| (&item.visibility, &item.attributes));
-    let style = Style { hrx: &request.hrx, visibility, attributes, trusted: options.trusted };
-    let mut types = Types::new(style.hrx, &options.binds, images.iter().flat_map(|image| image.kernels));
+    let (visibility, attributes) =
+        item.map_or(("pub", ""), |item| (&item.visibility, &item.attributes));
+    let style = Style {
+        hrx: &request.hrx,
+        visibility,
+        attributes,
+        trusted: options.trusted,
+    };
+    let mut types = Types::new(
+        style.hrx,
+        &options.binds,
+        images.iter().flat_map(|image| image.kernels),
+    );
     let (mut problems, mut taken) = (Vec::new(), HashSet::new());
     let mut families = BTreeMap::<&str, Vec<Binding<'_>>>::new();
 
     for (index, image) in images.iter().enumerate() {
-        let bindings =
-            Vec::from_iter((0..image.kernels.len()).map(|position| bind(image, position, &mut types)));
+        let bindings = Vec::from_iter(
+            (0..image.kernels.len()).map(|position| bind(image, position, &mut types)),
+        );
         let compiler = compiler.filter(|_| !image.objects.is_empty());
-        let code = compiler.map(|compiler| image::write(index, image, &bindings, compiler, &style, output));
+        let code = compiler
+            .map(|compiler| image::write(index, image, &bindings, compiler, &style, output));
         for binding in bindings {
-            let Binding { kernel, rust_name, .. } = &binding;
+            let Binding {
+                kernel, rust_name, ..
+            } = &binding;
             if types.defines(rust_name) || !taken.insert(rust_name.clone()) {
-                let message =
-                    format!("this kernel's struct would be a second `{rust_name}`; rename one of the two");
+                let message = format!(
+                    "this kernel's struct would be a second `{rust_name}`; rename one of the two"
+                );
                 problems.push(kernel.at.problem(message));
                 continue;
             }
@@ -134,6 +148,10 @@ fn bind<'a>(image: &'a Image<'a>, position: usize, types: &mut Types<'_>) -> Bin
             .iter()
             .map(|object| (object.target.as_str(), &object.placed[position]))
             .collect(),
-        types: kernel.parameters.iter().map(|parameter| types.rust(&parameter.ty)).collect(),
+        types: kernel
+            .parameters
+            .iter()
+            .map(|parameter| types.rust(&parameter.ty))
+            .collect(),
     }
 }

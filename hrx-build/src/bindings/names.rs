@@ -16,15 +16,24 @@ pub(crate) fn identifier(name: &str) -> String {
 /// `matmul_f16` as `MatmulF16`.
 pub(crate) fn upper_camel(name: &str) -> String {
     let mut camel = String::new();
-    for mut letters in name.split(|letter: char| !letter.is_alphanumeric()).map(str::chars) {
-        let Some(first) = letters.next() else { continue };
+    for mut letters in name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .map(str::chars)
+    {
+        let Some(first) = letters.next() else {
+            continue;
+        };
         // `tile_1_16` and `tile_11_6` stay apart.
         if first.is_ascii_digit() && camel.ends_with(|last: char| last.is_ascii_digit()) {
             camel.push('_');
         }
         camel.extend(first.to_uppercase().chain(letters));
     }
-    if camel.starts_with(char::is_alphabetic) { identifier(&camel) } else { format!("N{camel}") }
+    if camel.starts_with(char::is_alphabetic) {
+        identifier(&camel)
+    } else {
+        format!("N{camel}")
+    }
 }
 
 #[cfg(test)]
@@ -34,7 +43,13 @@ mod tests {
     #[test]
     fn every_name_becomes_an_identifier() {
         let camel = ["matmul_f16", "softMax", "tile_1_16", "_2d", "self", "größe"].map(upper_camel);
-        assert_eq!(camel, ["MatmulF16", "SoftMax", "Tile1_16", "N2d", "Self_", "Größe"]);
-        assert_eq!(["in", "self", "_", "a$b", "x"].map(identifier), ["r#in", "self_", "__", "a_b", "x"]);
+        assert_eq!(
+            camel,
+            ["MatmulF16", "SoftMax", "Tile1_16", "N2d", "Self_", "Größe"]
+        );
+        assert_eq!(
+            ["in", "self", "_", "a$b", "x"].map(identifier),
+            ["r#in", "self_", "__", "a_b", "x"]
+        );
     }
 }

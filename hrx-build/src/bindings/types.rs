@@ -29,7 +29,15 @@ impl<'a> Types<'a> {
         kernels: impl Iterator<Item = &'a Kernel>,
     ) -> Self {
         let (shapes, definitions, assertions, problems) = Default::default();
-        Self { hrx, binds, ambiguous: ambiguous_names(kernels), shapes, definitions, assertions, problems }
+        Self {
+            hrx,
+            binds,
+            ambiguous: ambiguous_names(kernels),
+            shapes,
+            definitions,
+            assertions,
+            problems,
+        }
     }
 
     pub(super) fn defines(&self, name: &str) -> bool {
@@ -45,23 +53,36 @@ impl<'a> Types<'a> {
     fn spell(&mut self, ty: &Type, module: Option<&str>) -> Option<String> {
         Some(match ty {
             Type::Void | Type::Byte => "u8".into(),
-            Type::Scalar(scalar @ (Scalar::F16 | Scalar::Bf16)) => format!("{}::{scalar}", self.hrx),
+            Type::Scalar(scalar @ (Scalar::F16 | Scalar::Bf16)) => {
+                format!("{}::{scalar}", self.hrx)
+            }
             Type::Scalar(scalar) => scalar.to_string(),
-            Type::Vector { element, count, align } => {
+            Type::Vector {
+                element,
+                count,
+                align,
+            } => {
                 let array = format!("[{}; {count}]", self.rust(&Type::Scalar(*element))?);
                 self.aligned(array, Some(*align).filter(|&align| align > element.size()))
             }
             Type::Array(element, count) => format!("[{}; {count}]", self.spell(element, module)?),
-            Type::Record(record) => self.named(ty, (&record.owner, &record.name), record.at, module)?,
-            Type::Enum(enumeration) => {
-                self.named(ty, (&enumeration.owner, &enumeration.name), enumeration.at, module)?
+            Type::Record(record) => {
+                self.named(ty, (&record.owner, &record.name), record.at, module)?
             }
+            Type::Enum(enumeration) => self.named(
+                ty,
+                (&enumeration.owner, &enumeration.name),
+                enumeration.at,
+                module,
+            )?,
             Type::Pointer { .. } | Type::Invalid(_) => return None,
         })
     }
 
     fn aligned(&self, ty: String, align: Option<u64>) -> String {
-        align.map_or(ty.clone(), |align| format!("{}::Align{align}<{ty}>", self.hrx))
+        align.map_or(ty.clone(), |align| {
+            format!("{}::Align{align}<{ty}>", self.hrx)
+        })
     }
 
     fn named(
@@ -72,13 +93,22 @@ impl<'a> Types<'a> {
         module: Option<&str>,
     ) -> Option<String> {
         let full = format!("{owner}::{name}");
-        let own =
-            self.binds.iter().find(|bind| full.ends_with(&format!("::{}", bind.0.trim_start_matches("::"))));
+        let own = self
+            .binds
+            .iter()
+            .find(|bind| full.ends_with(&format!("::{}", bind.0.trim_start_matches("::"))));
         let own = own.map(|bind| bind.1.clone());
         let qualifies = self.ambiguous.contains(name) && !owner.is_empty();
-        let name = &if qualifies { upper_camel(&full) } else { name.into() };
+        let name = &if qualifies {
+            upper_camel(&full)
+        } else {
+            name.into()
+        };
         let bound = own.or(module.map(|module| module.to_owned() + &identifier(name)));
-        let (path, shape) = (bound.clone().unwrap_or_else(|| identifier(name)), ty.shape());
+        let (path, shape) = (
+            bound.clone().unwrap_or_else(|| identifier(name)),
+            ty.shape(),
+        );
         if let Some(known) = self.shapes.get(&path) {
             if *known != shape {
                 let message = format!(
@@ -97,35 +127,60 @@ impl<'a> Types<'a> {
             ),
             &format!("`{path}` must be {size} bytes aligned to {align}, as `{name}` is in C++"),
         );
-        let module = bound.as_deref().map(|path| &path[..path.rfind(':').map_or(0, |colon| colon + 1)]);
+        let module = bound
+            .as_deref()
+            .map(|path| &path[..path.rfind(':').map_or(0, |colon| colon + 1)]);
         let definition = match ty {
             Type::Record(record) => self.record(record, &path, module)?,
             Type::Enum(enumeration) => self.enumeration(enumeration, &path),
             _ => return None,
         };
-        self.definitions.extend(bound.is_none().then(|| (path.clone(), definition)));
+        self.definitions
+            .extend(bound.is_none().then(|| (path.clone(), definition)));
         Some(path)
     }
 
     fn assert(&mut self, condition: &str, message: &str) {
-        _ = writeln!(self.assertions, "const _: () = ::core::assert!({condition}, \"{{}}\", {message:?});");
+        _ = writeln!(
+            self.assertions,
+            "const _: () = ::core::assert!({condition}, \"{{}}\", {message:?});"
+        );
     }
 
     fn record(&mut self, record: &Record, path: &str, module: Option<&str>) -> Option<String> {
         let hrx = self.hrx;
         let (mut fields, mut listed) = (String::new(), String::new());
-        for Field { name, ty, offset, wrapper } in &record.fields {
+        for Field {
+            name,
+            ty,
+            offset,
+            wrapper,
+        } in &record.fields
+        {
             let (name, inner) = (identifier(name), self.spell(ty, module)?);
             let rust = self.aligned(inner, *wrapper);
             self.assert(
                 &format!("::core::mem::offset_of!({path}, {name}) == {offset}"),
-                &format!("`{path}` must have `{name}` at offset {offset}, as `{}` has in C++", record.name),
+                &format!(
+                    "`{path}` must have `{name}` at offset {offset}, as `{}` has in C++",
+                    record.name
+                ),
             );
-            _ = writeln!(self.assertions, "const _: fn({path}) -> {rust} = |value| value.{name};");
-            _ = writeln!(fields, "#[doc = \"At offset {offset}.\"] pub {name}: {rust},");
+            _ = writeln!(
+                self.assertions,
+                "const _: fn({path}) -> {rust} = |value| value.{name};"
+            );
+            _ = writeln!(
+                fields,
+                "#[doc = \"At offset {offset}.\"] pub {name}: {rust},"
+            );
             _ = write!(listed, ", {name}: {rust}");
         }
-        let natural = record.fields.iter().map(|field| field.wrapper.unwrap_or(field.ty.align())).max();
+        let natural = record
+            .fields
+            .iter()
+            .map(|field| field.wrapper.unwrap_or(field.ty.align()))
+            .max();
         let representation = match record.packed {
             Some(limit) => format!(", packed({limit})"),
             None if Some(record.align) > natural => format!(", align({})", record.align),
@@ -142,11 +197,22 @@ impl<'a> Types<'a> {
 
     /// A kernel can write any value, so this is an integer with named constants, and not a Rust enum.
     fn enumeration(&mut self, enumeration: &Enum, path: &str) -> String {
-        let (Enum { name, underlying, values, .. }, hrx) = (enumeration, self.hrx);
+        let (
+            Enum {
+                name,
+                underlying,
+                values,
+                ..
+            },
+            hrx,
+        ) = (enumeration, self.hrx);
         let (mut constants, mut names) = (String::new(), String::new());
         for (case, value) in values {
-            let value =
-                if *underlying == Scalar::Bool { (*value != 0).to_string() } else { value.to_string() };
+            let value = if *underlying == Scalar::Bool {
+                (*value != 0).to_string()
+            } else {
+                value.to_string()
+            };
             _ = writeln!(
                 constants,
                 "#[doc = \"{value}\"] pub const {}: Self = Self({value});",
@@ -177,17 +243,30 @@ impl<'a> Types<'a> {
 
 /// The names that different types among the parameters have.
 fn ambiguous_names<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> HashSet<&'k str> {
-    let mut waiting = Vec::from_iter(kernels.flat_map(|kernel| &kernel.parameters).map(|it| &it.ty));
+    let mut waiting = Vec::from_iter(
+        kernels
+            .flat_map(|kernel| &kernel.parameters)
+            .map(|it| &it.ty),
+    );
     let mut shapes = HashMap::<&str, HashSet<String>>::new();
     while let Some(ty) = waiting.pop() {
         match ty {
             Type::Array(element, _) => waiting.push(element),
-            Type::Enum(enumeration) => _ = shapes.entry(&enumeration.name).or_default().insert(ty.shape()),
+            Type::Enum(enumeration) => {
+                _ = shapes
+                    .entry(&enumeration.name)
+                    .or_default()
+                    .insert(ty.shape())
+            }
             Type::Record(record) if shapes.entry(&record.name).or_default().insert(ty.shape()) => {
                 waiting.extend(record.fields.iter().map(|field| &field.ty));
             }
             _ => {}
         }
     }
-    shapes.into_iter().filter(|named| named.1.len() > 1).map(|named| named.0).collect()
+    shapes
+        .into_iter()
+        .filter(|named| named.1.len() > 1)
+        .map(|named| named.0)
+        .collect()
 }

@@ -21,16 +21,30 @@ macro_rules! emit {
 pub(super) use emit;
 
 fn literal(value: i128) -> String {
-    if value < 0 { format!("(-{}LL - 1)", -(value + 1)) } else { format!("{value}ULL") }
+    if value < 0 {
+        format!("(-{}LL - 1)", -(value + 1))
+    } else {
+        format!("{value}ULL")
+    }
 }
 
 impl Writer {
     pub(super) fn new(name: &str) -> Self {
-        Self { file: StagedFile::generated(name), confirmed: HashSet::new(), aliases: 0 }
+        Self {
+            file: StagedFile::generated(name),
+            confirmed: HashSet::new(),
+            aliases: 0,
+        }
     }
 
     pub(super) fn constants<'a>(&mut self, constants: impl IntoIterator<Item = &'a Constant>) {
-        for Constant { path, label, value, at } in constants {
+        for Constant {
+            path,
+            label,
+            value,
+            at,
+        } in constants
+        {
             self.file.blame(*at);
             self.assert(
                 &format!("(long long)({path}) == (long long){}", literal(*value)),
@@ -41,14 +55,22 @@ impl Writer {
 
     /// Returns a name for the type of each parameter, which is deduced from the kernel.
     pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
-        let Kernel { callee, parameters, .. } = kernel;
+        let Kernel {
+            callee, parameters, ..
+        } = kernel;
         self.file.blame(kernel.at);
         let mut address = format!("&{callee}");
-        if let Some((list, (namespace, _))) = kernel.overload.as_ref().zip(callee.rsplit_once("::")) {
+        if let Some((list, (namespace, _))) = kernel.overload.as_ref().zip(callee.rsplit_once("::"))
+        {
             // The types' names are looked up where the kernel is.
-            let (alias, open) =
-                (format!("__hrx_f{}", self.aliases), namespace.replace("::", " { namespace "));
-            let (open, close) = (open.trim_start_matches(" {"), "}".repeat(namespace.matches("::").count()));
+            let (alias, open) = (
+                format!("__hrx_f{}", self.aliases),
+                namespace.replace("::", " { namespace "),
+            );
+            let (open, close) = (
+                open.trim_start_matches(" {"),
+                "}".repeat(namespace.matches("::").count()),
+            );
             emit!(
                 self,
                 "{open} {} using {alias} = void ({list}); {close}",
@@ -64,8 +86,10 @@ impl Writer {
         let mut types = Vec::new();
         for (position, parameter) in parameters.iter().enumerate() {
             self.file.blame(parameter.at);
-            let (ty, belief) =
-                (self.alias(&format!("{list}::__at<{position}>")), format!("this is `{parameter}`"));
+            let (ty, belief) = (
+                self.alias(&format!("{list}::__at<{position}>")),
+                format!("this is `{parameter}`"),
+            );
             if let Some(buffer) = &parameter.buffer {
                 self.assert(
                     &format!(
@@ -74,7 +98,11 @@ impl Writer {
                     ),
                     &belief,
                 );
-                self.confirm(&format!("__remove_cv(__remove_pointer({ty}))"), &parameter.ty, &belief);
+                self.confirm(
+                    &format!("__remove_cv(__remove_pointer({ty}))"),
+                    &parameter.ty,
+                    &belief,
+                );
             } else {
                 self.confirm(&ty, &parameter.ty, &belief);
             }
@@ -100,7 +128,11 @@ impl Writer {
 
     /// Asserts that `actual`, a C++ type, is `ty`.
     fn confirm(&mut self, actual: &str, ty: &Type, belief: &str) {
-        let layout = format!("sizeof({actual}) == {} && alignof({actual}) == {}", ty.size(), ty.align());
+        let layout = format!(
+            "sizeof({actual}) == {} && alignof({actual}) == {}",
+            ty.size(),
+            ty.align()
+        );
         let condition = match ty {
             Type::Void => format!("__is_void({actual})"),
             Type::Scalar(scalar) => format!("{} && {layout}", is_scalar(actual, *scalar)),
@@ -117,14 +149,20 @@ impl Writer {
                     .collect::<Vec<_>>()
                 {
                     self.assert(
-                        &format!("(__underlying_type({alias})){alias}::{name} == {}", literal(*value)),
+                        &format!(
+                            "(__underlying_type({alias})){alias}::{name} == {}",
+                            literal(*value)
+                        ),
                         &format!("`{name}` is {value}"),
                     );
                 }
                 self.confirmed.insert(enumeration.scope);
                 format!(
                     "{layout} && {}",
-                    is_scalar(&format!("__underlying_type({alias})"), enumeration.underlying)
+                    is_scalar(
+                        &format!("__underlying_type({alias})"),
+                        enumeration.underlying
+                    )
                 )
             }
             Type::Record(record) if self.confirmed.insert(record.scope) => {
@@ -135,7 +173,10 @@ impl Writer {
                         record.name, field.name, field.ty, field.offset
                     );
                     self.assert(
-                        &format!("__builtin_offsetof({alias}, {}) == {}", field.name, field.offset),
+                        &format!(
+                            "__builtin_offsetof({alias}, {}) == {}",
+                            field.name, field.offset
+                        ),
                         &belief,
                     );
                     self.confirm(
@@ -146,7 +187,8 @@ impl Writer {
                 }
                 // The binding compiles only if no field was overlooked.
                 let names =
-                    Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}"))).join(", ");
+                    Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}")))
+                        .join(", ");
                 if !record.flattened {
                     emit!(
                         self,
@@ -156,7 +198,10 @@ impl Writer {
                 format!("{layout} && __is_trivially_copyable({alias})")
             }
             // A template argument loses an alias's alignment, so that of a vector can only be bounded.
-            Type::Vector { .. } => format!("sizeof({actual}) == {} && !__is_arithmetic({actual})", ty.size()),
+            Type::Vector { .. } => format!(
+                "sizeof({actual}) == {} && !__is_arithmetic({actual})",
+                ty.size()
+            ),
             _ => layout,
         };
         self.assert(&condition, belief);

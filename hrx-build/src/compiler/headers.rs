@@ -19,14 +19,19 @@ pub(super) fn texts() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn text(name: &str) -> Option<&'static str> {
-    HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
+    HEADERS
+        .iter()
+        .find(|header| header.0 == name)
+        .map(|header| header.1)
 }
 
 /// Whether the headers may have a function with this everyday name, such as `exp` or `max`.
 pub(crate) fn has_function(name: &str) -> bool {
     let spellings = [format!("({name})"), format!(" {name}(")];
     let mut texts = ["cmath", "hrx/hip/integers.h"].into_iter().filter_map(text);
-    name.len() <= 10 && !name.contains('_') && texts.any(|text| spellings.iter().any(|it| text.contains(it)))
+    name.len() <= 10
+        && !name.contains('_')
+        && texts.any(|text| spellings.iter().any(|it| text.contains(it)))
 }
 
 /// Loom's macros that stand in declarations. The parser reads no header of

@@ -22,8 +22,11 @@ use crate::target::Target;
 use crate::toolchain::{Bundle, Kind, Toolchains};
 
 /// Changes with this crate's code and headers.
-pub(crate) const FINGERPRINT: &str =
-    concat!(env!("CARGO_PKG_VERSION"), env!("HRX_SOURCES"), env!("HRX_HEADERS"));
+pub(crate) const FINGERPRINT: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    env!("HRX_SOURCES"),
+    env!("HRX_HEADERS")
+);
 
 /// One source for one target.
 pub(crate) struct Job<'a> {
@@ -62,8 +65,13 @@ pub(crate) trait Compiler: Sync {
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>>;
 
     /// `Err` is for a compiler that could not run, crashed or hung.
-    fn compile(&self, bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>, cache: &Cache)
-    -> Result<Compiled>;
+    fn compile(
+        &self,
+        bundle: &Bundle,
+        job: &Job<'_>,
+        staged: &Staged<'_>,
+        cache: &Cache,
+    ) -> Result<Compiled>;
 
     /// Whether its objects take a constant of one or two bytes as four, with the sign extended.
     fn widens_constants(&self) -> bool;
@@ -85,7 +93,10 @@ pub(crate) fn build(
     let (compiler, cache) = (of_kind(bundle.kind), &toolchains.cache);
     let staged = compiler.stage(job)?;
     let key = key(bundle, job, &staged);
-    let compiled = match cache.read("objects", &key).and_then(|entry| Compiled::decode(&mut Reader(&entry))) {
+    let compiled = match cache
+        .read("objects", &key)
+        .and_then(|entry| Compiled::decode(&mut Reader(&entry)))
+    {
         Some(compiled) => compiled,
         None => {
             toolchains.provide(bundle)?;
@@ -100,10 +111,29 @@ pub(crate) fn build(
 }
 
 fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
-    let Options { configs, std, math, opt_level, wavefront_size, code_object_version, .. } = job.options;
-    let settings = (job.defines, configs, std, math, opt_level, wavefront_size, code_object_version);
+    let Options {
+        configs,
+        std,
+        math,
+        opt_level,
+        wavefront_size,
+        code_object_version,
+        ..
+    } = job.options;
+    let settings = (
+        job.defines,
+        configs,
+        std,
+        math,
+        opt_level,
+        wavefront_size,
+        code_object_version,
+    );
     let mut fields = Fields::default();
-    fields.text(FINGERPRINT).text(&bundle.sha256).text(&format!("{} {settings:?}", job.target));
+    fields
+        .text(FINGERPRINT)
+        .text(&bundle.sha256)
+        .text(&format!("{} {settings:?}", job.target));
     for file in &staged.files {
         fields.text(&file.name).text(&file.text);
     }
@@ -113,9 +143,23 @@ fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
 impl Compiled {
     fn encode(&self) -> Fields {
         let mut fields = Fields::default();
-        fields.bytes(self.object.as_deref().unwrap_or_default()).number(self.messages.len());
-        for Message { severity, text, file, line, column } in &self.messages {
-            fields.number(*severity as usize).text(text).text(file).number(*line).number(*column);
+        fields
+            .bytes(self.object.as_deref().unwrap_or_default())
+            .number(self.messages.len());
+        for Message {
+            severity,
+            text,
+            file,
+            line,
+            column,
+        } in &self.messages
+        {
+            fields
+                .number(*severity as usize)
+                .text(text)
+                .text(file)
+                .number(*line)
+                .number(*column);
         }
         fields
     }

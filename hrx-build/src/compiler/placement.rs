@@ -29,12 +29,19 @@ impl Placed {
     pub(crate) fn in_order(kernel: &Kernel) -> Self {
         let mut end = 0u64;
         let offsets = kernel.parameters.iter().map(|parameter| {
-            let offset =
-                end.next_multiple_of(if parameter.buffer.is_some() { 8 } else { parameter.ty.align() });
+            let offset = end.next_multiple_of(if parameter.buffer.is_some() {
+                8
+            } else {
+                parameter.ty.align()
+            });
             end = offset + size(parameter);
             Some(u32::try_from(offset).unwrap_or(u32::MAX))
         });
-        Self { offsets: offsets.collect(), widens: false, metadata: None }
+        Self {
+            offsets: offsets.collect(),
+            widens: false,
+            metadata: None,
+        }
     }
 
     /// Whether the object takes `parameter` with its sign extended to four bytes.
@@ -44,7 +51,11 @@ impl Placed {
 }
 
 fn size(parameter: &Parameter) -> u64 {
-    if parameter.buffer.is_some() { 8 } else { parameter.ty.size() }
+    if parameter.buffer.is_some() {
+        8
+    } else {
+        parameter.ty.size()
+    }
 }
 
 pub(crate) fn place_all(
@@ -58,16 +69,26 @@ pub(crate) fn place_all(
             |cause| Place::default().problem(format!("the compiler's output is unusable: {cause}"));
         let object = CodeObject::parse(object).map_err(|error| unreadable(error.to_string()))?;
         if object.target().processor() != target.processor() {
-            return Err(unreadable(format!("it is for {}, not {target}", object.target())));
+            return Err(unreadable(format!(
+                "it is for {}, not {target}",
+                object.target()
+            )));
         }
-        let by_name: HashMap<_, _> =
-            object.kernels().iter().map(|kernel| (kernel.name.as_str(), kernel)).collect();
+        let by_name: HashMap<_, _> = object
+            .kernels()
+            .iter()
+            .map(|kernel| (kernel.name.as_str(), kernel))
+            .collect();
         let place_one = |kernel: &Kernel| {
-            let metadata =
-                by_name.get(kernel.symbol.as_str()).ok_or_else(|| "the object lacks it".to_owned());
-            let placed = metadata.and_then(|metadata| place(kernel, metadata, compiler.widens_constants()));
+            let metadata = by_name
+                .get(kernel.symbol.as_str())
+                .ok_or_else(|| "the object lacks it".to_owned());
+            let placed =
+                metadata.and_then(|metadata| place(kernel, metadata, compiler.widens_constants()));
             placed.map_err(|cause| {
-                kernel.at.problem(format!("`{kernel}` does not match what was compiled: {cause}"))
+                kernel.at.problem(format!(
+                    "`{kernel}` does not match what was compiled: {cause}"
+                ))
             })
         };
         kernels.iter().map(place_one).collect::<Result<_, _>>()?
@@ -93,23 +114,45 @@ pub(crate) fn place_all(
 /// Both compilers list one argument for each parameter, used or not, in the order of the source.
 fn place(kernel: &Kernel, metadata: &KernelMetadata, widens: bool) -> Result<Placed, String> {
     let explicit = Vec::from_iter(
-        metadata.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_))),
+        metadata
+            .arguments
+            .iter()
+            .filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_))),
     );
     if kernel.parameters.len() != explicit.len() {
         return Err(format!("the object takes {} arguments", explicit.len()));
     }
-    if let Some(built) = metadata.required_workgroup_size.filter(|&it| kernel.geometry.workgroup != Some(it))
+    if let Some(built) = metadata
+        .required_workgroup_size
+        .filter(|&it| kernel.geometry.workgroup != Some(it))
     {
         return Err(format!("the object is only for workgroups of {built:?}"));
     }
-    let offsets = kernel.parameters.iter().zip(explicit).map(|(parameter, found)| {
-        let kind = if parameter.buffer.is_some() { ArgumentKind::Buffer } else { ArgumentKind::Value };
-        if found.kind == kind && u64::from(found.size) == size(parameter).max(if widens { 4 } else { 0 }) {
-            return Ok(Some(found.offset));
-        }
-        Err(format!("for `{}` the object takes a {:?} of {} bytes", parameter.name, found.kind, found.size))
-    });
-    Ok(Placed { offsets: offsets.collect::<Result<_, _>>()?, widens, metadata: Some(metadata.clone()) })
+    let offsets = kernel
+        .parameters
+        .iter()
+        .zip(explicit)
+        .map(|(parameter, found)| {
+            let kind = if parameter.buffer.is_some() {
+                ArgumentKind::Buffer
+            } else {
+                ArgumentKind::Value
+            };
+            if found.kind == kind
+                && u64::from(found.size) == size(parameter).max(if widens { 4 } else { 0 })
+            {
+                return Ok(Some(found.offset));
+            }
+            Err(format!(
+                "for `{}` the object takes a {:?} of {} bytes",
+                parameter.name, found.kind, found.size
+            ))
+        });
+    Ok(Placed {
+        offsets: offsets.collect::<Result<_, _>>()?,
+        widens,
+        metadata: Some(metadata.clone()),
+    })
 }
 
 #[cfg(test)]
@@ -120,9 +163,17 @@ mod tests {
     fn an_object_for_one_workgroup_size_needs_a_kernel_that_declares_it() {
         let (mut kernel, mut metadata) = (Kernel::default(), KernelMetadata::default());
         metadata.required_workgroup_size = Some([64, 1, 1]);
-        for (declared, fits) in [(Some([64, 1, 1]), true), (Some([32, 2, 1]), false), (None, false)] {
+        for (declared, fits) in [
+            (Some([64, 1, 1]), true),
+            (Some([32, 2, 1]), false),
+            (None, false),
+        ] {
             kernel.geometry.workgroup = declared;
-            assert_eq!(place(&kernel, &metadata, true).is_ok(), fits, "{declared:?}");
+            assert_eq!(
+                place(&kernel, &metadata, true).is_ok(),
+                fits,
+                "{declared:?}"
+            );
         }
     }
 }

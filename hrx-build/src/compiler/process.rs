@@ -21,7 +21,9 @@ pub(super) fn time_limit() -> Result<Duration> {
         .and_then(|seconds| seconds.parse::<u32>().ok())
         .map(|seconds| Duration::from_secs(seconds.into()));
     parsed.ok_or_else(|| {
-        Diagnostic::error(format!("HRX_COMPILE_TIMEOUT is {seconds:?}; it takes a number of seconds"))
+        Diagnostic::error(format!(
+            "HRX_COMPILE_TIMEOUT is {seconds:?}; it takes a number of seconds"
+        ))
     })
 }
 
@@ -29,7 +31,11 @@ pub(super) fn time_limit() -> Result<Duration> {
 pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
     let (limit, program) = (time_limit()?, Path::new(command.get_program()).to_owned());
     let failed = |error| Diagnostic::io("run", &program, &error);
-    command.env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+        .env("LC_ALL", "C")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failed)?;
     let (pipe, (sender, output)) = (child.stderr.take(), mpsc::channel());
     let reader = thread::Builder::new().spawn(move || {
@@ -45,7 +51,10 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
         reader.map_err(failed)?;
         return Err(overdue(&program, limit));
     };
-    let (status, text) = (child.wait().map_err(failed)?, String::from_utf8_lossy(&bytes).into_owned());
+    let (status, text) = (
+        child.wait().map_err(failed)?,
+        String::from_utf8_lossy(&bytes).into_owned(),
+    );
     if matches!(status.code(), Some(0 | 1)) {
         return Ok((status.success(), text));
     }
@@ -62,5 +71,11 @@ pub(super) fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
 
 pub(super) fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
     let start = Vec::from_iter(output.lines().take(12)).join("\n");
-    Diagnostic::error(format!("the compiler {} crashed ({status})\n{start}", compiler.display()).trim_end())
+    Diagnostic::error(
+        format!(
+            "the compiler {} crashed ({status})\n{start}",
+            compiler.display()
+        )
+        .trim_end(),
+    )
 }

@@ -22,7 +22,13 @@ fn attribute<'a>(tokens: Tokens<'a>, mut namespace: &'a str) -> Option<Attribute
     }
     let name = cursor.name()?;
     let arguments = cursor.group("(").unwrap_or_default();
-    Some(Attribute { namespace, name: name.text.trim_matches('_'), arguments, at: name.at, tokens })
+    Some(Attribute {
+        namespace,
+        name: name.text.trim_matches('_'),
+        arguments,
+        at: name.at,
+        tokens,
+    })
 }
 
 /// Reads one `[[...]]`, if it is next.
@@ -32,8 +38,17 @@ pub(crate) fn standard<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Attribute<'a>>
     }
     let outer = cursor.group("[")?;
     let mut inner = cursor.within(cursor.within(outer).group("[")?);
-    let namespace = if inner.peek() == "using" && inner.look(2) == ":" { inner.skip(3)[1].text } else { "" };
-    Some(split(inner.rest, false).into_iter().filter_map(|tokens| attribute(tokens, namespace)).collect())
+    let namespace = if inner.peek() == "using" && inner.look(2) == ":" {
+        inner.skip(3)[1].text
+    } else {
+        ""
+    };
+    Some(
+        split(inner.rest, false)
+            .into_iter()
+            .filter_map(|tokens| attribute(tokens, namespace))
+            .collect(),
+    )
 }
 
 /// Reads all the attributes that are next, and says whether there was one.
@@ -47,7 +62,11 @@ pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, into: &mut Vec<Attribute<'a>>) -
                 cursor.skip(1);
                 let outer = cursor.group("(").unwrap_or_default();
                 let list = cursor.within(outer).group("(").unwrap_or_default();
-                into.extend(split(list, false).into_iter().filter_map(|tokens| attribute(tokens, "")));
+                into.extend(
+                    split(list, false)
+                        .into_iter()
+                        .filter_map(|tokens| attribute(tokens, "")),
+                );
             }
             "alignas" | "_Alignas" | "__align__" | "__launch_bounds__" | "__global__" => {
                 if cursor.skip(1)[0].text != "__global__" {
@@ -63,11 +82,17 @@ pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, into: &mut Vec<Attribute<'a>>) -
 impl<'a> Attribute<'a> {
     /// The `key` of `loom::config("key")`.
     pub(crate) fn config_key(&self) -> Option<&'a str> {
-        let literal = self.arguments.first().filter(|_| (self.namespace, self.name) == ("loom", "config"))?;
+        let literal = self
+            .arguments
+            .first()
+            .filter(|_| (self.namespace, self.name) == ("loom", "config"))?;
         Some(literal.text.trim_matches('"'))
     }
 
     pub(crate) fn marks_kernel(&self) -> bool {
-        matches!((self.namespace, self.name), ("loom", "kernel") | ("", "global"))
+        matches!(
+            (self.namespace, self.name),
+            ("loom", "kernel") | ("", "global")
+        )
     }
 }

@@ -14,7 +14,10 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub(crate) fn new(tokens: Tokens<'a>, fallback: Place) -> Self {
-        Self { rest: tokens, last: tokens.last().map_or(fallback, |token| token.at) }
+        Self {
+            rest: tokens,
+            last: tokens.last().map_or(fallback, |token| token.at),
+        }
     }
 
     /// A cursor over `tokens`, which came from this one.
@@ -28,7 +31,11 @@ impl<'a> Cursor<'a> {
 
     /// The text `ahead` tokens on, or nothing.
     pub(crate) fn look(&self, ahead: usize) -> &'a str {
-        if ahead < self.rest.len() { self.rest[ahead].text } else { "" }
+        if ahead < self.rest.len() {
+            self.rest[ahead].text
+        } else {
+            ""
+        }
     }
 
     pub(crate) fn peek(&self) -> &'a str {
@@ -36,7 +43,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn skip(&mut self, count: usize) -> Tokens<'a> {
-        let (taken, rest) = self.rest.split_at(if count < self.rest.len() { count } else { self.rest.len() });
+        let (taken, rest) = self.rest.split_at(if count < self.rest.len() {
+            count
+        } else {
+            self.rest.len()
+        });
         self.rest = rest;
         taken
     }
@@ -64,7 +75,9 @@ impl<'a> Cursor<'a> {
         if self.rest.is_empty() {
             Ok(())
         } else {
-            Err(self.at().problem(format!("hrx cannot read `{}` here", self.peek())))
+            Err(self
+                .at()
+                .problem(format!("hrx cannot read `{}` here", self.peek())))
         }
     }
 
@@ -73,7 +86,11 @@ impl<'a> Cursor<'a> {
         if self.peek() != open {
             return None;
         }
-        let close = if open == "<" { angle_end(self.rest) } else { group_end(self.rest) };
+        let close = if open == "<" {
+            angle_end(self.rest)
+        } else {
+            group_end(self.rest)
+        };
         let inside = &self.rest[1..close];
         self.skip(close + 1);
         Some(inside)
@@ -81,7 +98,11 @@ impl<'a> Cursor<'a> {
 
     /// Passes one token, or one bracketed group.
     pub(crate) fn step(&mut self) {
-        self.skip(if nesting(self.peek()) > 0 { group_end(self.rest) + 1 } else { 1 });
+        self.skip(if nesting(self.peek()) > 0 {
+            group_end(self.rest) + 1
+        } else {
+            1
+        });
     }
 
     /// Passes and returns all before the next comma that no bracket encloses.

@@ -42,7 +42,12 @@ fn operator(text: &str) -> Option<(&'static str, usize)> {
         "" | ")" | ":" | "?" => return None,
         other => other,
     };
-    (0..LEVELS.len()).find_map(|level| Some((*LEVELS[level].iter().find(|symbol| **symbol == text)?, level)))
+    (0..LEVELS.len()).find_map(|level| {
+        Some((
+            *LEVELS[level].iter().find(|symbol| **symbol == text)?,
+            level,
+        ))
+    })
 }
 
 fn apply(symbol: &str, a: i128, b: i128) -> Option<i128> {
@@ -100,7 +105,10 @@ impl Expression {
     pub(super) fn uses_only(&self, allowed: &dyn Fn(&str) -> bool) -> bool {
         match self {
             Parameter(name) => allowed(name),
-            _ => self.operands().iter().all(|operand| operand.uses_only(allowed)),
+            _ => self
+                .operands()
+                .iter()
+                .all(|operand| operand.uses_only(allowed)),
         }
     }
 
@@ -148,7 +156,11 @@ impl fmt::Display for Expression {
 /// Gives meaning to all in an expression that is not a literal or an operator.
 pub(super) trait Names<'a> {
     /// Reads the operand that starts with a name, or a cast. `None` leaves a parenthesis to the caller.
-    fn operand(&mut self, cursor: &mut Cursor<'a>, depth: usize) -> Result<Option<Expression>, Problem>;
+    fn operand(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        depth: usize,
+    ) -> Result<Option<Expression>, Problem>;
 }
 
 pub(super) fn parse<'a>(
@@ -184,7 +196,9 @@ fn skip_arm(cursor: &mut Cursor<'_>) -> Expression {
 
 pub(super) fn bounded(expression: Expression, cursor: &Cursor<'_>) -> Result<Expression, Problem> {
     if expression.terms() > MAX_TERMS {
-        return Err(cursor.at().problem(format!("this expression has more than {MAX_TERMS} terms")));
+        return Err(cursor
+            .at()
+            .problem(format!("this expression has more than {MAX_TERMS} terms")));
     }
     Ok(expression)
 }
@@ -199,10 +213,14 @@ fn binary<'a>(
     loop {
         let shift = cursor.peek() == ">" && cursor.look(1) == ">";
         let next = operator(if shift { ">>" } else { cursor.peek() });
-        let Some((symbol, level)) = next.filter(|next| next.1 >= least) else { return Ok(left) };
+        let Some((symbol, level)) = next.filter(|next| next.1 >= least) else {
+            return Ok(left);
+        };
         cursor.skip(1 + usize::from(shift));
-        left =
-            bounded(Expression::binary(symbol, left, binary(cursor, names, level + 1, depth + 1)?), cursor)?;
+        left = bounded(
+            Expression::binary(symbol, left, binary(cursor, names, level + 1, depth + 1)?),
+            cursor,
+        )?;
     }
 }
 
@@ -212,9 +230,13 @@ pub(super) fn unary<'a>(
     depth: usize,
 ) -> Result<Expression, Problem> {
     if depth > MAX_DEPTH {
-        return Err(cursor.at().problem(format!("this expression is nested more than {MAX_DEPTH} deep")));
+        return Err(cursor.at().problem(format!(
+            "this expression is nested more than {MAX_DEPTH} deep"
+        )));
     }
-    let Some(token) = cursor.rest.first() else { return Err(cursor.unexpected("an integer expression")) };
+    let Some(token) = cursor.rest.first() else {
+        return Err(cursor.unexpected("an integer expression"));
+    };
     let symbol = match token.text {
         "+" => "+",
         "-" => "-",
@@ -235,14 +257,18 @@ pub(super) fn unary<'a>(
     }
     if matches!(token.kind, Kind::Number | Kind::Quoted) || matches!(token.text, "true" | "false") {
         cursor.skip(1);
-        return literal(token.text)
-            .map(Constant)
-            .ok_or_else(|| token.at.problem(format!("`{}` is not an integer", token.text)));
+        return literal(token.text).map(Constant).ok_or_else(|| {
+            token
+                .at
+                .problem(format!("`{}` is not an integer", token.text))
+        });
     }
     if let Some(operand) = names.operand(cursor, depth + 1)? {
         return Ok(operand);
     }
-    let inside = cursor.group("(").ok_or_else(|| cursor.unexpected("an integer expression"))?;
+    let inside = cursor
+        .group("(")
+        .ok_or_else(|| cursor.unexpected("an integer expression"))?;
     let mut inside = cursor.within(inside);
     let value = parse(&mut inside, names, depth + 1)?;
     inside.finish().map(|()| value)
@@ -252,7 +278,8 @@ pub(super) fn unary<'a>(
 fn unsigned_mask(text: &str) -> i128 {
     match literal(text) {
         Some(value)
-            if text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(['u', 'U']) =>
+            if text.starts_with(|first: char| first.is_ascii_digit())
+                && text.contains(['u', 'U']) =>
         {
             if value > u32::MAX.into() || text.contains(['l', 'L', 'z', 'Z']) {
                 u64::MAX.into()
@@ -270,14 +297,22 @@ fn literal(text: &str) -> Option<i128> {
         b"false" => return Some(0),
         [b'\'', character, b'\''] => return Some((*character).into()),
         [b'\'', b'\\', b'x', .., b'\''] => {
-            return i8::from_str_radix(&text[3..text.len() - 1], 16).ok().map(Into::into);
+            return i8::from_str_radix(&text[3..text.len() - 1], 16)
+                .ok()
+                .map(Into::into);
         }
         [b'\'', b'\\', b'0'..=b'7', .., b'\''] => {
-            return i8::from_str_radix(&text[2..text.len() - 1], 8).ok().map(Into::into);
+            return i8::from_str_radix(&text[2..text.len() - 1], 8)
+                .ok()
+                .map(Into::into);
         }
         [b'\'', b'\\', escape, b'\''] => {
             return Some(
-                b"abtnvfr".iter().zip(7..).find(|it| it.0 == escape).map_or((*escape).into(), |it| it.1),
+                b"abtnvfr"
+                    .iter()
+                    .zip(7..)
+                    .find(|it| it.0 == escape)
+                    .map_or((*escape).into(), |it| it.1),
             );
         }
         _ => {}

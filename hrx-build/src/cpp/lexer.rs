@@ -61,7 +61,11 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
                 at += 1;
                 None
             }
-            (b'\\', _) if text[at + 1..].trim_start_matches([' ', '\t']).starts_with('\n') => {
+            (b'\\', _)
+                if text[at + 1..]
+                    .trim_start_matches([' ', '\t'])
+                    .starts_with('\n') =>
+            {
                 at = skip_past(text, at, "\n");
                 None
             }
@@ -102,7 +106,11 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
                 while at < length && bytes[at] != quote && bytes[at] != b'\n' {
                     at += if bytes[at] == b'\\' { 2 } else { 1 };
                 }
-                at = if at >= length { length } else { at + usize::from(bytes[at] == quote) };
+                at = if at >= length {
+                    length
+                } else {
+                    at + usize::from(bytes[at] == quote)
+                };
                 Some(Kind::Quoted)
             }
             pair => {
@@ -121,7 +129,10 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
             }
         };
         if let Some(kind) = kind {
-            let place = Place { file, offset: start as u32 };
+            let place = Place {
+                file,
+                offset: start as u32,
+            };
             tokens.push(Token {
                 text: &text[start..at],
                 kind,
@@ -138,7 +149,9 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
 }
 
 fn skip_past(text: &str, from: usize, closing: &str) -> usize {
-    text[from..].find(closing).map_or(text.len(), |found| from + found + closing.len())
+    text[from..]
+        .find(closing)
+        .map_or(text.len(), |found| from + found + closing.len())
 }
 
 fn number_end(bytes: &[u8], mut at: usize) -> usize {

@@ -32,7 +32,13 @@ type Pending<'a> = Vec<Option<Token<'a>>>;
 
 impl<'a> Macros<'a> {
     pub(super) fn new(arena: &'a Arena) -> Self {
-        Self { definitions: HashMap::new(), shapes: [0; 256], active: Vec::new(), produced: 0, arena }
+        Self {
+            definitions: HashMap::new(),
+            shapes: [0; 256],
+            active: Vec::new(),
+            produced: 0,
+            arena,
+        }
     }
 
     pub(super) fn keep(&mut self, text: String) -> &'a str {
@@ -41,21 +47,39 @@ impl<'a> Macros<'a> {
 
     /// `line` is what follows `#define`.
     pub(super) fn define(&mut self, line: &[Token<'a>]) {
-        let Some((name, mut body)) = line.split_first() else { return };
+        let Some((name, mut body)) = line.split_first() else {
+            return;
+        };
         let (mut parameters, mut variadic) = (None, false);
-        if body.first().is_some_and(|next| next.text == "(" && !next.spaced) {
-            let close = body.iter().position(|token| token.text == ")").unwrap_or(body.len() - 1);
+        if body
+            .first()
+            .is_some_and(|next| next.text == "(" && !next.spaced)
+        {
+            let close = body
+                .iter()
+                .position(|token| token.text == ")")
+                .unwrap_or(body.len() - 1);
             let list = &body[..close];
             variadic = list.last().is_some_and(|last| last.text == "...");
-            let mut names =
-                Vec::from_iter(list.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text));
+            let mut names = Vec::from_iter(
+                list.iter()
+                    .filter(|token| token.kind == Kind::Name)
+                    .map(|token| token.text),
+            );
             if variadic && list[list.len() - 2].kind != Kind::Name {
                 names.push("__VA_ARGS__");
             }
             (parameters, body) = (Some(names), &body[close + 1..]);
         }
         self.shapes[name.text.as_bytes()[0] as usize] |= 1 << (name.text.len() % 64);
-        self.definitions.insert(name.text, Rc::new(Macro { parameters, variadic, body: body.to_vec() }));
+        self.definitions.insert(
+            name.text,
+            Rc::new(Macro {
+                parameters,
+                variadic,
+                body: body.to_vec(),
+            }),
+        );
     }
 
     pub(super) fn undefine(&mut self, name: &str) {
@@ -68,18 +92,22 @@ impl<'a> Macros<'a> {
 
     fn find(&self, token: &Token<'a>) -> Option<&Rc<Macro<'a>>> {
         let bytes = token.text.as_bytes();
-        let possible =
-            matches!(token.kind, Kind::Name) && self.shapes[bytes[0] as usize] >> (bytes.len() % 64) & 1 == 1;
-        if possible && !token.frozen { self.definitions.get(token.text) } else { None }
+        let possible = matches!(token.kind, Kind::Name)
+            && self.shapes[bytes[0] as usize] >> (bytes.len() % 64) & 1 == 1;
+        if possible && !token.frozen {
+            self.definitions.get(token.text)
+        } else {
+            None
+        }
     }
 
     /// Counts `tokens` against the limit.
     pub(super) fn charge(&mut self, tokens: usize, blame: &Token<'_>) -> Result<(), Problem> {
         self.produced += tokens + 1;
         if self.produced > MAX_TOKENS {
-            return Err(blame
-                .at
-                .problem(format!("macros and includes expand to more than {MAX_TOKENS} tokens")));
+            return Err(blame.at.problem(format!(
+                "macros and includes expand to more than {MAX_TOKENS} tokens"
+            )));
         }
         Ok(())
     }
@@ -99,16 +127,25 @@ impl<'a> Macros<'a> {
             };
             token.frozen = self.active.contains(&token.text);
             let upcoming = pending.iter().rev().flatten().next().or(rest.first());
-            if token.frozen || definition.parameters.is_some() && upcoming.is_none_or(|next| next.text != "(")
+            if token.frozen
+                || definition.parameters.is_some() && upcoming.is_none_or(|next| next.text != "(")
             {
                 output.push(token);
                 continue;
             } else if depth > MAX_DEPTH || self.active.len() > 10 * MAX_DEPTH {
-                return Err(token.at.problem(format!("macros are nested more than {MAX_DEPTH} deep")));
+                return Err(token
+                    .at
+                    .problem(format!("macros are nested more than {MAX_DEPTH} deep")));
             }
             let arguments = self.arguments(&definition, &mut pending, &mut rest);
             let mut replacement = Vec::new();
-            self.substitute(&definition, &definition.body, &arguments, &mut replacement, depth)?;
+            self.substitute(
+                &definition,
+                &definition.body,
+                &arguments,
+                &mut replacement,
+                depth,
+            )?;
             self.charge(replacement.len(), &token)?;
             if let Some(first) = replacement.first_mut() {
                 first.spaced = token.spaced;
@@ -127,7 +164,9 @@ impl<'a> Macros<'a> {
                 None => _ = self.active.pop(),
             }
         }
-        let [first, others @ ..] = *rest else { return None };
+        let [first, others @ ..] = *rest else {
+            return None;
+        };
         *rest = others;
         Some(*first)
     }
@@ -138,7 +177,9 @@ impl<'a> Macros<'a> {
         pending: &mut Pending<'a>,
         rest: &mut &[Token<'a>],
     ) -> Vec<Vec<Token<'a>>> {
-        let Some(parameters) = &definition.parameters else { return Vec::new() };
+        let Some(parameters) = &definition.parameters else {
+            return Vec::new();
+        };
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(pending, rest);
         while let Some(token) = self.next(pending, rest) {
@@ -171,8 +212,11 @@ impl<'a> Macros<'a> {
         let argument = |token: Option<&Token<'_>>| {
             let name = token?.text;
             Some(
-                &arguments
-                    [definition.parameters.as_ref()?.iter().position(|parameter| *parameter == name)?],
+                &arguments[definition
+                    .parameters
+                    .as_ref()?
+                    .iter()
+                    .position(|parameter| *parameter == name)?],
             )
         };
         // Whether `##` came just before, and whether its left side had any token.
@@ -199,10 +243,17 @@ impl<'a> Macros<'a> {
                 }
                 self.charge(tokens.len(), token)?;
             } else if token.text == "__VA_OPT__" && definition.variadic && depth <= MAX_DEPTH {
-                let length =
-                    super::cursor::Cursor::new(&body[index..], token.at).group("(").map_or(0, <[_]>::len);
+                let length = super::cursor::Cursor::new(&body[index..], token.at)
+                    .group("(")
+                    .map_or(0, <[_]>::len);
                 if arguments.last().is_some_and(|rest| !rest.is_empty()) && length > 0 {
-                    self.substitute(definition, &body[index + 1..][..length], arguments, output, depth + 1)?;
+                    self.substitute(
+                        definition,
+                        &body[index + 1..][..length],
+                        arguments,
+                        output,
+                        depth + 1,
+                    )?;
                 }
                 index += length + 2;
             } else {
@@ -222,7 +273,12 @@ impl<'a> Macros<'a> {
     }
 
     /// Joins the token at `right` to the one before it.
-    fn paste(&mut self, output: &mut Vec<Token<'a>>, right: usize, variadic: bool) -> Result<(), Problem> {
+    fn paste(
+        &mut self,
+        output: &mut Vec<Token<'a>>,
+        right: usize,
+        variadic: bool,
+    ) -> Result<(), Problem> {
         let left = output[right - 1];
         match output.get(right) {
             // GNU's `, ## __VA_ARGS__` drops the comma when there is no argument.

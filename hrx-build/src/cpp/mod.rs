@@ -47,5 +47,10 @@ pub(crate) fn analyse(input: &Input<'_>) -> Analysis {
     if !complete {
         problems = unit.problems;
     }
-    Analysis { sources: unit.sources, interface, problems, complete }
+    Analysis {
+        sources: unit.sources,
+        interface,
+        problems,
+        complete,
+    }
 }

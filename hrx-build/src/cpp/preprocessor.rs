@@ -92,9 +92,18 @@ pub(super) fn run<'a>(input: &Input<'_>, arena: &'a Arena) -> Unit<'a> {
 
 impl<'a> Preprocessor<'a, '_> {
     fn run(&mut self) -> Result<(), Problem> {
-        let Input { source, options, macros, root, .. } = self.input;
-        let definitions =
-            String::from_iter(macros.iter().map(|(name, value)| format!("#define {name} {value}\n")));
+        let Input {
+            source,
+            options,
+            macros,
+            root,
+            ..
+        } = self.input;
+        let definitions = String::from_iter(
+            macros
+                .iter()
+                .map(|(name, value)| format!("#define {name} {value}\n")),
+        );
         let definitions = self.add(Origin::Options, None, definitions);
         self.read(definitions)?;
         // As with nvcc, such a file need not include the runtime's header.
@@ -109,27 +118,43 @@ impl<'a> Preprocessor<'a, '_> {
         self.read(first)?;
 
         let main = match source {
-            Source::Inline(text) => self.add(Origin::Inline, Some(INLINE_NAME.into()), format!("{text}\n")),
+            Source::Inline(text) => self.add(
+                Origin::Inline,
+                Some(INLINE_NAME.into()),
+                format!("{text}\n"),
+            ),
             Source::File { path, .. } => self.load(&root.join(path), Place::default())?,
         };
         let files = &mut self.unit.sources.files;
-        let include = format!("#include <{}>\n", files[main].staged.as_deref().unwrap_or_default());
+        let include = format!(
+            "#include <{}>\n",
+            files[main].staged.as_deref().unwrap_or_default()
+        );
         files[first].text += &include;
         self.read(main)?;
 
         // An include guard, for one, no longer says what it did.
-        self.unit
-            .guesses
-            .retain(|guess| !guess.condition.iter().any(|token| self.macros.is_defined(token.text)));
+        self.unit.guesses.retain(|guess| {
+            !guess
+                .condition
+                .iter()
+                .any(|token| self.macros.is_defined(token.text))
+        });
         for name in std::mem::take(&mut self.conditional).into_values() {
             let body = self.expanded(&[name]).ok();
-            self.unit.conditional_macros.extend(body.map(|body| (name, body)));
+            self.unit
+                .conditional_macros
+                .extend(body.map(|body| (name, body)));
         }
         for (_, text) in &options.instances {
             let tokens = self.expand_text(Origin::Options, text)?;
             self.unit.instances.push(tokens);
         }
-        if let Source::File { declaration: Some(text), .. } = source {
+        if let Source::File {
+            declaration: Some(text),
+            ..
+        } = source
+        {
             self.unit.declaration = Some(self.expand_text(Origin::Inline, text)?);
         }
         Ok(())
@@ -147,14 +172,21 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn add(&mut self, origin: Origin, staged: Option<String>, text: String) -> usize {
         let index = self.tokens.len();
-        self.tokens.push(tokenize(self.macros.keep(text.clone()), index as u32).into());
+        self.tokens
+            .push(tokenize(self.macros.keep(text.clone()), index as u32).into());
         let shown = match &origin {
-            Origin::Disk(path) => {
-                tidy(path.strip_prefix(self.input.root).unwrap_or(path)).display().to_string()
-            }
+            Origin::Disk(path) => tidy(path.strip_prefix(self.input.root).unwrap_or(path))
+                .display()
+                .to_string(),
             _ => String::new(),
         };
-        self.unit.sources.files.push(SourceFile { origin, staged, shown, text, edits: Vec::new() });
+        self.unit.sources.files.push(SourceFile {
+            origin,
+            staged,
+            shown,
+            text,
+            edits: Vec::new(),
+        });
         index
     }
 
@@ -171,7 +203,8 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn read(&mut self, file: usize) -> Result<(), Problem> {
-        let (tokens, mut branches, mut start) = (self.tokens[file].clone(), Vec::<Branch>::new(), 0);
+        let (tokens, mut branches, mut start) =
+            (self.tokens[file].clone(), Vec::<Branch>::new(), 0);
         let is_directive = |token: &Token<'_>| token.starts_line && token.text == "#";
         self.stack.push(file);
         while start < tokens.len() {
@@ -184,7 +217,8 @@ impl<'a> Preprocessor<'a, '_> {
             if directive {
                 self.directive(&tokens[start + 1..end], &mut branches)?;
             } else if branches.last().is_none_or(|branch| branch.active) {
-                self.macros.expand(&tokens[start..end], &mut self.unit.tokens, 0)?;
+                self.macros
+                    .expand(&tokens[start..end], &mut self.unit.tokens, 0)?;
             }
             start = end;
         }
@@ -193,7 +227,9 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn directive(&mut self, line: &[Token<'a>], branches: &mut Vec<Branch>) -> Result<(), Problem> {
-        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        let Some((name, rest)) = line.split_first() else {
+            return Ok(());
+        };
         let guesses = self.unit.guesses.len();
         let outer = branches.last().copied().unwrap_or(Branch {
             active: true,
@@ -203,9 +239,17 @@ impl<'a> Preprocessor<'a, '_> {
         });
         match name.text {
             "if" | "ifdef" | "ifndef" => {
-                let (holds, doubtful) =
-                    if outer.active { self.condition(name.text, rest)? } else { (false, outer.doubtful) };
-                branches.push(Branch { active: holds, taken: holds || !outer.active, doubtful, guesses });
+                let (holds, doubtful) = if outer.active {
+                    self.condition(name.text, rest)?
+                } else {
+                    (false, outer.doubtful)
+                };
+                branches.push(Branch {
+                    active: holds,
+                    taken: holds || !outer.active,
+                    doubtful,
+                    guesses,
+                });
             }
             "elif" | "elifdef" | "elifndef" | "else" if branches.pop().is_some() => {
                 let (holds, doubtful) = match name.text {
@@ -221,7 +265,9 @@ impl<'a> Preprocessor<'a, '_> {
                 });
             }
             "endif" if branches.pop().is_some() => {
-                let open = self.unit.guesses[outer.guesses..].iter_mut().filter(|guess| guess.end == 0);
+                let open = self.unit.guesses[outer.guesses..]
+                    .iter_mut()
+                    .filter(|guess| guess.end == 0);
                 open.for_each(|guess| guess.end = name.at.offset);
             }
             "include" if outer.active => {
@@ -233,10 +279,14 @@ impl<'a> Preprocessor<'a, '_> {
             "define" if outer.active => {
                 self.macros.define(rest);
                 if self.conditional_includes + branches.len() > 0 {
-                    self.conditional.extend(rest.first().map(|name| (name.text, *name)));
+                    self.conditional
+                        .extend(rest.first().map(|name| (name.text, *name)));
                 }
             }
-            "undef" if outer.active => rest.iter().take(1).for_each(|name| self.macros.undefine(name.text)),
+            "undef" if outer.active => rest
+                .iter()
+                .take(1)
+                .for_each(|name| self.macros.undefine(name.text)),
             "pragma" if outer.active => self.pragma(rest),
             _ => {}
         }
@@ -253,7 +303,11 @@ impl<'a> Preprocessor<'a, '_> {
                 if has("push") {
                     self.packs.push(current);
                 } else {
-                    current = if has("pop") { self.packs.pop().unwrap_or(0) } else { 0 };
+                    current = if has("pop") {
+                        self.packs.pop().unwrap_or(0)
+                    } else {
+                        0
+                    };
                 }
                 self.packs.push(limit.unwrap_or(current));
                 self.unit.tokens.push(Token {
@@ -268,8 +322,15 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// The condition's value, and whether the compiler may see it otherwise.
     fn condition(&mut self, directive: &str, line: &[Token<'a>]) -> Result<(bool, bool), Problem> {
-        let Some(first) = line.first() else { return Ok((false, false)) };
-        let word = |text| Token { text, kind: Kind::Name, spaced: true, ..*first };
+        let Some(first) = line.first() else {
+            return Ok((false, false));
+        };
+        let word = |text| Token {
+            text,
+            kind: Kind::Name,
+            spaced: true,
+            ..*first
+        };
         let asked = [word("!"), word("defined"), *first];
         let line = match directive {
             "ifdef" => &asked[1..],
@@ -281,12 +342,24 @@ impl<'a> Preprocessor<'a, '_> {
             let mut cursor = Cursor::new(&line[index + 1..], token.at);
             let value = match token.text {
                 "defined" => {
-                    let operand =
-                        cursor.group("(").unwrap_or_else(|| cursor.skip(1)).first().unwrap_or(token);
-                    let name = line.iter().find(|it| it.text == operand.text).unwrap_or(token);
+                    let operand = cursor
+                        .group("(")
+                        .unwrap_or_else(|| cursor.skip(1))
+                        .first()
+                        .unwrap_or(token);
+                    let name = line
+                        .iter()
+                        .find(|it| it.text == operand.text)
+                        .unwrap_or(token);
                     // A reserved name may be one of the compiler's macros.
                     if name.text.starts_with('_') && !self.is_defined(name.text) {
-                        plain.extend([word("defined"), Token { spaced: true, ..*name }]);
+                        plain.extend([
+                            word("defined"),
+                            Token {
+                                spaced: true,
+                                ..*name
+                            },
+                        ]);
                         index = line.len() - cursor.rest.len();
                         continue;
                     }
@@ -308,7 +381,12 @@ impl<'a> Preprocessor<'a, '_> {
                 Ok(Expression::Constant(value)) => (value != 0, unknown.doubtful),
                 _ => (false, true),
             };
-        self.unit.guesses.extend(doubtful.then_some(Guess { condition, holds, at: first.at, end: 0 }));
+        self.unit.guesses.extend(doubtful.then_some(Guess {
+            condition,
+            holds,
+            at: first.at,
+            end: 0,
+        }));
         Ok((holds, doubtful))
     }
 
@@ -317,17 +395,28 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn has_include(&mut self, operand: &[Token<'_>]) -> bool {
-        let Some((name, quoted)) = self.header_name(operand) else { return false };
-        let found =
-            self.find(&name, quoted, operand[0].at).and_then(|path| self.load(&path, operand[0].at).ok());
-        found.inspect(|&file| self.redirect(operand, file)).is_some() || headers::exists(&name)
+        let Some((name, quoted)) = self.header_name(operand) else {
+            return false;
+        };
+        let found = self
+            .find(&name, quoted, operand[0].at)
+            .and_then(|path| self.load(&path, operand[0].at).ok());
+        found
+            .inspect(|&file| self.redirect(operand, file))
+            .is_some()
+            || headers::exists(&name)
     }
 
     /// The name between quotes or angle brackets, and whether it was quotes.
     fn header_name(&self, operand: &[Token<'_>]) -> Option<(String, bool)> {
         match operand {
-            [quoted] => Some((quoted.text.strip_prefix('"')?.strip_suffix('"')?.into(), true)),
-            [open, name @ .., close] if open.text == "<" && close.text == ">" => Some((spell(name), false)),
+            [quoted] => Some((
+                quoted.text.strip_prefix('"')?.strip_suffix('"')?.into(),
+                true,
+            )),
+            [open, name @ .., close] if open.text == "<" && close.text == ">" => {
+                Some((spell(name), false))
+            }
             _ => None,
         }
     }
@@ -355,12 +444,17 @@ impl<'a> Preprocessor<'a, '_> {
         let [first, .., last] = [operand[0], operand[operand.len() - 1]];
         let files = &mut self.unit.sources.files;
         let text = format!("<{}>", files[file].staged.as_deref().unwrap_or_default());
-        files[first.at.file as usize].edits.push(Edit { range: first.start()..last.end(), text });
+        files[first.at.file as usize].edits.push(Edit {
+            range: first.start()..last.end(),
+            text,
+        });
     }
 
     fn include(&mut self, directive: &Token<'a>, operand: &[Token<'a>]) -> Result<(), Problem> {
         let named = match self.header_name(operand) {
-            None => self.expanded(operand).map(|tokens| self.header_name(&tokens))?,
+            None => self
+                .expanded(operand)
+                .map(|tokens| self.header_name(&tokens))?,
             direct => direct,
         };
         let Some((name, quoted)) = named else {
@@ -374,7 +468,9 @@ impl<'a> Preprocessor<'a, '_> {
                 } else {
                     "`include` adds a folder, and code for the host belongs under `#ifndef __HRX__`"
                 };
-                self.unit.problems.push(at.problem(format!("'{name}' file not found; {advice}")));
+                self.unit
+                    .problems
+                    .push(at.problem(format!("'{name}' file not found; {advice}")));
             }
             return Ok(());
         };
@@ -383,7 +479,11 @@ impl<'a> Preprocessor<'a, '_> {
         if self.once.contains(&file) {
             return Ok(());
         } else if self.stack.len() > MAX_DEPTH {
-            let since = self.stack.iter().rposition(|&open| open == file).unwrap_or(self.stack.len() - 3);
+            let since = self
+                .stack
+                .iter()
+                .rposition(|&open| open == file)
+                .unwrap_or(self.stack.len() - 3);
             let chain = self.stack[since..]
                 .iter()
                 .chain([&file])
@@ -402,11 +502,17 @@ impl<'a> Preprocessor<'a, '_> {
         let mut waiting = vec![operand.to_vec()];
         while let Some(operand) = waiting.pop() {
             let known = self.tokens.len();
-            let path =
-                self.header_name(&operand).and_then(|(name, quoted)| self.find(&name, quoted, operand[0].at));
-            let Some(file) = path.and_then(|path| self.load(&path, operand[0].at).ok()) else { continue };
+            let path = self
+                .header_name(&operand)
+                .and_then(|(name, quoted)| self.find(&name, quoted, operand[0].at));
+            let Some(file) = path.and_then(|path| self.load(&path, operand[0].at).ok()) else {
+                continue;
+            };
             self.redirect(&operand, file);
-            for line in self.tokens[file].chunk_by(|_, next| !next.starts_line).filter(|_| file >= known) {
+            for line in self.tokens[file]
+                .chunk_by(|_, next| !next.starts_line)
+                .filter(|_| file >= known)
+            {
                 if let [hash, word, operand @ ..] = line
                     && (hash.text, word.text) == ("#", "include")
                 {
@@ -423,8 +529,14 @@ struct Unknown {
 }
 
 impl<'a> Names<'a> for Unknown {
-    fn operand(&mut self, cursor: &mut Cursor<'a>, _: usize) -> Result<Option<Expression>, Problem> {
-        let Some(name) = cursor.name() else { return Ok(None) };
+    fn operand(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        _: usize,
+    ) -> Result<Option<Expression>, Problem> {
+        let Some(name) = cursor.name() else {
+            return Ok(None);
+        };
         if name.text == "defined" {
             self.doubtful = true;
             cursor.step();
@@ -432,7 +544,9 @@ impl<'a> Names<'a> for Unknown {
         }
         self.doubtful |= name.text.starts_with('_');
         let asked = cursor.group("(").is_some();
-        Ok(Some(Expression::Constant(builtin::constant(name.text).unwrap_or(asked.into()))))
+        Ok(Some(Expression::Constant(
+            builtin::constant(name.text).unwrap_or(asked.into()),
+        )))
     }
 }
 
@@ -450,19 +564,26 @@ fn tidy(path: &Path) -> PathBuf {
 /// The path from the package root where that is plain, else a numbered name that shows no folder.
 fn staged_name(path: &Path, root: &Path, sources: &Sources) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-+/".contains(c);
-    let relative =
-        path.strip_prefix(root).ok().map(|relative| tidy(relative).to_string_lossy().replace('\\', "/"));
+    let relative = path
+        .strip_prefix(root)
+        .ok()
+        .map(|relative| tidy(relative).to_string_lossy().replace('\\', "/"));
     let is_free = |name: &String| {
-        let taken = sources
-            .files
-            .iter()
-            .any(|file| file.staged.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(name)));
+        let taken = sources.files.iter().any(|file| {
+            file.staged
+                .as_ref()
+                .is_some_and(|other| other.eq_ignore_ascii_case(name))
+        });
         !taken && !headers::exists(name) && !name.starts_with("hrx-")
     };
     relative
         .filter(|name| name.chars().all(is_plain) && !name.starts_with("..") && is_free(name))
         .unwrap_or_else(|| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().replace(|c| !is_plain(c), "_");
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .replace(|c| !is_plain(c), "_");
             format!("hrx-{}/{name}", sources.files.len())
         })
 }

@@ -19,7 +19,11 @@ pub enum Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Clang { "clang" } else { "loom" })
+        f.write_str(if *self == Self::Clang {
+            "clang"
+        } else {
+            "loom"
+        })
     }
 }
 
@@ -50,14 +54,21 @@ fn file_named<'a>(files: &'a BTreeMap<String, String>, stem: &str) -> Option<&'a
     let is_suffix = |part: &str| {
         ["so", "dylib", "dll", "exe"].contains(&part) || part.bytes().all(|b| b.is_ascii_digit())
     };
-    let is_named =
-        |name: &str| name.strip_prefix(stem).is_some_and(|rest| rest.split(['.', '-']).all(is_suffix));
-    files.keys().map(String::as_str).find(|path| path.rsplit('/').next().is_some_and(is_named))
+    let is_named = |name: &str| {
+        name.strip_prefix(stem)
+            .is_some_and(|rest| rest.split(['.', '-']).all(is_suffix))
+    };
+    files
+        .keys()
+        .map(String::as_str)
+        .find(|path| path.rsplit('/').next().is_some_and(is_named))
 }
 
 /// The key in `files` of libloomc, or else of the clang executable.
 pub fn compiler_among(files: &BTreeMap<String, String>) -> Option<&str> {
-    ["libloomc", "loomc", "zig", "clang"].into_iter().find_map(|stem| file_named(files, stem))
+    ["libloomc", "loomc", "zig", "clang"]
+        .into_iter()
+        .find_map(|stem| file_named(files, stem))
 }
 
 impl Bundle {
@@ -68,19 +79,31 @@ impl Bundle {
         files: BTreeMap<String, String>,
         root: PathBuf,
     ) -> Self {
-        let listing = String::from_iter(files.iter().map(|(name, hash)| format!("{hash}  {name}\n")));
-        Self { kind, name: name.into(), host: host.into(), sha256: sha256(listing.as_bytes()), files, root }
+        let listing =
+            String::from_iter(files.iter().map(|(name, hash)| format!("{hash}  {name}\n")));
+        Self {
+            kind,
+            name: name.into(),
+            host: host.into(),
+            sha256: sha256(listing.as_bytes()),
+            files,
+            root,
+        }
     }
 
     /// Where libloomc or the clang executable is.
     pub(crate) fn compiler(&self) -> PathBuf {
-        self.root.join(compiler_among(&self.files).unwrap_or_default())
+        self.root
+            .join(compiler_among(&self.files).unwrap_or_default())
     }
 
     /// A command that runs `clang` or `ld.lld`.
     pub(crate) fn command(&self, tool: &str) -> Command {
         let zig = file_named(&self.files, "zig");
-        let mut command = Command::new(self.root.join(zig.or(file_named(&self.files, tool)).unwrap_or(tool)));
+        let mut command = Command::new(
+            self.root
+                .join(zig.or(file_named(&self.files, tool)).unwrap_or(tool)),
+        );
         command.args(zig.map(|_| tool));
         command
     }

@@ -23,7 +23,10 @@ impl Lock {
         let file = Document::read(path)?;
         let table = file.table()?;
         let missing = |key: &str, at: usize| {
-            file.error(at, format!("`{key}` is missing; run `cargo hrx lock` to write the file again"))
+            file.error(
+                at,
+                format!("`{key}` is missing; run `cargo hrx lock` to write the file again"),
+            )
         };
         let version = table.get("version").ok_or_else(|| missing("version", 0))?;
         if file.number(version)? != VERSION {
@@ -33,7 +36,11 @@ impl Lock {
             ));
         }
         let bundle = |entry: &Value<'_>| {
-            let field = |key| file.inner(entry)?.get(key).ok_or_else(|| missing(key, entry.span().start));
+            let field = |key| {
+                file.inner(entry)?
+                    .get(key)
+                    .ok_or_else(|| missing(key, entry.span().start))
+            };
             let kind = match file.string(field("kind")?)?.as_str() {
                 "clang" => Kind::Clang,
                 "loom" => Kind::Loom,
@@ -63,7 +70,9 @@ impl Lock {
             Ok(bundle)
         };
         let entries = file.list(table.get("bundle").ok_or_else(|| missing("bundle", 0))?)?;
-        Ok(Self { bundles: entries.iter().map(bundle).collect::<Result<_>>()? })
+        Ok(Self {
+            bundles: entries.iter().map(bundle).collect::<Result<_>>()?,
+        })
     }
 
     /// This host's bundle.
@@ -78,7 +87,8 @@ impl Lock {
         if bundle.is_pinned() {
             self.bundles = pinned::all();
         } else {
-            self.bundles.retain(|other| other.host != bundle.host && other.name == bundle.name);
+            self.bundles
+                .retain(|other| other.host != bundle.host && other.name == bundle.name);
             self.bundles.push(bundle.clone());
             self.bundles.sort_by(|a, b| a.host.cmp(&b.host));
         }
@@ -93,14 +103,24 @@ impl fmt::Display for Lock {
             f,
             "# Written by `cargo hrx lock`. Commit it: a build with any other compiler is refused.\nversion = {VERSION}"
         )?;
-        for Bundle { kind, name, host, sha256, files, .. } in &self.bundles {
+        for Bundle {
+            kind,
+            name,
+            host,
+            sha256,
+            files,
+            ..
+        } in &self.bundles
+        {
             writeln!(
                 f,
                 "\n[[bundle]]\nhost = {}\nkind = \"{kind}\"\nname = {}\nsha256 = \"{sha256}\"",
                 quoted(host),
                 quoted(name)
             )?;
-            files.iter().try_for_each(|(name, hash)| writeln!(f, "files.{} = \"{hash}\"", quoted(name)))?;
+            files
+                .iter()
+                .try_for_each(|(name, hash)| writeln!(f, "files.{} = \"{hash}\"", quoted(name)))?;
         }
         Ok(())
     }

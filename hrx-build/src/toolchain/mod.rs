@@ -31,7 +31,10 @@ pub struct Toolchains {
 impl Toolchains {
     /// Those of the user's cache.
     pub fn new(announce: fn(&str)) -> Result<Self> {
-        Ok(Self { cache: Cache::locate()?, announce })
+        Ok(Self {
+            cache: Cache::locate()?,
+            announce,
+        })
     }
 
     fn folder(&self, hash: &str) -> PathBuf {
@@ -40,16 +43,26 @@ impl Toolchains {
 
     /// All that are installed, whether whole or not.
     pub fn installed(&self) -> Vec<Bundle> {
-        let folders = fs::read_dir(self.folder("")).into_iter().flatten().flatten();
-        let mut bundles =
-            Vec::from_iter(folders.filter_map(|folder| self.installed_as(folder.file_name().to_str()?)));
+        let folders = fs::read_dir(self.folder(""))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut bundles = Vec::from_iter(
+            folders.filter_map(|folder| self.installed_as(folder.file_name().to_str()?)),
+        );
         bundles.sort_by(|a, b| (&a.name, &a.sha256).cmp(&(&b.name, &b.sha256)));
         bundles
     }
 
     fn installed_as(&self, hash: &str) -> Option<Bundle> {
-        let bundle = Lock::read(&self.folder(hash).join(MANIFEST)).ok()?.bundles.pop()?;
-        (bundle.sha256 == hash).then(|| Bundle { root: self.folder(hash), ..bundle })
+        let bundle = Lock::read(&self.folder(hash).join(MANIFEST))
+            .ok()?
+            .bundles
+            .pop()?;
+        (bundle.sha256 == hash).then(|| Bundle {
+            root: self.folder(hash),
+            ..bundle
+        })
     }
 
     /// Makes sure that `bundle` can run: fetches the pinned one if it is absent, and checks every file.
@@ -63,37 +76,62 @@ impl Toolchains {
     /// Installs the compiler in `folder`: an unpacked `ziglang` or `hrx-loom` wheel, or any folder with
     /// libloomc in it.
     pub fn install_from(&self, folder: &Path) -> Result<Bundle> {
-        let pinned = self.pinned().ok().filter(|_| folder.join("ziglang").is_dir());
+        let pinned = self
+            .pinned()
+            .ok()
+            .filter(|_| folder.join("ziglang").is_dir());
         let found = match pinned {
-            Some(pinned) => Bundle { root: folder.join("ziglang"), ..pinned },
+            Some(pinned) => Bundle {
+                root: folder.join("ziglang"),
+                ..pinned
+            },
             None => local::loom(&self.cache, folder)?,
         };
         self.install(&found, |from, to| fs::copy(from, to).map(drop))
     }
 
     /// Puts the files of `found` into the cache, all or none.
-    fn install(&self, found: &Bundle, transfer: fn(&Path, &Path) -> std::io::Result<()>) -> Result<Bundle> {
+    fn install(
+        &self,
+        found: &Bundle,
+        transfer: fn(&Path, &Path) -> std::io::Result<()>,
+    ) -> Result<Bundle> {
         let scratch = self.cache.scratch()?;
         let (staged, home) = (scratch.path().join("bundle"), self.folder(&found.sha256));
         write_atomically(
             &staged.join(MANIFEST),
-            Lock { bundles: vec![found.clone()] }.to_string().as_bytes(),
+            Lock {
+                bundles: vec![found.clone()],
+            }
+            .to_string()
+            .as_bytes(),
         )?;
         for name in found.files.keys() {
             let (from, to) = (found.root.join(name), staged.join(name));
-            let moved = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| transfer(&from, &to));
+            let moved = to
+                .parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| transfer(&from, &to));
             moved
                 .and_then(|()| make_executable(&to))
                 .map_err(|error| Diagnostic::io("install", &from, &error))?;
         }
         // Checked where it will be run from, so that the stamp spares a second hashing.
-        Bundle { root: staged.clone(), ..found.clone() }.verify(|path| {
-            self.cache.hash_as(path, &home.join(path.strip_prefix(&staged).unwrap_or(path)))
+        Bundle {
+            root: staged.clone(),
+            ..found.clone()
+        }
+        .verify(|path| {
+            self.cache
+                .hash_as(path, &home.join(path.strip_prefix(&staged).unwrap_or(path)))
         })?;
         let _ = fs::rename(&home, scratch.path().join("replaced"));
         let placed = fs::create_dir_all(self.folder("")).and_then(|()| fs::rename(&staged, &home));
         placed.map_err(|error| Diagnostic::io("create", &home, &error))?;
-        Ok(Bundle { root: home, ..found.clone() })
+        Ok(Bundle {
+            root: home,
+            ..found.clone()
+        })
     }
 }
 
@@ -101,5 +139,9 @@ fn make_executable(path: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     // A crash must not leave a bundle in place whose bytes never reached the disk.
-    fs::File::options().read(true).write(cfg!(windows)).open(path)?.sync_all()
+    fs::File::options()
+        .read(true)
+        .write(cfg!(windows))
+        .open(path)?
+        .sync_all()
 }

@@ -50,15 +50,30 @@ const WHEELS: [(&str, &str, &str); 6] = [
 ];
 
 /// The ways to reach the user's package index, in order. Each has `install --target`.
-const INSTALLERS: [&[&str]; 5] =
-    [&["python3", "-m", "pip"], &["python", "-m", "pip"], &["pip3"], &["pip"], &["uv", "pip"]];
+const INSTALLERS: [&[&str]; 5] = [
+    &["python3", "-m", "pip"],
+    &["python", "-m", "pip"],
+    &["pip3"],
+    &["pip"],
+    &["uv", "pip"],
+];
 
 const OTHER_WAYS: &str = "or get the wheel elsewhere (`pip download --no-deps ziglang==0.17.1`) and run `cargo hrx \
                           toolchain install --from WHEEL`, or set HRX_COMPILER=local-clang or HRX_LOOM_LIBRARY";
 
 fn bundle((host, _, executable): &(&str, &str, &str)) -> Bundle {
-    let file = if host.ends_with("windows") { "zig.exe" } else { "zig" };
-    Bundle::new(Kind::Clang, NAME, host, BTreeMap::from([(file.into(), (*executable).into())]), "".into())
+    let file = if host.ends_with("windows") {
+        "zig.exe"
+    } else {
+        "zig"
+    };
+    Bundle::new(
+        Kind::Clang,
+        NAME,
+        host,
+        BTreeMap::from([(file.into(), (*executable).into())]),
+        "".into(),
+    )
 }
 
 /// The pinned bundle of every host.
@@ -69,7 +84,10 @@ pub(super) fn all() -> Vec<Bundle> {
 impl Bundle {
     /// Whether hrx can fetch it.
     pub fn is_pinned(&self) -> bool {
-        self.files.len() == 1 && WHEELS.iter().any(|wheel| self.files.values().any(|hash| hash == wheel.2))
+        self.files.len() == 1
+            && WHEELS
+                .iter()
+                .any(|wheel| self.files.values().any(|hash| hash == wheel.2))
     }
 }
 
@@ -79,38 +97,55 @@ impl Toolchains {
         let host = host();
         let found = WHEELS.iter().find(|wheel| wheel.0 == host).map(bundle);
         let found = found.ok_or_else(|| {
-            Diagnostic::error(format!("hrx pins no compiler for {host}; set HRX_COMPILER=local-clang"))
+            Diagnostic::error(format!(
+                "hrx pins no compiler for {host}; set HRX_COMPILER=local-clang"
+            ))
         })?;
-        Ok(Bundle { root: self.folder(&found.sha256), ..found })
+        Ok(Bundle {
+            root: self.folder(&found.sha256),
+            ..found
+        })
     }
 }
 
 pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
-    let is_set =
-        |name: &&str| env::var(name).is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
-    if let Some(name) = ["HRX_OFFLINE", "CARGO_NET_OFFLINE"].into_iter().find(is_set) {
+    let is_set = |name: &&str| {
+        env::var(name).is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"))
+    };
+    if let Some(name) = ["HRX_OFFLINE", "CARGO_NET_OFFLINE"]
+        .into_iter()
+        .find(is_set)
+    {
         return Err(Diagnostic::error(format!(
             "the compiler {NAME} is not installed, and {name} forbids fetching it; run `cargo hrx toolchain install` \
              while online, {OTHER_WAYS}"
         )));
     }
     // Builds that start together wait for one download. The lock ends with its process.
-    let (scratch, lock) = (toolchains.cache.scratch()?, toolchains.cache.root().join("fetch.lock"));
+    let (scratch, lock) = (
+        toolchains.cache.scratch()?,
+        toolchains.cache.root().join("fetch.lock"),
+    );
     let _held = File::create(&lock)
         .and_then(|file| file.lock().map(|()| file))
         .map_err(|error| Diagnostic::io("lock", &lock, &error))?;
     if bundle.root.exists() {
         return Ok(());
     }
-    let works =
-        |words: &&[&str]| installer(words).arg("--help").output().is_ok_and(|output| output.status.success());
+    let works = |words: &&[&str]| {
+        installer(words)
+            .arg("--help")
+            .output()
+            .is_ok_and(|output| output.status.success())
+    };
     let Some(words) = INSTALLERS.into_iter().find(works) else {
         return Err(Diagnostic::error(format!(
             "fetching the compiler {NAME} needs pip or uv, and PATH has neither; install one, {OTHER_WAYS}"
         )));
     };
     let cache = toolchains.cache.root().display();
-    let message = format!("fetching the pinned compiler, {NAME} (about 100 MB), once, into {cache}");
+    let message =
+        format!("fetching the pinned compiler, {NAME} (about 100 MB), once, into {cache}");
     if !notice::through_cargo(&format!("hrx: {message}")) {
         (toolchains.announce)(&message);
     }
@@ -131,8 +166,13 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
             words.join(" ")
         )));
     }
-    let found = Bundle { root: scratch.path().join("site/ziglang"), ..bundle.clone() };
-    toolchains.install(&found, |from, to| fs::rename(from, to)).map(drop)
+    let found = Bundle {
+        root: scratch.path().join("site/ziglang"),
+        ..bundle.clone()
+    };
+    toolchains
+        .install(&found, |from, to| fs::rename(from, to))
+        .map(drop)
 }
 
 fn installer(words: &[&str]) -> Command {
@@ -155,15 +195,26 @@ fn download(words: &[&str], folder: &Path) -> io::Result<()> {
         if output.status.success() {
             Ok(())
         } else {
-            Err(io::Error::other(lines[lines.len().saturating_sub(8)..].join("\n")))
+            Err(io::Error::other(
+                lines[lines.len().saturating_sub(8)..].join("\n"),
+            ))
         }
     };
-    let wanted = ["--no-deps", "--only-binary", ":all:", "--require-hashes", "-r", "requirements.txt"];
+    let wanted = [
+        "--no-deps",
+        "--only-binary",
+        ":all:",
+        "--require-hashes",
+        "-r",
+        "requirements.txt",
+    ];
     if words.len() == 3 {
         // With Python at hand, the wheel's 19,000 other files need not be unpacked.
         run(installer(words).arg("download").args(wanted))?;
         run(installer(&words[..1]).args(["-c", EXTRACT]))
     } else {
-        run(installer(words).args(["install", "--target", "site"]).args(wanted))
+        run(installer(words)
+            .args(["install", "--target", "site"])
+            .args(wanted))
     }
 }

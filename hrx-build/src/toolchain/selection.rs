@@ -15,19 +15,40 @@ impl Toolchains {
         if let Some(forced) = &project.forced {
             return Ok(forced.clone());
         }
-        let Some(path) = project.lock.clone() else { return self.preferred(project) };
+        let Some(path) = project.lock.clone() else {
+            return self.preferred(project);
+        };
         let advice = "run `cargo hrx lock` to lock this compiler";
         let locked = Lock::read(&path)?.for_this_host().cloned();
         let locked = locked.ok_or_else(|| {
-            Diagnostic::error(format!("{} has no compiler for this host; {advice}", path.display()))
+            Diagnostic::error(format!(
+                "{} has no compiler for this host; {advice}",
+                path.display()
+            ))
         })?;
-        let installed =
-            || if locked.is_pinned() { self.pinned().ok() } else { self.installed_as(&locked.sha256) };
+        let installed = || {
+            if locked.is_pinned() {
+                self.pinned().ok()
+            } else {
+                self.installed_as(&locked.sha256)
+            }
+        };
         let found = match self.requested(project) {
             // `loom` says only which kind, and the lock says which one.
-            Some(choice) if choice != "loom" || locked.kind != Kind::Loom => self.named(&choice, project),
+            Some(choice) if choice != "loom" || locked.kind != Kind::Loom => {
+                self.named(&choice, project)
+            }
             _ => installed().map_or_else(
-                || self.named(if locked.kind == Kind::Loom { "loom" } else { "local-clang" }, project),
+                || {
+                    self.named(
+                        if locked.kind == Kind::Loom {
+                            "loom"
+                        } else {
+                            "local-clang"
+                        },
+                        project,
+                    )
+                },
                 Ok,
             ),
         };
@@ -37,9 +58,10 @@ impl Toolchains {
                 "the compiler is not the one in {}\n  locked: {locked}\n  found:  {found}\nuse the locked one, or {advice}",
                 path.display()
             ))),
-            Err(cause) => {
-                Err(Diagnostic::error(format!("{} needs the compiler {locked}: {cause}", path.display())))
-            }
+            Err(cause) => Err(Diagnostic::error(format!(
+                "{} needs the compiler {locked}: {cause}",
+                path.display()
+            ))),
         }
     }
 
@@ -52,14 +74,22 @@ impl Toolchains {
     }
 
     fn requested(&self, project: &mut Project) -> Option<String> {
-        project.variable("HRX_COMPILER").or_else(|| project.compiler.clone())
+        project
+            .variable("HRX_COMPILER")
+            .or_else(|| project.compiler.clone())
     }
 
     fn users_loom(&self, project: &mut Project) -> Option<Result<Bundle>> {
-        ["HRX_LOOM_LIBRARY", "HRX_RUNTIME_DIR"].into_iter().find_map(|name| {
-            let found = local::loom(&self.cache, Path::new(&project.variable(name)?));
-            Some(found.map_err(|cause| Diagnostic::error(format!("{name} cannot be used: {cause}"))))
-        })
+        ["HRX_LOOM_LIBRARY", "HRX_RUNTIME_DIR"]
+            .into_iter()
+            .find_map(|name| {
+                let found = local::loom(&self.cache, Path::new(&project.variable(name)?));
+                Some(
+                    found.map_err(|cause| {
+                        Diagnostic::error(format!("{name} cannot be used: {cause}"))
+                    }),
+                )
+            })
     }
 
     /// The compiler that `choice`, a value of `HRX_COMPILER`, names.

@@ -25,7 +25,10 @@ fn the_key_covers_headers_options_and_targets() {
         seen.push(new);
     }
     package.write("hrx.toml", "");
-    assert_eq!((build(&package), package.cached("objects").len()), (seen[1].clone(), seen.len()));
+    assert_eq!(
+        (build(&package), package.cached("objects").len()),
+        (seen[1].clone(), seen.len())
+    );
 }
 
 #[test]
@@ -72,12 +75,17 @@ fn a_build_may_be_killed_at_any_moment() {
 fn a_damaged_entry_is_made_again() {
     let package = package();
     let expected = build(&package);
-    let damages: [fn(&mut Vec<u8>); 3] =
-        [Vec::clear, |bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes[40] ^= 1];
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        Vec::clear,
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes[40] ^= 1,
+    ];
     for damage in damages {
         let header = package.cached("headers")[0].join("hrx/prelude.h");
-        for path in
-            ["objects", "bindings", "stamps"].iter().flat_map(|shelf| package.cached(shelf)).chain([header])
+        for path in ["objects", "bindings", "stamps"]
+            .iter()
+            .flat_map(|shelf| package.cached(shelf))
+            .chain([header])
         {
             let mut bytes = fs::read(&path).unwrap();
             damage(&mut bytes);
@@ -97,9 +105,17 @@ fn a_write_that_finds_no_room_leaves_nothing_wrong() {
         }
         // A limit on file size refuses writes as a full disk does.
         let (inner, mut limited) = (script(&package), package.command("sh"));
-        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""), "sh"]);
+        limited.args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""),
+            "sh",
+        ]);
         limited.arg(inner.get_program()).args(inner.get_args());
-        limited.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        limited.envs(
+            inner
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
         assert!(!fails(&mut limited, &["error"]).contains("panicked"));
         assert_eq!(build(&package), expected);
     }

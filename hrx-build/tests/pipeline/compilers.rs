@@ -30,21 +30,43 @@ fn without_compiler() -> Package {
 fn a_crash_and_a_hang_are_explained() {
     let package = package();
     let clang = stand_in_clang(&package, "echo 'Stack dump' >&2; kill -SEGV $$");
-    fails(script(&package).env("HRX_COMPILER", clang), &["crashed", "SIGSEGV", "Stack dump"]);
+    fails(
+        script(&package).env("HRX_COMPILER", clang),
+        &["crashed", "SIGSEGV", "Stack dump"],
+    );
     stand_in_clang(&package, "exec sleep 60");
     let limit = [("HRX_COMPILER", clang), ("HRX_COMPILE_TIMEOUT", "1")];
-    fails(script(&package).envs(limit), &["did not finish in 1 s", "HRX_COMPILE_TIMEOUT"]);
+    fails(
+        script(&package).envs(limit),
+        &["did not finish in 1 s", "HRX_COMPILE_TIMEOUT"],
+    );
 }
 
 #[test]
 fn a_lock_refuses_any_other_compiler_with_both_hashes() {
-    let (package, pinned) = (package(), Toolchains::new(|_| {}).unwrap().pinned().unwrap());
+    let (package, pinned) = (
+        package(),
+        Toolchains::new(|_| {}).unwrap().pinned().unwrap(),
+    );
     let mut lock = Lock::default();
     lock.set(&pinned);
     package.write("hrx.lock", lock.to_string());
     let clang = stand_in_clang(&package, "");
-    let error = fails(script(&package).env("HRX_COMPILER", clang), &[&pinned.sha256, "cargo hrx lock"]);
-    assert_eq!(error.split_once("found:").unwrap().1.split_whitespace().next().unwrap().len(), 64);
+    let error = fails(
+        script(&package).env("HRX_COMPILER", clang),
+        &[&pinned.sha256, "cargo hrx lock"],
+    );
+    assert_eq!(
+        error
+            .split_once("found:")
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .len(),
+        64
+    );
     // The lock comes before a library that the user merely has.
     package.write("loom/libloomc.so", "");
     run(script(&package).env("HRX_RUNTIME_DIR", package.root.join("loom")));
@@ -54,19 +76,35 @@ fn a_lock_refuses_any_other_compiler_with_both_hashes() {
 #[test]
 fn a_choice_that_cannot_be_met_is_no_other_compiler() {
     let package = package();
-    fails(script(&package).env("HRX_COMPILER", "gcc"), &["`gcc` is unknown", "local-clang"]);
-    fails(script(&package).env("HRX_COMPILER", "loom"), &["libloomc was not found", "HRX_LOOM_LIBRARY"]);
-    fails(script(&package).env("HRX_LOOM_LIBRARY", "/absent"), &["HRX_LOOM_LIBRARY cannot be used"]);
+    fails(
+        script(&package).env("HRX_COMPILER", "gcc"),
+        &["`gcc` is unknown", "local-clang"],
+    );
+    fails(
+        script(&package).env("HRX_COMPILER", "loom"),
+        &["libloomc was not found", "HRX_LOOM_LIBRARY"],
+    );
+    fails(
+        script(&package).env("HRX_LOOM_LIBRARY", "/absent"),
+        &["HRX_LOOM_LIBRARY cannot be used"],
+    );
 }
 
 #[test]
 fn a_local_clang_is_found_on_path_and_after_rocms() {
-    let (Some(_), Some(_), package) = (tool("clang"), tool("ld.lld"), package()) else { return };
-    run(script(&package).env("HRX_COMPILER", "local-clang").env_remove("ROCM_PATH").env_remove("HIP_PATH"));
+    let (Some(_), Some(_), package) = (tool("clang"), tool("ld.lld"), package()) else {
+        return;
+    };
+    run(script(&package)
+        .env("HRX_COMPILER", "local-clang")
+        .env_remove("ROCM_PATH")
+        .env_remove("HIP_PATH"));
     assert!(bindings(&package, "out").contains("local clang"));
     stand_in_clang(&package, "echo 'error: this is the stand-in' >&2; exit 1");
     fails(
-        script(&package).env("HRX_COMPILER", "local-clang").env("ROCM_PATH", &package.root),
+        script(&package)
+            .env("HRX_COMPILER", "local-clang")
+            .env("ROCM_PATH", &package.root),
         &["the stand-in"],
     );
 }
@@ -76,20 +114,36 @@ fn a_changed_file_of_a_bundle_is_caught_even_when_all_is_cached() {
     let package = package();
     let link = package.cached("bundles").remove(0);
     let original = fs::canonicalize(&link).unwrap();
-    fs::remove_file(&link).and_then(|()| fs::create_dir(&link)).unwrap();
+    fs::remove_file(&link)
+        .and_then(|()| fs::create_dir(&link))
+        .unwrap();
     fs::copy(original.join("zig"), link.join("zig")).unwrap();
     build(&package);
-    let mut file = fs::File::options().write(true).open(link.join("zig")).unwrap();
+    let mut file = fs::File::options()
+        .write(true)
+        .open(link.join("zig"))
+        .unwrap();
     let modified = file.metadata().unwrap().modified().unwrap();
-    std::io::Write::write_all(&mut file, b"X").and_then(|()| file.set_modified(modified)).unwrap();
-    fails(&mut script(&package), &["wrong SHA-256, and was not run", "cargo hrx toolchain install"]);
+    std::io::Write::write_all(&mut file, b"X")
+        .and_then(|()| file.set_modified(modified))
+        .unwrap();
+    fails(
+        &mut script(&package),
+        &[
+            "wrong SHA-256, and was not run",
+            "cargo hrx toolchain install",
+        ],
+    );
 }
 
 #[test]
 fn offline_builds_never_fetch_and_missing_pip_has_other_ways() {
     let package = without_compiler();
     for (name, value) in [("HRX_OFFLINE", "1"), ("CARGO_NET_OFFLINE", "true")] {
-        fails(script(&package).env(name, value), &[name, "cargo hrx toolchain install"]);
+        fails(
+            script(&package).env(name, value),
+            &[name, "cargo hrx toolchain install"],
+        );
     }
     let mut bare = script(&package);
     fails(
@@ -104,7 +158,9 @@ fn a_download_with_another_hash_is_never_run() {
     let pip = "[ $1 = --help ] && exit\n/bin/mkdir -p site/ziglang; printf '#!/bin/sh\\n: > \"$CARGO_MANIFEST_DIR/ran\"' > site/ziglang/zig";
     stand_in(&package, "bin/pip", pip);
     let mut script = script(&package);
-    script.env("PATH", package.root.join("bin")).env_remove("CARGO_NET_OFFLINE");
+    script
+        .env("PATH", package.root.join("bin"))
+        .env_remove("CARGO_NET_OFFLINE");
     let log = fails(&mut script, &["wrong SHA-256"]);
     assert_eq!(log.matches("fetching the pinned compiler").count(), 1);
     assert!(!package.root.join("ran").exists() && package.cached("bundles").is_empty());

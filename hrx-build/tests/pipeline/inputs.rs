@@ -13,17 +13,26 @@ fn line_ends_and_encodings_change_nothing() {
         ("hrx.toml", "# Größe\n[define]\nBASE = 4\n"),
         ("hrx.lock", lock),
     ];
-    files.iter().for_each(|(name, text)| package.write(name, text));
+    files
+        .iter()
+        .for_each(|(name, text)| package.write(name, text));
     let expected = build(&package);
     let forms: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.trim_end().into(),
         |text| text.chars().map(|letter| letter as u8).collect(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
     ];
     for form in forms {
-        files.iter().for_each(|(name, text)| package.write(name, form(text)));
+        files
+            .iter()
+            .for_each(|(name, text)| package.write(name, form(text)));
         ["objects", "bindings"]
             .iter()
             .for_each(|shelf| std::fs::remove_dir_all(package.cache.join(shelf)).unwrap());
@@ -34,10 +43,19 @@ fn line_ends_and_encodings_change_nothing() {
 #[test]
 fn each_fault_is_named_with_its_place() {
     let deep = format!("{}{}", "namespace a {".repeat(500), "}".repeat(500));
-    let bomb = String::from_iter((0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1))) + "M40";
+    let bomb =
+        String::from_iter((0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1))) + "M40";
     let cases: [(&str, &str, &[&str]); 11] = [
-        ("kernels/step.h", "#include \"absent.h\"", &["absent.h", "kernels/step.h:1:"]),
-        ("kernels/step.h", "#include \"step.h\"", &["step.h", "#pragma once"]),
+        (
+            "kernels/step.h",
+            "#include \"absent.h\"",
+            &["absent.h", "kernels/step.h:1:"],
+        ),
+        (
+            "kernels/step.h",
+            "#include \"step.h\"",
+            &["step.h", "#pragma once"],
+        ),
         (
             "kernels/step.h",
             "#define STEP 1\nint broken = ;",
@@ -46,10 +64,26 @@ fn each_fault_is_named_with_its_place() {
         ("kernels/step.h", "\0\0", &["NUL", "UTF-8"]),
         ("kernels/step.h", &deep, &["100 deep"]),
         ("kernels/step.h", &bomb, &["macro"]),
-        ("kernels/again.cpp", KERNEL, &["two files define the kernel `add`"]),
-        ("hrx.toml", "targets = ['gfx1152', 'gfx9999']", &["gfx9999", "hrx.toml:1:23"]),
-        ("hrx.toml", "\ntarget = 'gfx1151'", &["unknown key `target`", "hrx.toml:2:1"]),
-        ("hrx.toml", "define.A = \"1\\ncargo::rustc-cfg=x\"", &["must be one line"]),
+        (
+            "kernels/again.cpp",
+            KERNEL,
+            &["two files define the kernel `add`"],
+        ),
+        (
+            "hrx.toml",
+            "targets = ['gfx1152', 'gfx9999']",
+            &["gfx9999", "hrx.toml:1:23"],
+        ),
+        (
+            "hrx.toml",
+            "\ntarget = 'gfx1151'",
+            &["unknown key `target`", "hrx.toml:2:1"],
+        ),
+        (
+            "hrx.toml",
+            "define.A = \"1\\ncargo::rustc-cfg=x\"",
+            &["must be one line"],
+        ),
         ("hrx.lock", "version = 2", &["version 1", "update hrx"]),
     ];
     let cache = package();
@@ -63,14 +97,32 @@ fn each_fault_is_named_with_its_place() {
 #[test]
 fn errors_of_all_files_come_at_once_and_warnings_go_to_cargo() {
     let package = package();
-    package.write("kernels/one.cpp", "[[loom::kernel]] void one() { first(); }");
-    package.write("kernels/deep/two.hip", "[[loom::kernel]] void two() { second(); }");
+    package.write(
+        "kernels/one.cpp",
+        "[[loom::kernel]] void one() { first(); }",
+    );
+    package.write(
+        "kernels/deep/two.hip",
+        "[[loom::kernel]] void two() { second(); }",
+    );
     fails(&mut script(&package), &["'first'", "'second'"]);
-    package.write("kernels/one.cpp", "[[loom::kernel]] void one(int a) { a == 1; }");
+    package.write(
+        "kernels/one.cpp",
+        "[[loom::kernel]] void one(int a) { a == 1; }",
+    );
     package.write("kernels/deep/two.hip", "[[loom::kernel]] void two() {}");
     let log = run(&mut script(&package));
-    assert!(log.contains("cargo::warning=equality comparison result unused"), "{log}");
-    for watched in ["kernels\n", "step.h\n", "two.hip\n", "changed=HRX_TARGETS\n", "changed=HRX_COMPILER\n"] {
+    assert!(
+        log.contains("cargo::warning=equality comparison result unused"),
+        "{log}"
+    );
+    for watched in [
+        "kernels\n",
+        "step.h\n",
+        "two.hip\n",
+        "changed=HRX_TARGETS\n",
+        "changed=HRX_COMPILER\n",
+    ] {
         assert!(log.contains(watched), "{watched} is not in:\n{log}");
     }
 }
@@ -90,6 +142,9 @@ fn a_misread_signature_stops_the_build() {
     package.write("kernels/odd.cpp", "#ifdef __SIZEOF_WINT_T__\nusing T = int;\n#else\nusing T = float;\n#endif\n[[loom::kernel]] void odd(T value) {}");
     fails(
         &mut script(&package),
-        &["hrx read that this is `value: f32`, but the compiler disagrees", "odd.cpp:6:"],
+        &[
+            "hrx read that this is `value: f32`, but the compiler disagrees",
+            "odd.cpp:6:",
+        ],
     );
 }

@@ -34,8 +34,12 @@ pub(crate) fn package() -> Package {
 /// The script, which writes to the folder `out`.
 pub(crate) fn script_into(package: &Package, out: &str) -> Command {
     let mut command = package.command(env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", "script::main", "--nocapture"]).env("HRX_TEST_SCRIPT", "1");
-    command.env("CARGO_MANIFEST_DIR", &package.root).env("OUT_DIR", package.root.join(out));
+    command
+        .args(["--ignored", "--exact", "script::main", "--nocapture"])
+        .env("HRX_TEST_SCRIPT", "1");
+    command
+        .env("CARGO_MANIFEST_DIR", &package.root)
+        .env("OUT_DIR", package.root.join(out));
     command
 }
 

@@ -5,8 +5,8 @@ use std::fmt;
 use super::instruction::Modifiers;
 use super::table::{self, Family};
 use super::{
-    Action, Direction, Dpp, EXEC, Encoding, Form, Instruction, NULL, Operand, Place, SCC, Segment, Spec,
-    Type, VCC,
+    Action, Direction, Dpp, EXEC, Encoding, Form, Instruction, NULL, Operand, Place, SCC, Segment,
+    Spec, Type, VCC,
 };
 
 /// Words that are no instruction in the table.
@@ -26,15 +26,27 @@ impl fmt::Display for Unknown {
         if self.words.is_empty() {
             return f.write_str("(the end of the code)");
         }
-        let words: Vec<_> = self.words.iter().map(|word| format!("{word:#010x}")).collect();
+        let words: Vec<_> = self
+            .words
+            .iter()
+            .map(|word| format!("{word:#010x}"))
+            .collect();
         write!(f, ".long {}", words.join(", "))?;
-        self.family.map_or(Ok(()), |(family, opcode)| write!(f, " ; {} opcode {opcode}", family.name()))
+        self.family.map_or(Ok(()), |(family, opcode)| {
+            write!(f, " ; {} opcode {opcode}", family.name())
+        })
     }
 }
 
 /// Decodes the instruction that `code` starts with.
 pub(crate) fn decode(code: &[u8], wave64: bool) -> Result<Instruction, Unknown> {
-    let mut decoder = Decoder { words: [0; 3], length: 1, literal: false, wave64, family: None };
+    let mut decoder = Decoder {
+        words: [0; 3],
+        length: 1,
+        literal: false,
+        wave64,
+        family: None,
+    };
     let available = (code.len() / 4).min(3);
     for (word, bytes) in decoder.words.iter_mut().zip(code.chunks_exact(4)) {
         *word = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
@@ -42,10 +54,14 @@ pub(crate) fn decode(code: &[u8], wave64: bool) -> Result<Instruction, Unknown> 
     let decoded = decoder.instruction();
     let length = decoder.length + usize::from(decoder.literal);
     match decoded {
-        Some(instruction) if length <= available => {
-            Ok(Instruction { size: 4 * length as u32, ..instruction })
-        }
-        _ => Err(Unknown { words: decoder.words[..length.min(available)].to_vec(), family: decoder.family }),
+        Some(instruction) if length <= available => Ok(Instruction {
+            size: 4 * length as u32,
+            ..instruction
+        }),
+        _ => Err(Unknown {
+            words: decoder.words[..length.min(available)].to_vec(),
+            family: decoder.family,
+        }),
     }
 }
 
@@ -132,7 +148,9 @@ impl Decoder {
                 self.literal = true;
                 Place::Literal(*self.words.get(self.length)?)
             }
-            FIRST_VECTOR.. if ty != Type::Mask => return self.vector_register(code - FIRST_VECTOR, ty),
+            FIRST_VECTOR.. if ty != Type::Mask => {
+                return self.vector_register(code - FIRST_VECTOR, ty);
+            }
             _ => return None,
         };
         Some(Operand::new(place, ty))
@@ -140,12 +158,20 @@ impl Decoder {
 
     fn scalar_register(&self, number: u32, ty: Type) -> Option<Operand> {
         let fits = number + u32::from(ty.words(self.wave64)) <= 128 || number == NULL.into();
-        let place = if ty == Type::None { Place::None } else { Place::Scalar(number as u8) };
+        let place = if ty == Type::None {
+            Place::None
+        } else {
+            Place::Scalar(number as u8)
+        };
         (fits || ty == Type::None).then_some(Operand::new(place, ty))
     }
 
     fn vector_register(&self, number: u32, ty: Type) -> Option<Operand> {
-        let place = if ty == Type::None { Place::None } else { Place::Vector(number as u8) };
+        let place = if ty == Type::None {
+            Place::None
+        } else {
+            Place::Vector(number as u8)
+        };
         (number + u32::from(ty.words(self.wave64)) <= 256).then_some(Operand::new(place, ty))
     }
 
@@ -157,11 +183,19 @@ impl Decoder {
             let last = position + 1 == sources.len();
             instruction.sources[position] = match form {
                 Form::Literal(at) if at == position => self.source(LITERAL, ty)?,
-                Form::Accumulate if last => Operand { ty, implicit: true, ..instruction.result },
-                Form::Packed if last && instruction.encoding == Encoding::Short => {
-                    Operand { implicit: true, ..instruction.result }
-                }
-                Form::ReadsVcc if last => Operand { implicit: true, ..Operand::new(Place::Scalar(VCC), ty) },
+                Form::Accumulate if last => Operand {
+                    ty,
+                    implicit: true,
+                    ..instruction.result
+                },
+                Form::Packed if last && instruction.encoding == Encoding::Short => Operand {
+                    implicit: true,
+                    ..instruction.result
+                },
+                Form::ReadsVcc if last => Operand {
+                    implicit: true,
+                    ..Operand::new(Place::Scalar(VCC), ty)
+                },
                 _ => self.source(*codes.next()?, ty)?,
             };
         }
@@ -172,7 +206,8 @@ impl Decoder {
         let mut instruction = self.start(family, opcode, Encoding::Scalar)?;
         instruction.result = self.scalar_register(self.field(16, 7), instruction.spec.result)?;
         if instruction.spec.sources == [Type::Unsigned16] {
-            instruction.sources[0] = Operand::new(Place::Literal(self.field(0, 8)), Type::Unsigned16);
+            instruction.sources[0] =
+                Operand::new(Place::Literal(self.field(0, 8)), Type::Unsigned16);
         } else {
             self.sources(&mut instruction, &[self.field(0, 8), self.field(8, 8)])?;
         }
@@ -185,9 +220,14 @@ impl Decoder {
         instruction.result = self.scalar_register(register, spec.result)?;
         for (position, &ty) in spec.sources.iter().enumerate() {
             instruction.sources[position] = match ty {
-                Type::Signed16 | Type::Unsigned16 => Operand::new(Place::Literal(self.field(0, 16)), ty),
+                Type::Signed16 | Type::Unsigned16 => {
+                    Operand::new(Place::Literal(self.field(0, 16)), ty)
+                }
                 _ if spec.form == Form::Literal(position) => self.source(LITERAL, ty)?,
-                _ => Operand { implicit: spec.result != Type::None, ..self.scalar_register(register, ty)? },
+                _ => Operand {
+                    implicit: spec.result != Type::None,
+                    ..self.scalar_register(register, ty)?
+                },
             };
         }
         Some(instruction)
@@ -219,16 +259,20 @@ impl Decoder {
                 row_mask: self.field(at + 28, 4) as u8,
             }
         } else {
-            Dpp::Eights { selectors: self.field(at + 8, 24), fetch_inactive: code == DPP8_FETCH_INACTIVE }
+            Dpp::Eights {
+                selectors: self.field(at + 8, 24),
+                fetch_inactive: code == DPP8_FETCH_INACTIVE,
+            }
         });
         Some(FIRST_VECTOR + self.field(at, 8))
     }
 
     fn vector_result(&self, spec: &Spec, number: u32) -> Option<Operand> {
         match (spec.form, spec.result) {
-            (Form::WritesExec, ty) => {
-                Some(Operand { implicit: true, ..Operand::new(Place::Scalar(EXEC), ty) })
-            }
+            (Form::WritesExec, ty) => Some(Operand {
+                implicit: true,
+                ..Operand::new(Place::Scalar(EXEC), ty)
+            }),
             (Form::ScalarResult, ty) | (_, ty @ Type::Mask) => self.scalar_register(number, ty),
             (_, ty) => self.vector_register(number, ty),
         }
@@ -240,13 +284,20 @@ impl Decoder {
         }
         let mut instruction = self.start(Family::Vector, opcode, Encoding::Short)?;
         let spec = instruction.spec;
-        let number = if spec.result == Type::Mask { VCC.into() } else { self.field(17, 8) };
+        let number = if spec.result == Type::Mask {
+            VCC.into()
+        } else {
+            self.field(17, 8)
+        };
         instruction.result = self.vector_result(spec, number)?;
         if spec.form == Form::CarryOut {
             instruction.carry = Operand::new(Place::Scalar(VCC), Type::Mask);
         }
         let first = self.dpp(&mut instruction, self.field(0, 9))?;
-        self.sources(&mut instruction, &[first, FIRST_VECTOR + self.field(9, 8), VCC.into()])?;
+        self.sources(
+            &mut instruction,
+            &[first, FIRST_VECTOR + self.field(9, 8), VCC.into()],
+        )?;
         if let Some(Dpp::Rows { .. }) = instruction.dpp {
             for position in 0..2 {
                 instruction.sources[position].negate = self.flag(52 + 2 * position);
@@ -258,7 +309,11 @@ impl Decoder {
             return Some(instruction);
         }
         // Here the top bit of a 16-bit operand's register number picks the half.
-        for operand in instruction.sources.iter_mut().chain([&mut instruction.result]) {
+        for operand in instruction
+            .sources
+            .iter_mut()
+            .chain([&mut instruction.result])
+        {
             if let (Place::Vector(number), true) = (operand.place, operand.ty.is_16_bit()) {
                 (operand.place, operand.high) = (Place::Vector(number & 127), number >= 128);
             }
@@ -314,8 +369,12 @@ impl Decoder {
             // A wave of 64 holds the 16 x 16 sums in half as many registers.
             let sums = Type::Words(if self.wave64 { 4 } else { 8 });
             instruction.result = self.vector_register(self.field(0, 8), sums)?;
-            for (position, ty) in [spec.sources[0], spec.sources[1], sums].into_iter().enumerate() {
-                instruction.sources[position] = self.source(self.field(32 + 9 * position, 9), ty)?;
+            for (position, ty) in [spec.sources[0], spec.sources[1], sums]
+                .into_iter()
+                .enumerate()
+            {
+                instruction.sources[position] =
+                    self.source(self.field(32 + 9 * position, 9), ty)?;
             }
             return Some(instruction);
         }
@@ -338,20 +397,35 @@ impl Decoder {
         let first_result = self.field(56, 8);
         let second_result = self.field(49, 7) << 1 | (!first_result & 1);
         let mut first = self.dual_half(self.field(22, 4), first_result, 0)?;
-        first.partner = Some(Box::new(self.dual_half(self.field(17, 5), second_result, 32)?));
+        first.partner = Some(Box::new(self.dual_half(
+            self.field(17, 5),
+            second_result,
+            32,
+        )?));
         (!self.wave64).then_some(first)
     }
 
     fn dual_half(&mut self, opcode: u32, result: u32, at: usize) -> Option<Instruction> {
         let mut half = self.start(Family::Dual, opcode, Encoding::Dual)?;
         half.result = self.vector_register(result, half.spec.result)?;
-        self.sources(&mut half, &[self.field(at, 9), FIRST_VECTOR + self.field(at + 9, 8), VCC.into()])?;
+        self.sources(
+            &mut half,
+            &[
+                self.field(at, 9),
+                FIRST_VECTOR + self.field(at + 9, 8),
+                VCC.into(),
+            ],
+        )?;
         half.sources[2].implicit |= half.sources[2].ty == Type::Mask;
         Some(half)
     }
 
     fn scalar_memory(&mut self) -> Option<Instruction> {
-        let mut instruction = self.start(Family::ScalarMemory, self.field(18, 8), Encoding::ScalarMemory)?;
+        let mut instruction = self.start(
+            Family::ScalarMemory,
+            self.field(18, 8),
+            Encoding::ScalarMemory,
+        )?;
         if let [base] = *instruction.spec.sources {
             instruction.result = self.scalar_register(self.field(6, 7), instruction.spec.result)?;
             instruction.sources[0] = self.scalar_register(self.field(0, 6) * 2, base)?;
@@ -367,7 +441,8 @@ impl Decoder {
         let spec = instruction.spec;
         instruction.result = self.vector_register(self.field(56, 8), spec.result)?;
         for (position, &ty) in spec.sources.iter().enumerate() {
-            instruction.sources[position] = self.vector_register(self.field(32 + 8 * position, 8), ty)?;
+            instruction.sources[position] =
+                self.vector_register(self.field(32 + 8 * position, 8), ty)?;
         }
         instruction.modifiers.offset = self.field(0, 16) as i32;
         let global_data_share = self.flag(17);
@@ -378,7 +453,8 @@ impl Decoder {
     fn vector_memory(&self, instruction: &mut Instruction, result: u32, slc: usize) -> Option<()> {
         let spec = instruction.spec;
         let modifiers = &mut instruction.modifiers;
-        (modifiers.dlc, modifiers.glc, modifiers.slc) = (self.flag(13), self.flag(14), self.flag(slc));
+        (modifiers.dlc, modifiers.glc, modifiers.slc) =
+            (self.flag(13), self.flag(14), self.flag(slc));
         if !is_atomic(spec) || modifiers.glc {
             instruction.result = self.vector_register(result, spec.result)?;
         }
@@ -389,10 +465,14 @@ impl Decoder {
     }
 
     fn flat(&mut self) -> Option<Instruction> {
-        let segment = *[Segment::Any, Segment::Scratch, Segment::Global].get(self.field(16, 2) as usize)?;
-        let mut instruction = self.start(Family::Memory, self.field(18, 7), Encoding::Flat(segment))?;
+        let segment =
+            *[Segment::Any, Segment::Scratch, Segment::Global].get(self.field(16, 2) as usize)?;
+        let mut instruction =
+            self.start(Family::Memory, self.field(18, 7), Encoding::Flat(segment))?;
         let spec = instruction.spec;
-        if !matches!(spec.action, Action::Memory(_)) || segment == Segment::Scratch && is_atomic(spec) {
+        if !matches!(spec.action, Action::Memory(_))
+            || segment == Segment::Scratch && is_atomic(spec)
+        {
             return None;
         }
         if segment == Segment::Any && spec.name == "atomic_csub_u32" {
@@ -414,8 +494,11 @@ impl Decoder {
         };
         instruction.sources[0] = self.vector_register(self.field(32, 8), address)?;
         instruction.sources[3] = self.scalar_register(base, base_type)?;
-        instruction.modifiers.offset =
-            if segment == Segment::Any { self.field(0, 13) as i32 } else { self.signed_field(0, 13) };
+        instruction.modifiers.offset = if segment == Segment::Any {
+            self.field(0, 13) as i32
+        } else {
+            self.signed_field(0, 13)
+        };
         Some(instruction)
     }
 
@@ -431,10 +514,15 @@ impl Decoder {
         instruction.sources[0] = self.vector_register(self.field(32, 8), address)?;
         instruction.sources[2] = self.scalar_register(self.field(48, 5) * 4, Type::Words(4))?;
         instruction.sources[3] = self.source(self.field(56, 8), Type::B32)?;
-        instruction.modifiers =
-            Modifiers { offset: self.field(0, 12) as i32, offen, idxen, ..instruction.modifiers };
+        instruction.modifiers = Modifiers {
+            offset: self.field(0, 12) as i32,
+            offen,
+            idxen,
+            ..instruction.modifiers
+        };
         let texture_fail = self.flag(53);
-        (!texture_fail && !self.literal && instruction.spec.form != Form::ByLane).then_some(instruction)
+        (!texture_fail && !self.literal && instruction.spec.form != Form::ByLane)
+            .then_some(instruction)
     }
 }
 

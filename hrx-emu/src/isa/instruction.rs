@@ -20,18 +20,31 @@ pub(crate) struct Instruction {
 
 impl Instruction {
     pub(crate) fn control(&self) -> Option<Control> {
-        if let Action::Control(control) = self.spec.action { Some(control) } else { None }
+        if let Action::Control(control) = self.spec.action {
+            Some(control)
+        } else {
+            None
+        }
     }
 
     /// Where it may branch to, if it lies at `address`.
     pub(crate) fn branch_target(&self, address: u32) -> Option<u32> {
-        let (Control::Branch | Control::BranchOn(..) | Control::Call) = self.control()? else { return None };
-        Some(address.wrapping_add(4).wrapping_add((self.sources[0].constant()? as u32) << 2))
+        let (Control::Branch | Control::BranchOn(..) | Control::Call) = self.control()? else {
+            return None;
+        };
+        Some(
+            address
+                .wrapping_add(4)
+                .wrapping_add((self.sources[0].constant()? as u32) << 2),
+        )
     }
 
     /// Whether the instruction after it can run next, or when a call returns.
     pub(crate) fn continues(&self) -> bool {
-        !matches!(self.control(), Some(Control::Branch | Control::SetPc | Control::End | Control::Trap))
+        !matches!(
+            self.control(),
+            Some(Control::Branch | Control::SetPc | Control::End | Control::Trap)
+        )
     }
 }
 
@@ -78,8 +91,17 @@ pub(crate) struct Modifiers {
 /// A permutation of the first source's lanes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Dpp {
-    Rows { control: u16, row_mask: u8, bank_mask: u8, bound_control: bool, fetch_inactive: bool },
-    Eights { selectors: u32, fetch_inactive: bool },
+    Rows {
+        control: u16,
+        row_mask: u8,
+        bank_mask: u8,
+        bound_control: bool,
+        fetch_inactive: bool,
+    },
+    Eights {
+        selectors: u32,
+        fetch_inactive: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,7 +156,14 @@ impl Operand {
     pub(crate) const NONE: Self = Self::new(Place::None, Type::None);
 
     pub(crate) const fn new(place: Place, ty: Type) -> Self {
-        Self { place, ty, negate: false, absolute: false, high: false, implicit: false }
+        Self {
+            place,
+            ty,
+            negate: false,
+            absolute: false,
+            high: false,
+            implicit: false,
+        }
     }
 
     /// The bits of an operand that is no register, before modifiers.
@@ -164,7 +193,8 @@ impl Operand {
     /// Whether `register` is among those that it names.
     pub(crate) fn covers(&self, register: Place, wave64: bool) -> bool {
         match (self.place, register) {
-            (Place::Scalar(first), Place::Scalar(number)) | (Place::Vector(first), Place::Vector(number)) => {
+            (Place::Scalar(first), Place::Scalar(number))
+            | (Place::Vector(first), Place::Vector(number)) => {
                 number >= first && number - first < self.ty.words(wave64)
             }
             _ => false,

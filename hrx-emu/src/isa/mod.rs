@@ -58,7 +58,10 @@ pub(crate) enum Type {
 
 impl Type {
     pub(crate) fn is_16_bit(self) -> bool {
-        matches!(self, Self::U16 | Self::I16 | Self::F16 | Self::RawF16 | Self::Bf16)
+        matches!(
+            self,
+            Self::U16 | Self::I16 | Self::F16 | Self::RawF16 | Self::Bf16
+        )
     }
 
     /// How many registers it takes.

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::instruction::{APERTURES, INLINE_FLOATS};
 use super::{
-    Action, Control, CrossLane, Dpp, EXEC, Encoding, Form, Instruction, M0, NULL, Operand, Place, SCC,
-    Segment, Type, VCC, table,
+    Action, Control, CrossLane, Dpp, EXEC, Encoding, Form, Instruction, M0, NULL, Operand, Place,
+    SCC, Segment, Type, VCC, table,
 };
 
 impl Display for Instruction {
@@ -24,7 +24,9 @@ impl Display for Instruction {
         if let Some(dpp) = self.dpp {
             write!(f, " {dpp}")?;
         }
-        self.partner.as_ref().map_or(Ok(()), |partner| write!(f, " :: {partner}"))
+        self.partner
+            .as_ref()
+            .map_or(Ok(()), |partner| write!(f, " :: {partner}"))
     }
 }
 
@@ -52,7 +54,11 @@ impl Instruction {
     fn operands(&self) -> Vec<String> {
         let [first, second, third, fourth] = self.sources;
         let or_off = |operand: Operand| Operand {
-            ty: if operand.ty == Type::None { Type::B32 } else { operand.ty },
+            ty: if operand.ty == Type::None {
+                Type::B32
+            } else {
+                operand.ty
+            },
             ..operand
         };
         let operands = match (self.encoding, self.spec.action) {
@@ -66,7 +72,9 @@ impl Instruction {
             (Encoding::Buffer, _) => vec![self.result, second, or_off(first), third, fourth],
             _ => vec![self.result, self.carry, first, second, third, fourth],
         };
-        let shown = operands.iter().filter(|operand| operand.ty != Type::None && !operand.implicit);
+        let shown = operands
+            .iter()
+            .filter(|operand| operand.ty != Type::None && !operand.implicit);
         shown.map(|operand| self.operand(operand)).collect()
     }
 
@@ -110,7 +118,11 @@ impl Instruction {
         if let Action::CrossLane(CrossLane::Permute16(_)) = self.spec.action {
             bit_list(f, "op_sel", op_sel, 2, 0)?;
         } else {
-            let sources = self.sources.iter().enumerate().map(|(at, source)| u8::from(source.high) << at);
+            let sources = self
+                .sources
+                .iter()
+                .enumerate()
+                .map(|(at, source)| u8::from(source.high) << at);
             let result = u8::from(self.result.high) | op_sel >> 3;
             bit_list(
                 f,
@@ -128,7 +140,13 @@ impl Instruction {
         let (modifiers, count) = (self.modifiers, self.spec.sources.len());
         let mixed = self.spec.form == Form::Mixed;
         bit_list(f, "op_sel", modifiers.op_sel, count, 0)?;
-        bit_list(f, "op_sel_hi", modifiers.op_sel_hi, count, if mixed { 0 } else { 7 })?;
+        bit_list(
+            f,
+            "op_sel_hi",
+            modifiers.op_sel_hi,
+            count,
+            if mixed { 0 } else { 7 },
+        )?;
         if !mixed {
             bit_list(f, "neg_lo", modifiers.neg_lo, count, 0)?;
             bit_list(f, "neg_hi", modifiers.neg_hi, count, 0)?;
@@ -159,11 +177,20 @@ impl Instruction {
 impl Display for Dpp {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Eights { selectors, fetch_inactive } => {
+            Self::Eights {
+                selectors,
+                fetch_inactive,
+            } => {
                 write!(f, "dpp8:{}", list(selectors, 8, 3))?;
                 flag(f, "fi:1", fetch_inactive)
             }
-            Self::Rows { control, row_mask, bank_mask, bound_control, fetch_inactive } => {
+            Self::Rows {
+                control,
+                row_mask,
+                bank_mask,
+                bound_control,
+                fetch_inactive,
+            } => {
                 match (control >> 4, control & 15) {
                     (0x10, amount) => write!(f, "row_shl:{amount}"),
                     (0x11, amount) => write!(f, "row_shr:{amount}"),
@@ -188,8 +215,9 @@ fn flag(f: &mut Formatter<'_>, name: &str, set: bool) -> fmt::Result {
 
 /// The first `count` fields of `bits`, each `width` bits wide.
 fn list(bits: u32, count: usize, width: usize) -> String {
-    let fields: Vec<_> =
-        (0..count).map(|at| (bits >> (at * width) & ((1 << width) - 1)).to_string()).collect();
+    let fields: Vec<_> = (0..count)
+        .map(|at| (bits >> (at * width) & ((1 << width) - 1)).to_string())
+        .collect();
     format!("[{}]", fields.join(","))
 }
 

@@ -32,14 +32,17 @@ impl Segments {
     ) -> Result<Self, String> {
         let (given, size) = (dispatch.arguments.len(), metadata.kernarg_size as usize);
         if size.max(given) > ARGUMENTS_LIMIT {
-            return Err(format!("its arguments take more than the limit of {ARGUMENTS_LIMIT} bytes"));
+            return Err(format!(
+                "its arguments take more than the limit of {ARGUMENTS_LIMIT} bytes"
+            ));
         }
         let mut arguments = dispatch.arguments.to_vec();
         arguments.resize(size.max(given) + OVERREAD, 0);
-        let axes =
-            (1..3).rev().find(|&axis| dispatch.groups[axis] > 1 || dispatch.workgroup[axis] > 1).unwrap_or(0)
-                as u32
-                + 1;
+        let axes = (1..3)
+            .rev()
+            .find(|&axis| dispatch.groups[axis] > 1 || dispatch.workgroup[axis] > 1)
+            .unwrap_or(0) as u32
+            + 1;
         for argument in &metadata.arguments {
             let place = argument.offset as usize..argument.offset as usize + argument.size as usize;
             let ArgumentKind::Hidden(name) = &argument.kind else {
@@ -52,18 +55,38 @@ impl Segments {
                 continue;
             };
             let value = u64::from(hidden(name, dispatch, axes)).to_le_bytes();
-            for (byte, value) in arguments.get_mut(place).unwrap_or_default().iter_mut().zip(value) {
+            for (byte, value) in arguments
+                .get_mut(place)
+                .unwrap_or_default()
+                .iter_mut()
+                .zip(value)
+            {
                 *byte = value;
             }
         }
         let ([x, y, z], groups) = (dispatch.workgroup, dispatch.groups);
-        let words =
-            [axes << 16 | 2, x | y << 16, z, groups[0] * x, groups[1] * y, groups[2] * z, scratch, shared];
+        let words = [
+            axes << 16 | 2,
+            x | y << 16,
+            z,
+            groups[0] * x,
+            groups[1] * y,
+            groups[2] * z,
+            scratch,
+            shared,
+        ];
         let mut packet = [0; 64];
         packet[..32].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
         let prints = |kind: &ArgumentKind| matches!(kind, ArgumentKind::Hidden(name) if name == "hidden_printf_buffer");
-        let printf = metadata.arguments.iter().find(|argument| prints(&argument.kind));
-        Ok(Self { arguments, packet, printf: printf.map(|it| (it.offset as usize, printf::Buffer::new())) })
+        let printf = metadata
+            .arguments
+            .iter()
+            .find(|argument| prints(&argument.kind));
+        Ok(Self {
+            arguments,
+            packet,
+            printf: printf.map(|it| (it.offset as usize, printf::Buffer::new())),
+        })
     }
 
     /// Gives everything that the kernel may touch an address, and points the arguments there.
@@ -83,21 +106,37 @@ impl Segments {
             writable: region.writable,
             changes: region.writable
                 || dispatch.options.check
-                    && regions.iter().any(|other| other.writable && overlap(region, other)),
+                    && regions
+                        .iter()
+                        .any(|other| other.writable && overlap(region, other)),
         };
-        let mut fixed: Vec<_> =
-            regions.iter().filter(|region| region.argument_offset.is_none()).map(area).collect();
+        let mut fixed: Vec<_> = regions
+            .iter()
+            .filter(|region| region.argument_offset.is_none())
+            .map(area)
+            .collect();
         let windows = regions.len() - fixed.len() + 3;
         fixed.extend(image.areas());
         let mut space = AddressSpace::new(windows, fixed);
         let mut place = |area: Area<'a>| {
-            space.place(area).ok_or_else(|| format!("`{}` is too large to emulate", area.name))
+            space
+                .place(area)
+                .ok_or_else(|| format!("`{}` is too large to emulate", area.name))
         };
         for region in regions {
-            let Some(offset) = region.argument_offset else { continue };
+            let Some(offset) = region.argument_offset else {
+                continue;
+            };
             let start = place(area(region))?;
-            let Some(pointer) = dispatch.arguments.get(offset..).and_then(<[u8]>::first_chunk) else {
-                return Err(format!("the pointer to `{}` lies outside the arguments", region.name));
+            let Some(pointer) = dispatch
+                .arguments
+                .get(offset..)
+                .and_then(<[u8]>::first_chunk)
+            else {
+                return Err(format!(
+                    "the pointer to `{}` lies outside the arguments",
+                    region.name
+                ));
             };
             let pointer = u64::from_le_bytes(*pointer);
             let moved = if pointer == 0 {
@@ -110,8 +149,9 @@ impl Segments {
         if let Some((offset, buffer)) = &mut self.printf {
             self.arguments[*offset..][..8].copy_from_slice(&place(buffer.area())?.to_le_bytes());
         }
-        let mut internal =
-            |name, bytes: &'a mut [u8]| place(Area::internal(name, 0, bytes.as_mut_ptr(), bytes.len()));
+        let mut internal = |name, bytes: &'a mut [u8]| {
+            place(Area::internal(name, 0, bytes.as_mut_ptr(), bytes.len()))
+        };
         let arguments = internal("the kernel's arguments", &mut self.arguments)?;
         let packet = internal("the dispatch packet", &mut self.packet)?;
         Ok((space, Pointers { arguments, packet }))

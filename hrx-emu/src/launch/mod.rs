@@ -54,12 +54,22 @@ pub(crate) unsafe fn run(
     dispatch: &Dispatch<'_>,
 ) -> Result<(), Fault> {
     let refuse = |message| Fault::new(&metadata.name, message, Vec::new());
-    let shared_bytes = u64::from(descriptor.shared_bytes) + u64::from(dispatch.dynamic_shared_bytes);
-    let scratch_bytes =
-        u64::from(descriptor.scratch_bytes) + if descriptor.dynamic_stack { STACK_BYTES } else { 0 };
+    let shared_bytes =
+        u64::from(descriptor.shared_bytes) + u64::from(dispatch.dynamic_shared_bytes);
+    let scratch_bytes = u64::from(descriptor.scratch_bytes)
+        + if descriptor.dynamic_stack {
+            STACK_BYTES
+        } else {
+            0
+        };
     let count = validate(metadata, dispatch, shared_bytes, scratch_bytes).map_err(refuse)?;
-    let mut segments =
-        Segments::new(metadata, dispatch, shared_bytes as u32, scratch_bytes as u32).map_err(refuse)?;
+    let mut segments = Segments::new(
+        metadata,
+        dispatch,
+        shared_bytes as u32,
+        scratch_bytes as u32,
+    )
+    .map_err(refuse)?;
     let (space, pointers) = segments.map(&code.image, dispatch).map_err(refuse)?;
     let launch = Launch {
         code,
@@ -76,15 +86,22 @@ pub(crate) unsafe fn run(
         trouble: Mutex::new(None),
     };
     launch.spread(count);
-    let trouble = launch.trouble.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let trouble = launch
+        .trouble
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take();
     let fault = trouble.map(|(group, trouble)| launch.fault(&metadata.name, group, trouble));
     if let Some((_, buffer)) = &segments.printf {
         let (text, is_full) = buffer.text(&code.image.object);
         // `print!` would panic on a closed pipe.
         let _ = io::stdout().write_all(text.as_bytes());
         if is_full {
-            let _ =
-                writeln!(io::stderr(), "hrx: `{}` filled the 1 MiB that one launch can print", metadata.name);
+            let _ = writeln!(
+                io::stderr(),
+                "hrx: `{}` filled the 1 MiB that one launch can print",
+                metadata.name
+            );
         }
     }
     fault.map_or(Ok(()), Err)
@@ -101,10 +118,17 @@ fn validate(
     let (workgroup, groups) = (dispatch.workgroup, dispatch.groups);
     let limit = WORKGROUP_LIMIT.min(metadata.max_workgroup_size.into());
     if !(1..=limit.into()).contains(&volume(workgroup)) {
-        return Err(format!("the workgroup is {workgroup:?}, but it must have from 1 to {limit} lanes"));
+        return Err(format!(
+            "the workgroup is {workgroup:?}, but it must have from 1 to {limit} lanes"
+        ));
     }
-    if let Some(required) = metadata.required_workgroup_size.filter(|&required| required != workgroup) {
-        return Err(format!("the workgroup is {workgroup:?}, but the kernel was compiled for {required:?}"));
+    if let Some(required) = metadata
+        .required_workgroup_size
+        .filter(|&required| required != workgroup)
+    {
+        return Err(format!(
+            "the workgroup is {workgroup:?}, but the kernel was compiled for {required:?}"
+        ));
     }
     if shared > SHARED_LIMIT {
         return Err(format!(
@@ -116,7 +140,9 @@ fn validate(
             "each lane needs {scratch} bytes of private memory, but the limit is {SCRATCH_LIMIT}"
         ));
     }
-    if volume(groups) > 1 << 62 || (0..3).any(|axis| groups[axis].checked_mul(workgroup[axis]).is_none()) {
+    if volume(groups) > 1 << 62
+        || (0..3).any(|axis| groups[axis].checked_mul(workgroup[axis]).is_none())
+    {
         return Err(format!(
             "{groups:?} workgroups of {workgroup:?} are too many: an axis holds fewer than 2^32 lanes"
         ));
@@ -136,8 +162,11 @@ fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 
 impl Launch<'_> {
     fn spread(&self, count: u64) {
-        let threads =
-            if self.options.check { 1 } else { (self.options.threads as u64).clamp(1, 1024).min(count) };
+        let threads = if self.options.check {
+            1
+        } else {
+            (self.options.threads as u64).clamp(1, 1024).min(count)
+        };
         if threads <= 1 {
             return self.work(1, &mut |_| {});
         }
@@ -150,8 +179,8 @@ impl Launch<'_> {
                 {
                     unstarted -= 1;
                     // If the host refuses a thread, those that it gave do the work.
-                    let _ =
-                        thread::Builder::new().spawn_scoped(scope, move || self.work(threads, &mut |_| {}));
+                    let _ = thread::Builder::new()
+                        .spawn_scoped(scope, move || self.work(threads, &mut |_| {}));
                 }
             });
         });
@@ -190,8 +219,16 @@ impl Launch<'_> {
             address,
             source: lines::find(&self.code.image.object, address),
         };
-        let mut sites = vec![site(group, trouble.thread.unwrap_or(0), trouble.address.unwrap_or(0))];
-        sites.extend(trouble.other.map(|other| site(other.group, other.thread, other.address)));
+        let mut sites = vec![site(
+            group,
+            trouble.thread.unwrap_or(0),
+            trouble.address.unwrap_or(0),
+        )];
+        sites.extend(
+            trouble
+                .other
+                .map(|other| site(other.group, other.thread, other.address)),
+        );
         Fault::new(kernel, trouble.message, sites)
     }
 }

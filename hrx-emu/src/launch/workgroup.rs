@@ -60,7 +60,10 @@ impl<'a> Worker<'a> {
             let [x, y, z] = coordinates(lane as u64, launch.workgroup);
             lane_ids[lane / LANES].0[lane % LANES] = x | y << 10 | z << 20;
         }
-        let checker = launch.options.check.then(|| Box::new(Checker::new(shape.lanes(), shared_bytes)));
+        let checker = launch
+            .options
+            .check
+            .then(|| Box::new(Checker::new(shape.lanes(), shared_bytes)));
         Self {
             launch,
             group: Group {
@@ -73,20 +76,29 @@ impl<'a> Worker<'a> {
             lane_ids,
             lanes,
             first_registers: user_registers(launch),
-            axes: (0..3).filter(|axis| launch.descriptor.system_values >> axis & 1 != 0).collect(),
+            axes: (0..3)
+                .filter(|axis| launch.descriptor.system_values >> axis & 1 != 0)
+                .collect(),
             waves: Vec::new(),
-            routines: Routines { all: vec![launch.code.entry.ops.clone()], jumps: BTreeMap::new() },
+            routines: Routines {
+                all: vec![launch.code.entry.ops.clone()],
+                jumps: BTreeMap::new(),
+            },
             instructions: 0,
         }
     }
 
     pub(super) fn run(&mut self, group: u64, progress: &mut dyn FnMut(u64)) -> Result<(), Trouble> {
-        let (position, wave_size) = (coordinates(group, self.launch.groups), self.launch.code.shape.lanes());
+        let (position, wave_size) = (
+            coordinates(group, self.launch.groups),
+            self.launch.code.shape.lanes(),
+        );
         // Some hosts are slow to fill no bytes at an address that is not mapped.
         if !self.group.shared.is_empty() {
             self.group.shared.fill(UNWRITTEN);
         }
-        for (register, &axis) in (self.launch.descriptor.user_registers as usize..).zip(&self.axes) {
+        for (register, &axis) in (self.launch.descriptor.user_registers as usize..).zip(&self.axes)
+        {
             self.first_registers[register] = position[axis];
         }
         if let Some(checker) = &mut self.group.checker {
@@ -118,13 +130,20 @@ impl<'a> Worker<'a> {
     }
 
     fn start(&mut self, index: usize, first_thread: u32) {
-        let Launch { code, descriptor, .. } = *self.launch;
+        let Launch {
+            code, descriptor, ..
+        } = *self.launch;
         if index == self.waves.len() {
             self.waves.push(Runner::new(self.launch));
         }
         let exec = self.all_lanes(first_thread);
         let runner = &mut self.waves[index];
-        (runner.routine, runner.index, runner.spent, runner.at_barrier) = (0, code.entry.index, 0, false);
+        (
+            runner.routine,
+            runner.index,
+            runner.spent,
+            runner.at_barrier,
+        ) = (0, code.entry.index, 0, false);
         let wave = &mut *runner.wave;
         wave.first_thread = first_thread;
         wave.scalars[..FIRST_REGISTERS].copy_from_slice(&self.first_registers);
@@ -132,9 +151,12 @@ impl<'a> Worker<'a> {
             // A bit for the first wave, the wave's number, and how many there are.
             let size = code.shape.lanes();
             wave.scalars[descriptor.user_registers as usize + self.axes.len()] =
-                u32::from(first_thread == 0) << 31 | (first_thread / size) << 20 | self.lanes.div_ceil(size);
+                u32::from(first_thread == 0) << 31
+                    | (first_thread / size) << 20
+                    | self.lanes.div_ceil(size);
         }
-        (wave.scalars[EXEC as usize], wave.scalars[EXEC as usize + 1]) = (exec as u32, (exec >> 32) as u32);
+        (wave.scalars[EXEC as usize], wave.scalars[EXEC as usize + 1]) =
+            (exec as u32, (exec >> 32) as u32);
         wave.scalars[slot::MODE as usize] = descriptor.mode;
         let first = first_thread as usize / LANES;
         wave.rows[code.shape.row(0, 0) as usize] = self.lane_ids[first];
@@ -153,15 +175,25 @@ impl<'a> Worker<'a> {
         let (runner, budget) = (&mut self.waves[index], self.launch.options.budget);
         let before = runner.spent;
         // Once the kernel looks endless, one wave runs ahead, so that the rest need not use up their budgets.
-        let turn = if index == 0 && before > budget / 8 { 32 * TURN } else { TURN };
-        let flow = runner.run(&mut self.routines, &mut self.group, budget.min(before.saturating_add(turn)));
+        let turn = if index == 0 && before > budget / 8 {
+            32 * TURN
+        } else {
+            TURN
+        };
+        let flow = runner.run(
+            &mut self.routines,
+            &mut self.group,
+            budget.min(before.saturating_add(turn)),
+        );
         self.instructions += runner.spent - before;
         runner.at_barrier = flow == Flow::Barrier;
         let trouble = match flow {
             Flow::Fault => self.group.trouble.take(),
             Flow::Refuse => {
                 let instruction = self.launch.code.describe(runner.address);
-                Some(Trouble::new(format!("the emulator cannot run this instruction: {instruction}")))
+                Some(Trouble::new(format!(
+                    "the emulator cannot run this instruction: {instruction}"
+                )))
             }
             _ if runner.spent > budget => Some(Trouble::new(format!(
                 "a wave has run more than {budget} instructions; if it does end, raise HRX_EMULATOR_BUDGET"
@@ -172,9 +204,14 @@ impl<'a> Worker<'a> {
                 .as_mut()
                 .and_then(|it| it.end_turn(runner.wave.first_thread, flow == Flow::Yield)),
         };
-        let Some(trouble) = trouble else { return Ok(flow != Flow::End) };
+        let Some(trouble) = trouble else {
+            return Ok(flow != Flow::End);
+        };
         let first_active = runner.wave.first_thread + runner.wave.pair(EXEC).trailing_zeros() % 64;
-        Err(Trouble { thread: trouble.thread.or(Some(first_active)), ..trouble.at(runner.address) })
+        Err(Trouble {
+            thread: trouble.thread.or(Some(first_active)),
+            ..trouble.at(runner.address)
+        })
     }
 
     fn pass_barrier(&mut self, group: u64, live: usize) -> Result<(), Trouble> {
@@ -196,7 +233,9 @@ impl<'a> Worker<'a> {
                 .on_thread(thread)
         };
         for first_thread in (0..self.lanes).step_by(self.launch.code.shape.lanes() as usize) {
-            let Some(runner) = waiting.next().filter(|runner| runner.wave.first_thread == first_thread)
+            let Some(runner) = waiting
+                .next()
+                .filter(|runner| runner.wave.first_thread == first_thread)
             else {
                 return Err(absent(first_thread).at(leader.address));
             };
@@ -206,11 +245,10 @@ impl<'a> Worker<'a> {
             }
             if runner.address != leader.address {
                 let trouble = Trouble::new("the lanes of a workgroup wait at different barriers");
-                return Err(trouble.on_thread(first_thread).at(runner.address).with_other(
-                    group,
-                    0,
-                    leader.address,
-                ));
+                return Err(trouble
+                    .on_thread(first_thread)
+                    .at(runner.address)
+                    .with_other(group, 0, leader.address));
             }
         }
         Ok(())
@@ -254,12 +292,20 @@ impl Runner {
             first_thread: 0,
         });
         wave.scalars[usize::from(slot::ALL)] = u32::MAX;
-        Self { wave, routine: 0, index: 0, spent: 0, address: 0, at_barrier: false }
+        Self {
+            wave,
+            routine: 0,
+            index: 0,
+            spent: 0,
+            address: 0,
+            at_barrier: false,
+        }
     }
 
     /// Runs until the wave stops, or takes a branch having spent more than `limit`.
     fn run(&mut self, routines: &mut Routines, group: &mut Group<'_>, limit: u64) -> Flow {
-        let (wave, mut ops, mut index) = (&mut *self.wave, &*routines.all[self.routine], self.index);
+        let (wave, mut ops, mut index) =
+            (&mut *self.wave, &*routines.all[self.routine], self.index);
         loop {
             let first = ops[index].ordinal;
             let (op, mut flow) = loop {

@@ -7,9 +7,8 @@ use crate::machine::steps;
 /// Whether `high` is the register after `low`.
 fn follows(low: &Operand, high: &Operand) -> bool {
     match (low.place, high.place) {
-        (Place::Scalar(low), Place::Scalar(high @ ..NULL)) | (Place::Vector(low), Place::Vector(high)) => {
-            low.checked_add(1) == Some(high)
-        }
+        (Place::Scalar(low), Place::Scalar(high @ ..NULL))
+        | (Place::Vector(low), Place::Vector(high)) => low.checked_add(1) == Some(high),
         _ => false,
     }
 }
@@ -17,12 +16,21 @@ fn follows(low: &Operand, high: &Operand) -> bool {
 impl Lowering {
     /// Adds one op for the two halves of a scalar pair plus a vector pair, which is how nearly every
     /// global address is formed. Nothing may branch to `high`.
-    pub(crate) fn fuse(&mut self, address: u32, low: &Instruction, high: &Instruction) -> Option<()> {
+    pub(crate) fn fuse(
+        &mut self,
+        address: u32,
+        low: &Instruction,
+        high: &Instruction,
+    ) -> Option<()> {
         let plain = |it: &Instruction| {
-            let modified = it.sources.iter().any(|source| source.negate || source.absolute);
+            let modified = it
+                .sources
+                .iter()
+                .any(|source| source.negate || source.absolute);
             it.dpp.is_none() && !it.modifiers.clamp && !modified && self.fits(it)
         };
-        let (Place::Scalar(base), Place::Scalar(carry @ ..NULL)) = (low.sources[0].place, low.carry.place)
+        let (Place::Scalar(base), Place::Scalar(carry @ ..NULL)) =
+            (low.sources[0].place, low.carry.place)
         else {
             return None;
         };
@@ -36,10 +44,13 @@ impl Lowering {
             && high.sources[0].place != Place::Scalar(carry)
             && high.sources[1].place != low.result.place;
         self.half = 0;
-        let (offset, to) =
-            (self.register(&low.sources[1]).filter(|_| fusible)?, self.destination(&low.result)?);
+        let (offset, to) = (
+            self.register(&low.sources[1]).filter(|_| fusible)?,
+            self.destination(&low.result)?,
+        );
         self.begin(address, 2);
-        self.emit(steps::ADD_ADDRESS, &[offset, base.into()], to).mask_result = scalar_result(&low.carry);
+        self.emit(steps::ADD_ADDRESS, &[offset, base.into()], to)
+            .mask_result = scalar_result(&low.carry);
         Some(())
     }
 }

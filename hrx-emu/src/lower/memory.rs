@@ -1,7 +1,9 @@
 //! Loads, stores and atomic operations.
 
 use super::{Destination, Lowering, scalar_result, scalar_source};
-use crate::isa::{Direction, Encoding, Form, Instruction, M0, Part, Place, Segment, Transfer, Type};
+use crate::isa::{
+    Direction, Encoding, Form, Instruction, M0, Part, Place, Segment, Transfer, Type,
+};
 use crate::machine::memory::{self, Access, Space};
 use crate::machine::{Handler, slot, steps};
 
@@ -27,11 +29,17 @@ impl Lowering {
             _ => memory::scalar_load::<16>,
         });
         for position in 0..2 {
-            op.sources[position] = scalar_source(&instruction.sources[position]).unwrap_or_default().0;
+            op.sources[position] = scalar_source(&instruction.sources[position])
+                .unwrap_or_default()
+                .0;
         }
         op.result = scalar_result(&instruction.result).into();
         op.constants[0] = i64::from(instruction.modifiers.offset) as u64;
-        op.access = Access { bytes: 4 * words, coherent: instruction.modifiers.glc, ..Access::NONE };
+        op.access = Access {
+            bytes: 4 * words,
+            coherent: instruction.modifiers.glc,
+            ..Access::NONE
+        };
     }
 
     pub(super) fn transfer(&mut self, instruction: &Instruction, transfer: Transfer) -> Option<()> {
@@ -46,13 +54,23 @@ impl Lowering {
         };
         let row = match instruction.spec.form {
             Form::ByLane => {
-                let start = if space == Space::Shared { M0 } else { slot::ZERO };
+                let start = if space == Space::Shared {
+                    M0
+                } else {
+                    slot::ZERO
+                };
                 self.step(steps::LANE_ADDRESSES, &[start.into()], [0; 3])
             }
             _ => self.raw(first)?,
         };
         let offset = instruction.modifiers.offset;
-        let mut address = Address { space, row, base: scalar_source(base)?.0, offset, exec: self.exec() };
+        let mut address = Address {
+            space,
+            row,
+            base: scalar_source(base)?.0,
+            offset,
+            exec: self.exec(),
+        };
         if transfer.pair_stride == 0 {
             return self.access(instruction, transfer, address, 0, 1);
         }
@@ -61,7 +79,9 @@ impl Lowering {
             address.row = self.step(steps::MOVE, &[row], [0; 3]);
         }
         if matches!(transfer.direction, Direction::Atomic(_)) {
-            let Place::Vector(data) = instruction.sources[2].place else { return None };
+            let Place::Vector(data) = instruction.sources[2].place else {
+                return None;
+            };
             if (data..=data + (transfer.bytes / 4 - 1))
                 .any(|number| instruction.result.covers(Place::Vector(number), false))
             {
@@ -69,11 +89,23 @@ impl Lowering {
             }
         }
         let unit = i32::from(transfer.bytes) * i32::from(transfer.pair_stride);
-        self.access(instruction, transfer, Address { offset: (offset & 255) * unit, ..address }, 0, 1)?;
         self.access(
             instruction,
             transfer,
-            Address { offset: (offset >> 8) * unit, ..address },
+            Address {
+                offset: (offset & 255) * unit,
+                ..address
+            },
+            0,
+            1,
+        )?;
+        self.access(
+            instruction,
+            transfer,
+            Address {
+                offset: (offset >> 8) * unit,
+                ..address
+            },
             transfer.bytes / 4,
             2,
         )
@@ -82,7 +114,8 @@ impl Lowering {
     /// Each word is checked against the buffer's range on its own. Outside it, loads give zero and stores
     /// are dropped.
     fn buffer(&mut self, instruction: &Instruction, transfer: Transfer) -> Option<()> {
-        let ([vector, _, descriptor, start], modifiers) = (&instruction.sources, instruction.modifiers);
+        let ([vector, _, descriptor, start], modifiers) =
+            (&instruction.sources, instruction.modifiers);
         let mut rows = [self.constant(0); 2];
         let mut next = self.register(vector);
         for (row, present) in rows.iter_mut().zip([modifiers.idxen, modifiers.offen]) {
@@ -97,9 +130,16 @@ impl Lowering {
         } else {
             transfer.bytes.min(4)
         };
-        let to = Destination { row: self.temporary(2), exec: self.exec() };
+        let to = Destination {
+            row: self.temporary(2),
+            exec: self.exec(),
+        };
         for word in 0..transfer.bytes / bytes {
-            let op = self.emit(memory::BUFFER_ADDRESSES, &[start.0, rows[0], rows[1], descriptor], to);
+            let op = self.emit(
+                memory::BUFFER_ADDRESSES,
+                &[start.0, rows[0], rows[1], descriptor],
+                to,
+            );
             op.constants = [start.1, (modifiers.offset + 4 * i32::from(word)) as u64, 0];
             op.access.bytes = bytes;
             let address = Address {
@@ -109,7 +149,13 @@ impl Lowering {
                 offset: 0,
                 exec: slot::NARROWED,
             };
-            self.access(instruction, Transfer { bytes, ..transfer }, address, word, 1)?;
+            self.access(
+                instruction,
+                Transfer { bytes, ..transfer },
+                address,
+                word,
+                1,
+            )?;
         }
         Some(())
     }
@@ -125,9 +171,11 @@ impl Lowering {
     ) -> Option<()> {
         let (modifiers, words) = (instruction.modifiers, transfer.bytes.div_ceil(4));
         let is_buffer = instruction.encoding == Encoding::Buffer;
-        let result = self.destination(&instruction.result).map(|to| to.plus(word.into()));
-        let mut first =
-            self.register(&instruction.sources[data]).unwrap_or(0) + if is_buffer { word.into() } else { 0 };
+        let result = self
+            .destination(&instruction.result)
+            .map(|to| to.plus(word.into()));
+        let mut first = self.register(&instruction.sources[data]).unwrap_or(0)
+            + if is_buffer { word.into() } else { 0 };
         if transfer.direction == Direction::Store && transfer.part == Part::High {
             first = self.step(steps::EXTRACT, &[first], [16, 0xffff, 0]);
         }
@@ -136,10 +184,19 @@ impl Lowering {
             _ if instruction.sources[1].ty.words(false) > words => first + u16::from(words),
             _ => first,
         };
-        let direct = result.filter(|_| !transfer.signed && transfer.part == Part::Whole && !is_buffer);
+        let direct =
+            result.filter(|_| !transfer.signed && transfer.part == Part::Whole && !is_buffer);
         let row = direct.map_or_else(|| self.temporary(words), |to| to.row);
-        for word in 0..if is_buffer && result.is_some() { words.into() } else { 0 } {
-            self.emit(steps::SPLAT, &[slot::ZERO.into()], Destination::whole(row + word));
+        for word in 0..if is_buffer && result.is_some() {
+            words.into()
+        } else {
+            0
+        } {
+            self.emit(
+                steps::SPLAT,
+                &[slot::ZERO.into()],
+                Destination::whole(row + word),
+            );
         }
         let mut access = Access {
             space: address.space,
@@ -156,13 +213,23 @@ impl Lowering {
                 [memory::atomic as Handler; 3]
             }
         };
-        let register = if let Place::Vector(number) = instruction.result.place { number + word } else { 0 };
+        let register = if let Place::Vector(number) = instruction.result.place {
+            number + word
+        } else {
+            0
+        };
         let op = self.emit(
             versions,
             &[address.row, first, second, address.base],
-            Destination { row, exec: address.exec },
+            Destination {
+                row,
+                exec: address.exec,
+            },
         );
-        (op.access, op.constants) = (access, [i64::from(address.offset) as u64, register.into(), 0]);
+        (op.access, op.constants) = (
+            access,
+            [i64::from(address.offset) as u64, register.into(), 0],
+        );
         if let (None, Some(to)) = (direct, result) {
             self.finish_load(transfer, row, to);
         }
@@ -170,14 +237,22 @@ impl Lowering {
     }
 
     fn finish_load(&mut self, transfer: Transfer, row: u16, to: Destination) {
-        let unused = if transfer.signed { 32 - 8 * u64::from(transfer.bytes) } else { 0 };
+        let unused = if transfer.signed {
+            32 - 8 * u64::from(transfer.bytes)
+        } else {
+            0
+        };
         if transfer.part == Part::Whole {
             for word in 0..transfer.bytes.div_ceil(4).into() {
-                self.emit(steps::EXTEND, &[row + word], to.plus(word)).constants = [unused, unused, 0];
+                self.emit(steps::EXTEND, &[row + word], to.plus(word))
+                    .constants = [unused, unused, 0];
             }
         } else {
-            let row =
-                if transfer.signed { self.step(steps::EXTEND, &[row], [unused, unused, 0]) } else { row };
+            let row = if transfer.signed {
+                self.step(steps::EXTEND, &[row], [unused, unused, 0])
+            } else {
+                row
+            };
             self.emit(steps::MERGE, &[row, to.row], to).constants[0] =
                 if transfer.part == Part::High { 16 } else { 0 };
         }

@@ -83,7 +83,11 @@ impl Lowering {
     pub(crate) fn instruction(&mut self, address: u32, instruction: Option<&Instruction>) {
         self.begin(address, 1);
         let start = self.ops.len();
-        if instruction.filter(|instruction| self.fits(instruction)).and_then(|it| self.lower(it)).is_none() {
+        if instruction
+            .filter(|instruction| self.fits(instruction))
+            .and_then(|it| self.lower(it))
+            .is_none()
+        {
             self.ops.truncate(start);
             self.push(control::REFUSE);
         }
@@ -105,13 +109,17 @@ impl Lowering {
     fn fits(&self, instruction: &Instruction) -> bool {
         let fits = |operand: &Operand| match operand.place {
             Place::Vector(first) => {
-                u16::from(first) + u16::from(operand.ty.words(self.shape.wave64)) <= self.shape.registers
+                u16::from(first) + u16::from(operand.ty.words(self.shape.wave64))
+                    <= self.shape.registers
             }
             _ => true,
         };
         fits(&instruction.result)
             && instruction.sources.iter().all(fits)
-            && instruction.partner.as_deref().is_none_or(|partner| self.fits(partner))
+            && instruction
+                .partner
+                .as_deref()
+                .is_none_or(|partner| self.fits(partner))
     }
 
     fn lower(&mut self, instruction: &Instruction) -> Option<()> {
@@ -119,12 +127,16 @@ impl Lowering {
             Action::Nothing => {}
             Action::Fence(kind) => _ = self.push(control::fence_handler(kind)),
             Action::Scalar(handler) => self.scalar(instruction, handler, 0)?,
-            Action::ScalarCompare(handler, outcomes) => self.scalar(instruction, handler, outcomes)?,
+            Action::ScalarCompare(handler, outcomes) => {
+                self.scalar(instruction, handler, outcomes)?
+            }
             Action::Control(control) => self.control(instruction, control)?,
             Action::Memory(_) if instruction.encoding == Encoding::ScalarMemory => {
                 self.scalar_load(instruction)
             }
-            Action::Memory(transfer) => self.each_half(|this| this.transfer(instruction, transfer))?,
+            Action::Memory(transfer) => {
+                self.each_half(|this| this.transfer(instruction, transfer))?
+            }
             Action::CrossLane(kind) => self.cross_lane(instruction, kind)?,
             Action::Matrix(kind) => self.each_half(|this| this.matrix(instruction, kind))?,
             Action::Lanes(_) | Action::Saturable(..) | Action::Compare(..) | Action::Dot(_) => {
@@ -181,21 +193,23 @@ impl Lowering {
     /// Adds a vector op on every lane, and returns the temporary that takes its result.
     fn step(&mut self, versions: Versions, sources: &[u16], constants: [u64; 3]) -> u16 {
         let row = self.temporary(1);
-        self.emit(versions, sources, Destination::whole(row)).constants = constants;
+        self.emit(versions, sources, Destination::whole(row))
+            .constants = constants;
         row
     }
 
     /// The row of constants that equals `row`, if there is one or room for it.
     fn pooled(&mut self, row: Row) -> Option<u16> {
-        let index =
-            self.constants.iter().position(|known| known.0[0] == row.0[0] && known.0 == row.0).or_else(
-                || {
-                    (self.constants.len() < self.constant_limit).then(|| {
-                        self.constants.push(row);
-                        self.constants.len() - 1
-                    })
-                },
-            )?;
+        let index = self
+            .constants
+            .iter()
+            .position(|known| known.0[0] == row.0[0] && known.0 == row.0)
+            .or_else(|| {
+                (self.constants.len() < self.constant_limit).then(|| {
+                    self.constants.push(row);
+                    self.constants.len() - 1
+                })
+            })?;
         Some(self.shape.first_constant() + index as u16)
     }
 
@@ -205,12 +219,17 @@ impl Lowering {
     }
 
     fn register(&self, operand: &Operand) -> Option<u16> {
-        let Place::Vector(number) = operand.place else { return None };
+        let Place::Vector(number) = operand.place else {
+            return None;
+        };
         Some(self.shape.row(self.half, number))
     }
 
     fn destination(&self, operand: &Operand) -> Option<Destination> {
-        Some(Destination { row: self.register(operand)?, exec: self.exec() })
+        Some(Destination {
+            row: self.register(operand)?,
+            exec: self.exec(),
+        })
     }
 }
 
@@ -223,11 +242,17 @@ struct Destination {
 
 impl Destination {
     fn whole(row: u16) -> Self {
-        Self { row, exec: slot::ALL }
+        Self {
+            row,
+            exec: slot::ALL,
+        }
     }
 
     fn plus(self, rows: u16) -> Self {
-        Self { row: self.row + rows, ..self }
+        Self {
+            row: self.row + rows,
+            ..self
+        }
     }
 }
 

@@ -16,7 +16,12 @@ const SHADER_CYCLES: u64 = 29;
 const REAL_TIME_MESSAGE: u64 = 131;
 
 impl Lowering {
-    pub(super) fn scalar(&mut self, instruction: &Instruction, handler: Handler, outcomes: u8) -> Option<()> {
+    pub(super) fn scalar(
+        &mut self,
+        instruction: &Instruction,
+        handler: Handler,
+        outcomes: u8,
+    ) -> Option<()> {
         let mut sources = [(0, 0); 3];
         for (position, source) in sources.iter_mut().enumerate() {
             *source = scalar_source(&instruction.sources[position])?;
@@ -50,8 +55,14 @@ impl Lowering {
     }
 
     pub(super) fn control(&mut self, instruction: &Instruction, kind: Control) -> Option<()> {
-        let (source, result) = (scalar_source(&instruction.sources[0])?, scalar_result(&instruction.result));
-        let next = (slot::ZERO.into(), IMAGE_BASE + u64::from(self.address) + u64::from(instruction.size));
+        let (source, result) = (
+            scalar_source(&instruction.sources[0])?,
+            scalar_result(&instruction.result),
+        );
+        let next = (
+            slot::ZERO.into(),
+            IMAGE_BASE + u64::from(self.address) + u64::from(instruction.size),
+        );
         let target = instruction.branch_target(self.address).unwrap_or(0);
         match kind {
             Control::Branch => _ = self.branch(control::BRANCH, target),
@@ -80,7 +91,9 @@ impl Lowering {
             Control::Trap => self.push(control::trap).constants[0] = self.shape.wave64.into(),
             Control::SetMode(bits, first) => self.set_mode(source, ((1 << bits) - 1) << first),
             Control::SetRegister => {
-                let (MODE, field) = hardware_register(source.1) else { return None };
+                let (MODE, field) = hardware_register(source.1) else {
+                    return None;
+                };
                 self.set_mode(scalar_source(&instruction.sources[1])?, field);
             }
             Control::GetRegister => match hardware_register(source.1) {
@@ -101,7 +114,11 @@ impl Lowering {
                 _ => self.copy_scalar(copy::<u32>, (next.0, 0), result),
             },
             Control::Message if source.1 == REAL_TIME_MESSAGE => {
-                let bits = if instruction.result.ty == Type::B64 { u64::MAX } else { u32::MAX.into() };
+                let bits = if instruction.result.ty == Type::B64 {
+                    u64::MAX
+                } else {
+                    u32::MAX.into()
+                };
                 self.copy_scalar(control::clock, (0, bits), result);
             }
             Control::Message => return None,
@@ -111,7 +128,11 @@ impl Lowering {
 
     fn set_mode(&mut self, source: (u16, u64), field: u64) {
         // Ops that flush are there only if the kernel starts out flushing.
-        let required = if self.shape.flushes { 0 } else { control::SINGLE_DENORMALS };
+        let required = if self.shape.flushes {
+            0
+        } else {
+            control::SINGLE_DENORMALS
+        };
         let op = self.push(control::set_mode);
         (op.sources[0], op.constants) = (source.0, [source.1, field, required.into()]);
     }

@@ -21,11 +21,22 @@ impl Lowering {
     /// Both halves of a dual issue read their sources before either writes.
     fn dual(&mut self, first: &Instruction, second: &Instruction) -> Option<()> {
         let reads = |reader: &Instruction, writer: &Instruction| {
-            reader.sources.iter().any(|source| source.place == writer.result.place)
+            reader
+                .sources
+                .iter()
+                .any(|source| source.place == writer.result.place)
         };
-        let (first, second) = if reads(second, first) { (second, first) } else { (first, second) };
+        let (first, second) = if reads(second, first) {
+            (second, first)
+        } else {
+            (first, second)
+        };
         let to = self.destination(&first.result)?;
-        let row = if reads(second, first) { self.temporary(1) } else { to.row };
+        let row = if reads(second, first) {
+            self.temporary(1)
+        } else {
+            to.row
+        };
         self.arithmetic(first, Some(row))?;
         self.arithmetic(second, self.register(&second.result))?;
         if row != to.row {
@@ -41,7 +52,10 @@ impl Lowering {
             shuffled = Some(self.dpp(self.register(&first)?, dpp));
             exec = slot::NARROWED;
         }
-        let to = Destination { row: result.unwrap_or(0), exec };
+        let to = Destination {
+            row: result.unwrap_or(0),
+            exec,
+        };
         if spec.form == Form::Packed {
             return self.packed(instruction, shuffled, to);
         }
@@ -55,8 +69,12 @@ impl Lowering {
         for (position, operand) in instruction.sources.iter().enumerate() {
             sources[position] = match operand.ty {
                 Type::None => break,
-                Type::PairF16 | Type::PairBf16 => self.pair(instruction, position, shuffled.take())?,
-                Type::F32 if instruction.encoding == Encoding::Packed && spec.form != Form::Mixed => {
+                Type::PairF16 | Type::PairBf16 => {
+                    self.pair(instruction, position, shuffled.take())?
+                }
+                Type::F32
+                    if instruction.encoding == Encoding::Packed && spec.form != Form::Mixed =>
+                {
                     let negate = instruction.modifiers.neg_lo >> position & 1 != 0;
                     self.source(&Operand { negate, ..*operand }, None, false)?
                 }
@@ -67,23 +85,33 @@ impl Lowering {
         Some(())
     }
 
-    fn packed(&mut self, instruction: &Instruction, shuffled: Option<u16>, to: Destination) -> Option<()> {
+    fn packed(
+        &mut self,
+        instruction: &Instruction,
+        shuffled: Option<u16>,
+        to: Destination,
+    ) -> Option<()> {
         let modifiers = instruction.modifiers;
         let mut halves = [0; 2];
-        for (result, (high, negate)) in halves
-            .iter_mut()
-            .zip([(modifiers.op_sel, modifiers.neg_lo), (modifiers.op_sel_hi, modifiers.neg_hi)])
-        {
+        for (result, (high, negate)) in halves.iter_mut().zip([
+            (modifiers.op_sel, modifiers.neg_lo),
+            (modifiers.op_sel_hi, modifiers.neg_hi),
+        ]) {
             let mut sources = [0; 4];
-            for (position, operand) in
-                instruction.sources[..instruction.spec.sources.len()].iter().enumerate()
+            for (position, operand) in instruction.sources[..instruction.spec.sources.len()]
+                .iter()
+                .enumerate()
             {
-                let mut operand = Operand { negate: negate >> position & 1 != 0, ..*operand };
+                let mut operand = Operand {
+                    negate: negate >> position & 1 != 0,
+                    ..*operand
+                };
                 // In the short encoding an inline constant stands for both halves.
                 let repeats = matches!(operand.place, Place::Integer(_) | Place::Float(_));
-                operand.high =
-                    high >> position & 1 != 0 && !(repeats && instruction.encoding == Encoding::Short);
-                sources[position] = self.source(&operand, shuffled.filter(|_| position == 0), false)?;
+                operand.high = high >> position & 1 != 0
+                    && !(repeats && instruction.encoding == Encoding::Short);
+                sources[position] =
+                    self.source(&operand, shuffled.filter(|_| position == 0), false)?;
             }
             *result = self.temporary(1);
             self.compute(instruction, &sources, Destination::whole(*result), None);
@@ -106,13 +134,18 @@ impl Lowering {
             // A narrow result is clamped afterwards, unless it can overflow 32 bits.
             Action::Saturable(_, clamped)
                 if modifiers.clamp
-                    && (!instruction.result.ty.is_16_bit() || instruction.spec.sources.len() == 3) =>
+                    && (!instruction.result.ty.is_16_bit()
+                        || instruction.spec.sources.len() == 3) =>
             {
                 ([clamped; 3], [0; 3])
             }
             Action::Compare(versions, outcomes) => (versions, [outcomes.into(), 0, 0]),
             Action::Dot(versions) => {
-                let signed = if instruction.spec.name.contains("_iu") { modifiers.neg_lo } else { 0 };
+                let signed = if instruction.spec.name.contains("_iu") {
+                    modifiers.neg_lo
+                } else {
+                    0
+                };
                 (versions, [signed.into(), modifiers.clamp.into(), 0])
             }
             Action::Lanes(versions) | Action::Saturable(versions, _) => (versions, [0; 3]),
@@ -120,19 +153,31 @@ impl Lowering {
         };
         let mut after = self.output_steps(instruction);
         if let (true, Some(high)) = (instruction.result.ty.is_16_bit(), high) {
-            after.push(Step { versions: steps::MERGE, other: to.row, constant: if high { 16 } else { 0 } });
+            after.push(Step {
+                versions: steps::MERGE,
+                other: to.row,
+                constant: if high { 16 } else { 0 },
+            });
         }
         let mask = match mask_result(instruction) {
             Some(_) if self.shape.wave64 && self.half == 0 => slot::PENDING,
             Some(mask) => mask + self.half,
             None => slot::SINK,
         };
-        let row = if after.is_empty() { to.row } else { self.temporary(2) };
+        let row = if after.is_empty() {
+            to.row
+        } else {
+            self.temporary(2)
+        };
         // A mask result has zeros for inactive lanes, and a rare handler skips them.
         let op = self.emit(versions, sources, Destination { row, ..to });
         (op.constants, op.mask_result) = (constants, mask);
         for (index, step) in after.iter().enumerate() {
-            let to = if index + 1 == after.len() { to } else { Destination::whole(row) };
+            let to = if index + 1 == after.len() {
+                to
+            } else {
+                Destination::whole(row)
+            };
             self.emit(step.versions, &[row, step.other], to).constants[0] = step.constant;
         }
     }
@@ -140,7 +185,13 @@ impl Lowering {
     fn output_steps(&mut self, instruction: &Instruction) -> Vec<Step> {
         let (modifiers, ty) = (instruction.modifiers, instruction.result.ty);
         let mut after = Vec::new();
-        let mut then = |versions, other, constant| after.push(Step { versions, other, constant });
+        let mut then = |versions, other, constant| {
+            after.push(Step {
+                versions,
+                other,
+                constant,
+            })
+        };
         let factor = [1.0, 2.0, 4.0, 0.5][usize::from(modifiers.output)];
         let scales = modifiers.output != 0 && self.shape.scales[usize::from(ty != Type::F32)];
         match ty {
@@ -154,13 +205,19 @@ impl Lowering {
                 match ty {
                     Type::F16 => then(steps::NARROW, 0, 0),
                     Type::Bf16 => then(steps::NARROW_BRAIN_FLOAT, 0, 0),
-                    _ if self.shape.flushes && flushes(instruction) => then(steps::FLUSH, 0, KEEP_RESULTS),
+                    _ if self.shape.flushes && flushes(instruction) => {
+                        then(steps::FLUSH, 0, KEEP_RESULTS)
+                    }
                     _ => {}
                 }
             }
             Type::F64 => {
                 if scales {
-                    then(steps::MULTIPLY_DOUBLE, self.wide_constant(f64::to_bits(factor)), 0);
+                    then(
+                        steps::MULTIPLY_DOUBLE,
+                        self.wide_constant(f64::to_bits(factor)),
+                        0,
+                    );
                 }
                 if modifiers.clamp {
                     then(steps::CLAMP_DOUBLE, 0, 0);
@@ -170,7 +227,9 @@ impl Lowering {
                 then(steps::MAX_SIGNED, self.constant(i16::MIN as u32), 0);
                 then(steps::MIN_SIGNED, self.constant(i16::MAX as u32), 0);
             }
-            Type::U16 if modifiers.clamp && matches!(instruction.spec.action, Action::Saturable(..)) => {
+            Type::U16
+                if modifiers.clamp && matches!(instruction.spec.action, Action::Saturable(..)) =>
+            {
                 if instruction.spec.sources.len() == 2 {
                     then(steps::MAX_SIGNED, self.constant(0), 0);
                 }
@@ -183,8 +242,10 @@ impl Lowering {
 
     fn wide_constant(&mut self, value: u64) -> u16 {
         let rows = [value as u32, (value >> 32) as u32].map(|word| Row([word; LANES]));
-        let known =
-            self.constants.windows(2).position(|pair| pair[0].0 == rows[0].0 && pair[1].0 == rows[1].0);
+        let known = self
+            .constants
+            .windows(2)
+            .position(|pair| pair[0].0 == rows[0].0 && pair[1].0 == rows[1].0);
         if let Some(index) = known {
             return self.shape.first_constant() + index as u16;
         }
@@ -210,14 +271,23 @@ impl Lowering {
 
     /// The rows or the slot where a handler finds `operand`, after its modifiers. `shuffled` stands in for
     /// its register.
-    pub(super) fn source(&mut self, operand: &Operand, shuffled: Option<u16>, flush: bool) -> Option<u16> {
+    pub(super) fn source(
+        &mut self,
+        operand: &Operand,
+        shuffled: Option<u16>,
+        flush: bool,
+    ) -> Option<u16> {
         let ty = operand.ty;
         if ty == Type::Mask {
             let (slot, constant) = scalar_source(operand)?;
             if constant == 0 {
                 return Some(slot + u16::from(self.half));
             }
-            self.copy_scalar(copy::<u32>, (slot, constant >> (32 * self.half)), slot::TARGET);
+            self.copy_scalar(
+                copy::<u32>,
+                (slot, constant >> (32 * self.half)),
+                slot::TARGET,
+            );
             return Some(slot::TARGET.into());
         }
         let (shift, bits, sign) = match ty.is_16_bit() {
@@ -261,22 +331,33 @@ impl Lowering {
             (Some(row), _) => (self.step(steps::MOVE, &[row], [0; 3]), row + 1),
             (_, Some((slot, constant))) if slot == slot::ZERO.into() => {
                 let [_, keep, flip] = modifiers.unwrap_or([0, u32::MAX.into(), 0]);
-                return Some(self.wide_constant(constant & (keep << 32 | 0xffff_ffff) ^ flip << 32));
+                return Some(
+                    self.wide_constant(constant & (keep << 32 | 0xffff_ffff) ^ flip << 32),
+                );
             }
             (_, source) => {
                 let slot = source?.0;
-                (self.step(steps::SPLAT, &[slot], [0; 3]), self.step(steps::SPLAT, &[slot + 1], [0; 3]))
+                (
+                    self.step(steps::SPLAT, &[slot], [0; 3]),
+                    self.step(steps::SPLAT, &[slot + 1], [0; 3]),
+                )
             }
         };
         if let Some(constants) = modifiers {
             self.next_temporary = low + 2;
-            self.emit(steps::EXTRACT, &[high], Destination::whole(low + 1)).constants = constants;
+            self.emit(steps::EXTRACT, &[high], Destination::whole(low + 1))
+                .constants = constants;
         }
         Some(low)
     }
 
     /// A source of a dot product, whose halves have modifiers of their own.
-    fn pair(&mut self, instruction: &Instruction, position: usize, shuffled: Option<u16>) -> Option<u16> {
+    fn pair(
+        &mut self,
+        instruction: &Instruction,
+        position: usize,
+        shuffled: Option<u16>,
+    ) -> Option<u16> {
         let (operand, modifiers) = (instruction.sources[position], instruction.modifiers);
         let row = shuffled.or_else(|| self.raw(&operand))?;
         let set = |bits: u8| bits >> position & 1 != 0;
@@ -292,7 +373,11 @@ impl Lowering {
         }
         let keep = if operand.absolute { 0x7fff } else { 0xffff };
         let halves = halves.map(|(high, negate)| {
-            self.step(steps::EXTRACT, &[row], [u64::from(high) * 16, keep, u64::from(negate) << 15])
+            self.step(
+                steps::EXTRACT,
+                &[row],
+                [u64::from(high) * 16, keep, u64::from(negate) << 15],
+            )
         });
         Some(self.step(steps::PACK, &halves, [0; 3]))
     }

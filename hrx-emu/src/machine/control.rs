@@ -19,13 +19,26 @@ pub(crate) const YIELD: Handler = |_, _, _| Flow::Yield;
 pub(crate) const END: Handler = |_, _, _| Flow::End;
 pub(crate) const REFUSE: Handler = |_, _, _| Flow::Refuse;
 
-pub(crate) fn branch_if<T: Scalar, const ZERO: bool>(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    if (T::read(wave, op.sources[0]).to_bits() == 0) == ZERO { Flow::Branch } else { Flow::Next }
+pub(crate) fn branch_if<T: Scalar, const ZERO: bool>(
+    wave: &mut Wave,
+    op: &Op,
+    _: &mut Group<'_>,
+) -> Flow {
+    if (T::read(wave, op.sources[0]).to_bits() == 0) == ZERO {
+        Flow::Branch
+    } else {
+        Flow::Next
+    }
 }
 
 pub(crate) fn trap(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let exec = if op.constants[0] != 0 { wave.pair(op.exec) } else { wave.exec(op).into() };
-    let trouble = Trouble::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does");
+    let exec = if op.constants[0] != 0 {
+        wave.pair(op.exec)
+    } else {
+        wave.exec(op).into()
+    };
+    let trouble =
+        Trouble::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does");
     group.fail(trouble.on_thread(wave.first_thread + exec.trailing_zeros() % 64))
 }
 
@@ -42,14 +55,17 @@ pub(crate) fn fence_handler(kind: Fence) -> Handler {
         Fence::AcquireWorkgroup => {
             |wave, _, group| run(wave, group, Fence::AcquireWorkgroup, Ordering::Acquire)
         }
-        Fence::AcquireDevice => |wave, _, group| run(wave, group, Fence::AcquireDevice, Ordering::SeqCst),
+        Fence::AcquireDevice => {
+            |wave, _, group| run(wave, group, Fence::AcquireDevice, Ordering::SeqCst)
+        }
     }
 }
 
 /// Reads the field of MODE whose mask is the second constant.
 pub(crate) fn get_mode(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
     let field = op.constants[1] as u32;
-    ((wave.scalars[usize::from(slot::MODE)] & field) >> field.trailing_zeros()).write(wave, op.result);
+    ((wave.scalars[usize::from(slot::MODE)] & field) >> field.trailing_zeros())
+        .write(wave, op.result);
     Flow::Next
 }
 
@@ -59,12 +75,17 @@ pub(crate) fn set_mode(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
     let value = wave.scalar_source(op, 0) << field.trailing_zeros();
     let mode = &mut wave.scalars[usize::from(slot::MODE)];
     *mode = *mode & !field | value & field;
-    if *mode & ROUNDING != 0 || *mode & required != required { Flow::Refuse } else { Flow::Next }
+    if *mode & ROUNDING != 0 || *mode & required != required {
+        Flow::Refuse
+    } else {
+        Flow::Next
+    }
 }
 
 /// Reads a counter that only grows.
 pub(crate) fn clock(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    static START: std::sync::LazyLock<std::time::Instant> =
+        std::sync::LazyLock::new(std::time::Instant::now);
     // The hardware's real-time counter runs at 100 MHz.
     let ticks = (START.elapsed().as_nanos() / 10) as u64 & op.constants[0];
     if op.constants[0] == u64::MAX {

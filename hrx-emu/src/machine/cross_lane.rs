@@ -16,7 +16,9 @@ pub(crate) fn dpp_pattern(dpp: Dpp) -> Pattern {
     std::array::from_fn(|lane| {
         let lane = lane as u8;
         let control = match dpp {
-            Dpp::Eights { selectors, .. } => return lane & !7 | (selectors >> (lane % 8 * 3)) as u8 & 7,
+            Dpp::Eights { selectors, .. } => {
+                return lane & !7 | (selectors >> (lane % 8 * 3)) as u8 & 7;
+            }
             Dpp::Rows { control, .. } => control,
         };
         let (column, amount) = (lane % 16, control as u8 & 15);
@@ -29,7 +31,11 @@ pub(crate) fn dpp_pattern(dpp: Dpp) -> Pattern {
             0x16 => column ^ amount,
             _ => column & !3 | (control >> (column % 4 * 2)) as u8 & 3,
         };
-        if source < 16 { lane & 16 | source } else { OUTSIDE }
+        if source < 16 {
+            lane & 16 | source
+        } else {
+            OUTSIDE
+        }
     })
 }
 
@@ -41,7 +47,11 @@ pub(crate) fn swizzle_pattern(control: u16) -> Pattern {
             // The bit-reversed order of an FFT.
             0xe.. => (lane.reverse_bits() >> 3 >> keep.count_ones()) | lane & keep,
             0xc.. => {
-                let turned = if flip & 1 == 0 { lane + set } else { lane.wrapping_sub(set) };
+                let turned = if flip & 1 == 0 {
+                    lane + set
+                } else {
+                    lane.wrapping_sub(set)
+                };
                 (lane & keep | turned & !keep) & 31
             }
             0x8.. => lane & !3 | (control >> (lane % 4 * 2)) as u8 & 3,
@@ -61,20 +71,34 @@ pub(crate) mod rule {
 /// Shuffles `row`, and returns it with the lanes that are to be written.
 #[inline(always)]
 fn shuffle<const LEVEL: u8>(row: &Row, from: &Row, exec: u32, rules: u64) -> (Row, u32) {
-    let readable = if rules & rule::FETCH_INACTIVE != 0 { u32::MAX } else { exec };
+    let readable = if rules & rule::FETCH_INACTIVE != 0 {
+        u32::MAX
+    } else {
+        exec
+    };
     let (mut values, mut valid) = (simd::shuffle::<LEVEL>(row, from), Row::ZERO);
     each_lane!(lane => {
         let source = from.0[lane];
         valid.0[lane] = if (source < LANES as u32) & (readable >> (source & 31) & 1 != 0) { u32::MAX } else { 0 };
         values.0[lane] &= valid.0[lane];
     });
-    (values, if rules & rule::ZERO != 0 { exec } else { exec & simd::signs::<LEVEL>(&valid) })
+    (
+        values,
+        if rules & rule::ZERO != 0 {
+            exec
+        } else {
+            exec & simd::signs::<LEVEL>(&valid)
+        },
+    )
 }
 
 /// Shuffles the first source by the second into a temporary. The first constant holds the rules and the
 /// second the lanes that may be written; those that are go to [`slot::NARROWED`].
 pub(crate) const SHUFFLE: Versions = versions!(|wave, op, _| {
-    let (row, from) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+    let (row, from) = (
+        &wave.rows[op.sources[0] as usize],
+        &wave.rows[op.sources[1] as usize],
+    );
     let (values, written) = shuffle::<LEVEL>(row, from, wave.exec(op), op.constants[0]);
     wave.rows[op.result as usize] = values;
     wave.scalars[slot::NARROWED as usize] = written & op.constants[1] as u32;
@@ -108,15 +132,22 @@ pub(crate) const SELECT_IN_ROWS: Versions = versions!(|wave, op, _| {
 pub(crate) const PULL: Versions = versions!(|wave, op, _| {
     let mut from = wave.rows[op.sources[0] as usize];
     each_lane!(lane => { from.0[lane] = from.0[lane].wrapping_add(op.constants[0] as u32) >> 2 & 31 });
-    let (values, exec) =
-        shuffle::<LEVEL>(&wave.rows[op.sources[1] as usize], &from, wave.exec(op), rule::ZERO);
+    let (values, exec) = shuffle::<LEVEL>(
+        &wave.rows[op.sources[1] as usize],
+        &from,
+        wave.exec(op),
+        rule::ZERO,
+    );
     wave.write::<LEVEL>(op.result as usize, exec, &values);
     Flow::Next
 });
 
 /// `ds_permute`: each lane writes the lane at its byte address.
 pub(crate) fn push(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    let (to, values) = (&wave.rows[usize::from(op.sources[0])], &wave.rows[usize::from(op.sources[1])]);
+    let (to, values) = (
+        &wave.rows[usize::from(op.sources[0])],
+        &wave.rows[usize::from(op.sources[1])],
+    );
     let mut result = Row::ZERO;
     active_lanes!(lane in wave.exec(op) => {
         result.0[(to.0[lane].wrapping_add(op.constants[0] as u32) >> 2) as usize % LANES] = values.0[lane];
@@ -140,13 +171,21 @@ pub(crate) fn read_first_lane(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Fl
 }
 
 pub(crate) fn read_lane(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    let (row, lane) = locate([op.sources[2], op.sources[3]], wave.scalar_source(op, 1), op);
+    let (row, lane) = locate(
+        [op.sources[2], op.sources[3]],
+        wave.scalar_source(op, 1),
+        op,
+    );
     wave.rows[row].0[lane].write(wave, op.result);
     Flow::Next
 }
 
 pub(crate) fn write_lane(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    let (row, lane) = locate([op.sources[2], op.sources[3]], wave.scalar_source(op, 1), op);
+    let (row, lane) = locate(
+        [op.sources[2], op.sources[3]],
+        wave.scalar_source(op, 1),
+        op,
+    );
     wave.rows[row].0[lane] = wave.scalar_source(op, 0);
     Flow::Next
 }

@@ -4,10 +4,17 @@ use super::lane::each_lane;
 use super::{Row, Versions, lanes, simd, versions};
 
 pub(crate) const HALVES: Versions = versions!(|wave, op, _| {
-    let (a, b) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+    let (a, b) = (
+        &wave.rows[op.sources[0] as usize],
+        &wave.rows[op.sources[1] as usize],
+    );
     let sum = &wave.rows[op.sources[2] as usize];
     let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(a), &simd::widen::<LEVEL>(b), sum);
-    let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(&upper(a)), &simd::widen::<LEVEL>(&upper(b)), &sum);
+    let sum = simd::fma::<LEVEL>(
+        &simd::widen::<LEVEL>(&upper(a)),
+        &simd::widen::<LEVEL>(&upper(b)),
+        &sum,
+    );
     wave.write::<LEVEL>(op.result as usize, wave.exec(op), &sum);
     Flow::Next
 });
@@ -44,7 +51,8 @@ macro_rules! integers {
     };
 }
 
-pub(crate) const BYTES: Versions = integers!(8 [0 1 2 3] |sum: i32, products| sum.saturating_add(products));
+pub(crate) const BYTES: Versions =
+    integers!(8 [0 1 2 3] |sum: i32, products| sum.saturating_add(products));
 pub(crate) const UNSIGNED_BYTES: Versions =
     integers!(8 [0 1 2 3] |sum: u32, products| sum.saturating_add(products as u32));
 pub(crate) const NIBBLES: Versions =

@@ -148,7 +148,11 @@ precision!(double, f64, u64, scale: 128, gap: 768);
 #[inline(always)]
 pub(crate) fn flush(a: f32) -> f32 {
     let bits = a.to_bits();
-    f32::from_bits(if bits & 0x7f80_0000 == 0 { bits & 0x8000_0000 } else { bits })
+    f32::from_bits(if bits & 0x7f80_0000 == 0 {
+        bits & 0x8000_0000
+    } else {
+        bits
+    })
 }
 
 #[inline(always)]
@@ -193,7 +197,9 @@ pub(crate) fn scale_single(a: f32, by: i32) -> f32 {
 pub(crate) fn scale_double(a: f64, by: i32) -> f64 {
     let exponent = double::exponent(a).saturating_add(by).clamp(-1100, 1100);
     // The first product is exact, so the result is rounded once.
-    double::mantissa(a) * double::power_of_two(exponent / 2) * double::power_of_two(exponent - exponent / 2)
+    double::mantissa(a)
+        * double::power_of_two(exponent / 2)
+        * double::power_of_two(exponent - exponent / 2)
 }
 
 /// The bit that `v_cmp_class` tests for a float with fields of these widths.
@@ -205,7 +211,11 @@ pub(crate) fn class(bits: u64, exponent_bits: u32, fraction_bits: u32) -> u32 {
     // Zero, denormal, normal or infinite, counted outward from the middle of the mask.
     let rank = ((magnitude != 0) as u32).wrapping_add((magnitude >= normal) as u32);
     let rank = rank.wrapping_add((magnitude == infinity) as u32) & 3;
-    let number = if bits & sign == 0 { 0x40 << rank } else { 0x20 >> rank };
+    let number = if bits & sign == 0 {
+        0x40 << rank
+    } else {
+        0x20 >> rank
+    };
     let nan = if magnitude & normal >> 1 == 0 { 1 } else { 2 };
     if magnitude > infinity { nan } else { number }
 }
@@ -221,9 +231,17 @@ pub(crate) fn unorm(a: f32) -> u32 {
 /// The face of a cube map that a direction points at, the two coordinates on it, and twice the major axis.
 pub(crate) fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
     if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        if z < 0.0 { [5.0, -x, -y, 2.0 * z] } else { [4.0, x, -y, 2.0 * z] }
+        if z < 0.0 {
+            [5.0, -x, -y, 2.0 * z]
+        } else {
+            [4.0, x, -y, 2.0 * z]
+        }
     } else if y.abs() >= x.abs() {
-        if y < 0.0 { [3.0, x, -z, 2.0 * y] } else { [2.0, x, z, 2.0 * y] }
+        if y < 0.0 {
+            [3.0, x, -z, 2.0 * y]
+        } else {
+            [2.0, x, z, 2.0 * y]
+        }
     } else if x < 0.0 {
         [1.0, z, -y, 2.0 * x]
     } else {

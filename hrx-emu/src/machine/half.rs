@@ -25,7 +25,12 @@ pub(crate) fn narrow(value: f32) -> u32 {
         0..0x3880_0000 => (f32::from_bits(magnitude) + 0.5).to_bits() & 0x7ff,
         0x4780_0000..=0x7f80_0000 => 0x7c00,
         0x7f80_0001.. => 0x7e00 | magnitude >> 13 & 0x3ff,
-        _ => magnitude.wrapping_sub((112 << 23) - 0xfff).wrapping_add(magnitude >> 13 & 1) >> 13,
+        _ => {
+            magnitude
+                .wrapping_sub((112 << 23) - 0xfff)
+                .wrapping_add(magnitude >> 13 & 1)
+                >> 13
+        }
     };
     narrow | value.to_bits() >> 16 & 0x8000
 }
@@ -45,13 +50,23 @@ pub(crate) fn fma(a: f32, b: f32, c: f32) -> f32 {
     let sum = product + c;
     let part = sum - product;
     let error = (product - (sum - part)) + (c - part);
-    let toward_zero = sum.to_bits().wrapping_sub((error.to_bits() ^ sum.to_bits()) >> 31);
-    if error.abs() > 0.0 { f32::from_bits(toward_zero | 1) } else { sum }
+    let toward_zero = sum
+        .to_bits()
+        .wrapping_sub((error.to_bits() ^ sum.to_bits()) >> 31);
+    if error.abs() > 0.0 {
+        f32::from_bits(toward_zero | 1)
+    } else {
+        sum
+    }
 }
 
 /// Rounds to a bfloat16: to nearest, ties to even.
 #[inline(always)]
 pub(crate) fn narrow_brain_float(value: f32) -> u32 {
     let bits = value.to_bits();
-    if value.is_nan() { bits >> 16 | 0x40 } else { bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16 }
+    if value.is_nan() {
+        bits >> 16 | 0x40
+    } else {
+        bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16
+    }
 }

@@ -9,7 +9,10 @@ pub(crate) fn add(a: u32, b: u32, carry: bool) -> (u32, bool) {
 
 #[inline(always)]
 pub(crate) fn subtract(a: u32, b: u32, borrow: bool) -> (u32, bool) {
-    (a.wrapping_sub(b).wrapping_sub(borrow as u32), (a < b) | ((a == b) & borrow))
+    (
+        a.wrapping_sub(b).wrapping_sub(borrow as u32),
+        (a < b) | ((a == b) & borrow),
+    )
 }
 
 pub(crate) fn shift_add(a: u32, by: u32, b: u32) -> (u32, bool) {
@@ -95,7 +98,8 @@ pub(crate) fn permute_bytes(high: u32, low: u32, selectors: u32) -> u32 {
     #[inline(always)]
     fn byte(high: u32, low: u32, selector: u32) -> u32 {
         let plain = if selector & 4 == 0 { low } else { high } >> ((selector & 3) << 3);
-        let sign = (if selector & 2 == 0 { low } else { high } << ((!selector & 1) << 4)) as i32 >> 31;
+        let sign =
+            (if selector & 2 == 0 { low } else { high } << ((!selector & 1) << 4)) as i32 >> 31;
         let fixed = if selector == 12 { 0 } else { 255 };
         255 & if selector < 8 {
             plain
@@ -113,19 +117,28 @@ pub(crate) fn permute_bytes(high: u32, low: u32, selectors: u32) -> u32 {
 
 /// The mean of each pair of bytes, rounded up where `round`'s byte is odd.
 pub(crate) fn average_bytes(a: u32, b: u32, round: u32) -> u32 {
-    (0..32).step_by(8).map(|at| ((a >> at & 255) + (b >> at & 255) + (round >> at & 1)) >> 1 << at).sum()
+    (0..32)
+        .step_by(8)
+        .map(|at| ((a >> at & 255) + (b >> at & 255) + (round >> at & 1)) >> 1 << at)
+        .sum()
 }
 
 /// The sum of the absolute differences of `width`-bit fields. `masked` skips those where `b` is zero.
 pub(crate) fn differences(a: u32, b: u32, width: usize, masked: bool) -> u32 {
-    let fields = (0..32).step_by(width).map(|at| [a, b].map(|word| word >> at & ((1 << width) - 1)));
-    fields.filter(|&[_, b]| !masked || b != 0).map(|[a, b]| a.abs_diff(b)).sum()
+    let fields = (0..32)
+        .step_by(width)
+        .map(|at| [a, b].map(|word| word >> at & ((1 << width) - 1)));
+    fields
+        .filter(|&[_, b]| !masked || b != 0)
+        .map(|[a, b]| a.abs_diff(b))
+        .sum()
 }
 
 /// [`differences`] at four byte positions of `a`, each added to 16 bits of `sums`.
 pub(crate) fn sliding_differences(a: u64, b: u32, sums: u64, masked: bool) -> u64 {
     let sum = |at: u32| {
-        ((sums >> (16 * at)) as u16).wrapping_add(differences((a >> (8 * at)) as u32, b, 8, masked) as u16)
+        ((sums >> (16 * at)) as u16)
+            .wrapping_add(differences((a >> (8 * at)) as u32, b, 8, masked) as u16)
     };
     (0..4).map(|at| u64::from(sum(at)) << (16 * at)).sum()
 }

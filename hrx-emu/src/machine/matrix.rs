@@ -68,8 +68,16 @@ fn float_sum<const LEVEL: u8>(wave: &Wave, op: &Op, register: usize) -> Row {
     if flag(op, flags::NARROW_SUMS) {
         sum = widen::<LEVEL>(&sum, op, flag(op, flags::UPPER_HALF), false);
     }
-    let keep = if flag(op, flags::NEGATE_HIGH + 2) { !SIGN } else { u32::MAX };
-    let flip = if flag(op, flags::NEGATE_LOW + 2) { SIGN } else { 0 };
+    let keep = if flag(op, flags::NEGATE_HIGH + 2) {
+        !SIGN
+    } else {
+        u32::MAX
+    };
+    let flip = if flag(op, flags::NEGATE_LOW + 2) {
+        SIGN
+    } else {
+        0
+    };
     each_lane!(lane => { sum.0[lane] = sum.0[lane] & keep ^ flip });
     sum
 }
@@ -94,8 +102,21 @@ const FLOATS: Versions = versions!(|wave, op, _| {
     for (source, columns) in factors.iter_mut().enumerate() {
         for (k, column) in columns.iter_mut().enumerate() {
             let high = k % 2 == 1;
-            let negate = flag(op, source as u32 + if high { flags::NEGATE_HIGH } else { flags::NEGATE_LOW });
-            *column = widen::<LEVEL>(&wave.rows[op.sources[source] as usize + k / 2], op, high, negate);
+            let negate = flag(
+                op,
+                source as u32
+                    + if high {
+                        flags::NEGATE_HIGH
+                    } else {
+                        flags::NEGATE_LOW
+                    },
+            );
+            *column = widen::<LEVEL>(
+                &wave.rows[op.sources[source] as usize + k / 2],
+                op,
+                high,
+                negate,
+            );
         }
     }
     let [a, b] = &factors;
@@ -127,8 +148,10 @@ const INTEGERS: Versions = versions!(|wave, op, _| {
     for (source, columns) in factors.iter_mut().enumerate() {
         let signed = flag(op, flags::NEGATE_LOW + source as u32);
         for (k, column) in columns.iter_mut().enumerate() {
-            let (packed, at) =
-                (&wave.rows[op.sources[source] as usize + k / per_word], (k % per_word) as u32);
+            let (packed, at) = (
+                &wave.rows[op.sources[source] as usize + k / per_word],
+                (k % per_word) as u32,
+            );
             each_lane!(lane => { column.0[lane] = (element(packed.0[lane], at, width, signed) as f32).to_bits() });
         }
     }

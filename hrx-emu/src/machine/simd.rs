@@ -25,8 +25,14 @@ pub(crate) struct Level(u8);
 impl Level {
     /// The widest, unless `HRX_EMULATOR_SIMD` asks for less.
     pub(crate) fn best() -> Self {
-        static BEST: LazyLock<u8> =
-            LazyLock::new(|| detect().min(crate::dispatch::widest_level().ok().flatten().unwrap_or(u8::MAX)));
+        static BEST: LazyLock<u8> = LazyLock::new(|| {
+            detect().min(
+                crate::dispatch::widest_level()
+                    .ok()
+                    .flatten()
+                    .unwrap_or(u8::MAX),
+            )
+        });
         Self(*BEST)
     }
 
@@ -70,7 +76,8 @@ macro_rules! versions {
         }
 
         #[cfg(target_arch = "x86_64")]
-        let versions: $crate::machine::Versions = [body::<{ $crate::machine::simd::PORTABLE }>, avx2, avx512];
+        let versions: $crate::machine::Versions =
+            [body::<{ $crate::machine::simd::PORTABLE }>, avx2, avx512];
         #[cfg(not(target_arch = "x86_64"))]
         let versions: $crate::machine::Versions = [body::<{ $crate::machine::simd::PORTABLE }>; 3];
         versions

@@ -3,8 +3,8 @@
 use super::control::SINGLE_DENORMALS;
 use super::lane::each_lane;
 use super::{
-    Flow, Handler, LANE_BITS, LANES, Op, Row, Versions, Wave, float, half, integer, lanes, simd, slot,
-    versions,
+    Flow, Handler, LANE_BITS, LANES, Op, Row, Versions, Wave, float, half, integer, lanes, simd,
+    slot, versions,
 };
 
 /// Copies a scalar source to every lane.
@@ -23,7 +23,11 @@ pub(crate) const LANE_ADDRESSES: Versions = versions!(|wave, op, _| {
 
 /// Moves a scalar source to the active lanes.
 pub(crate) const MOVE_SCALAR: Versions = versions!(|wave, op, _| {
-    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &Row([wave.scalar_source(op, 0); LANES]));
+    wave.write::<LEVEL>(
+        op.result as usize,
+        wave.exec(op),
+        &Row([wave.scalar_source(op, 0); LANES]),
+    );
     Flow::Next
 });
 
@@ -44,17 +48,22 @@ pub(crate) const MOVE: Versions = rows!(|a| *a);
 pub(crate) const FMA: Versions = rows!(|a, b, c| simd::fma::<LEVEL>(a, b, c));
 pub(crate) const WIDEN: Versions = rows!(|a| simd::widen::<LEVEL>(a));
 pub(crate) const NARROW: Versions = rows!(|a| simd::narrow::<LEVEL>(a));
-pub(crate) const NARROW_BRAIN_FLOAT: Versions = lanes!(|a: f32| -> u32 { half::narrow_brain_float(a) });
+pub(crate) const NARROW_BRAIN_FLOAT: Versions =
+    lanes!(|a: f32| -> u32 { half::narrow_brain_float(a) });
 
 pub(crate) const AND: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a & b });
 pub(crate) const OR: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a | b });
 pub(crate) const XOR: Versions = lanes!(fast |a: u32, b: u32| -> u32 { a ^ b });
-pub(crate) const MIN_SIGNED: Versions = lanes!(fast |a: i32, b: i32| -> i32 { if a < b { a } else { b } });
-pub(crate) const MAX_SIGNED: Versions = lanes!(fast |a: i32, b: i32| -> i32 { if a > b { a } else { b } });
-pub(crate) const MIN_UNSIGNED: Versions = lanes!(fast |a: u32, b: u32| -> u32 { if a < b { a } else { b } });
+pub(crate) const MIN_SIGNED: Versions =
+    lanes!(fast |a: i32, b: i32| -> i32 { if a < b { a } else { b } });
+pub(crate) const MAX_SIGNED: Versions =
+    lanes!(fast |a: i32, b: i32| -> i32 { if a > b { a } else { b } });
+pub(crate) const MIN_UNSIGNED: Versions =
+    lanes!(fast |a: u32, b: u32| -> u32 { if a < b { a } else { b } });
 pub(crate) const MULTIPLY: Versions = lanes!(fast |a: f32, b: f32| -> f32 { a * b });
 pub(crate) const MULTIPLY_DOUBLE: Versions = lanes!(fast |a: f64, b: f64| -> f64 { a * b });
-pub(crate) const PACK: Versions = lanes!(fast |low: u32, high: u32| -> u32 { integer::pack(low, high) });
+pub(crate) const PACK: Versions =
+    lanes!(fast |low: u32, high: u32| -> u32 { integer::pack(low, high) });
 
 pub(crate) const SIGNED_FIELD: Versions = lanes!(fast |a: i32, at: u32, width: u32| -> i32 {
     let unused = width.wrapping_neg() & 31;
@@ -102,8 +111,10 @@ pub(crate) const FLUSH: Versions = versions!(|wave, op, _| {
 /// The same for a scalar.
 pub(crate) const FLUSH_SCALAR: Handler = |wave, op, _| {
     let value = f32::from_bits(wave.scalar_source(op, 0));
-    let keep = wave.scalars[usize::from(slot::MODE)] & SINGLE_DENORMALS & op.constants[1] as u32 != 0;
-    wave.scalars[usize::from(op.result as u8)] = if keep { value } else { float::flush(value) }.to_bits();
+    let keep =
+        wave.scalars[usize::from(slot::MODE)] & SINGLE_DENORMALS & op.constants[1] as u32 != 0;
+    wave.scalars[usize::from(op.result as u8)] =
+        if keep { value } else { float::flush(value) }.to_bits();
     Flow::Next
 };
 
@@ -115,7 +126,10 @@ pub(crate) const COUNT_LOWER_LANES: [Versions; 2] = [
 
 #[inline(always)]
 fn count_lower_lanes<const LEVEL: u8>(wave: &mut Wave, op: &Op, word: u8) -> Flow {
-    let (mask, start) = (&wave.rows[op.sources[0] as usize], &wave.rows[op.sources[1] as usize]);
+    let (mask, start) = (
+        &wave.rows[op.sources[0] as usize],
+        &wave.rows[op.sources[1] as usize],
+    );
     let other_half = if op.half > word { u32::MAX } else { 0 };
     let mut result = Row::ZERO;
     each_lane!(lane => {
@@ -128,7 +142,11 @@ fn count_lower_lanes<const LEVEL: u8>(wave: &mut Wave, op: &Op, word: u8) -> Flo
 
 /// Adds a scalar pair to two rows. The mask result is the carry between the words.
 pub(crate) const ADD_ADDRESS: Versions = versions!(|wave, op, _| {
-    let (row, base, exec) = (op.sources[0] as usize, wave.pair(op.sources[1] as u8), wave.exec(op));
+    let (row, base, exec) = (
+        op.sources[0] as usize,
+        wave.pair(op.sources[1] as u8),
+        wave.exec(op),
+    );
     let (mut low, mut high, mut carries) = (wave.rows[row], wave.rows[row + 1], Row::ZERO);
     each_lane!(lane => {
         low.0[lane] = low.0[lane].wrapping_add(base as u32);

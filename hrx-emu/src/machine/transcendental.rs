@@ -39,17 +39,29 @@ pub(crate) fn log2(a: f32) -> f32 {
     } else {
         a + a
     };
-    if (a > 0.0) & (a < f32::INFINITY) { finite } else { special }
+    if (a > 0.0) & (a < f32::INFINITY) {
+        finite
+    } else {
+        special
+    }
 }
 
 /// The sine of `turns`, which is at most one half in size. Exact at multiples of a quarter.
 fn sine(turns: f64) -> f32 {
-    let folded = if turns.abs() > 0.25 { 0.5f64.copysign(turns) - turns } else { turns };
+    let folded = if turns.abs() > 0.25 {
+        0.5f64.copysign(turns) - turns
+    } else {
+        turns
+    };
     (folded * TAU).sin() as f32
 }
 
 pub(crate) fn sin_turns(a: f32) -> f32 {
-    if a == 0.0 { a } else { sine(f64::from(a - a.round_ties_even())) }
+    if a == 0.0 {
+        a
+    } else {
+        sine(f64::from(a - a.round_ties_even()))
+    }
 }
 
 pub(crate) fn cos_turns(a: f32) -> f32 {
@@ -85,5 +97,8 @@ pub(crate) fn two_over_pi(a: f64, part: u32) -> f64 {
     let skipped = (part & 31) * 53 + exponent.saturating_sub(1077);
     let word = |at: u32| u128::from(TWO_OVER_PI.get(at as usize).copied().unwrap_or(0));
     let bits = (word(skipped / 64) << 64 | word(skipped / 64 + 1)) << (skipped % 64) >> 75;
-    scale_double(bits as u64 as f64, if exponent >= 1968 { 75 } else { -53 } - skipped as i32)
+    scale_double(
+        bits as u64 as f64,
+        if exponent >= 1968 { 75 } else { -53 } - skipped as i32,
+    )
 }

@@ -67,7 +67,8 @@ impl Wave {
 
     #[inline(always)]
     pub(crate) fn pair(&self, first: u8) -> u64 {
-        self.scalars[first as usize] as u64 | (self.scalars[first.wrapping_add(1) as usize] as u64) << 32
+        self.scalars[first as usize] as u64
+            | (self.scalars[first.wrapping_add(1) as usize] as u64) << 32
     }
 
     #[inline(always)]

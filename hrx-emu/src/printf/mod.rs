@@ -28,26 +28,44 @@ impl Buffer {
     }
 
     pub(crate) fn area(&mut self) -> Area<'_> {
-        let area = Area::internal("printf's buffer", 0, self.0.as_mut_ptr().cast(), size_of_val(&*self.0));
-        Area { writable: true, changes: true, ..area }
+        let area = Area::internal(
+            "printf's buffer",
+            0,
+            self.0.as_mut_ptr().cast(),
+            size_of_val(&*self.0),
+        );
+        Area {
+            writable: true,
+            changes: true,
+            ..area
+        }
     }
 
     /// What the kernel of `object` printed, and whether messages may have been dropped.
     pub(crate) fn text(&self, object: &[u8]) -> (String, bool) {
         let used = (u64::from_le(self.0[0]) as u32).min(CAPACITY) as usize;
-        let bytes =
-            Vec::from_iter(self.0[1..][..used.div_ceil(8)].iter().flat_map(|word| word.to_ne_bytes()));
+        let bytes = Vec::from_iter(
+            self.0[1..][..used.div_ceil(8)]
+                .iter()
+                .flat_map(|word| word.to_ne_bytes()),
+        );
         let object = (used > 0).then(|| CodeObject::parse(object).ok()).flatten();
-        let formats = object.iter().flat_map(CodeObject::printf_formats).filter_map(|entry| {
-            let (hash, format) = entry.strip_prefix("0:0:")?.split_once(',')?;
-            Some((u64::from_str_radix(hash, 16).ok()?, format.as_bytes()))
-        });
+        let formats = object
+            .iter()
+            .flat_map(CodeObject::printf_formats)
+            .filter_map(|entry| {
+                let (hash, format) = entry.strip_prefix("0:0:")?.split_once(',')?;
+                Some((u64::from_str_radix(hash, 16).ok()?, format.as_bytes()))
+            });
         let (formats, mut rest, mut text) = (formats.collect(), &bytes[..used], Vec::new());
         let (mut longest, mut left) = (0, used);
         while print_next(&mut rest, &formats, &mut text).is_some() {
             (longest, left) = (longest.max(left - rest.len()), rest.len());
         }
-        (String::from_utf8_lossy(&text).into_owned(), HEADER + used + longest > CAPACITY as usize)
+        (
+            String::from_utf8_lossy(&text).into_owned(),
+            HEADER + used + longest > CAPACITY as usize,
+        )
     }
 }
 

@@ -31,21 +31,39 @@ impl<'a> Compressed<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         const WHAT: &str = "a compressed offload bundle";
         if !is_compressed(bytes) {
-            return Err(Error::malformed("compressed offload bundle", "wrong magic number"));
+            return Err(Error::malformed(
+                "compressed offload bundle",
+                "wrong magic number",
+            ));
         }
         let header = range(bytes, 0, V2_HEADER_SIZE, WHAT)?;
         let (header_size, size, expanded_size) = match u16_at(header, 4) {
-            2 => (V2_HEADER_SIZE, u32_at(header, 8).into(), u32_at(header, 12).into()),
+            2 => (
+                V2_HEADER_SIZE,
+                u32_at(header, 8).into(),
+                u32_at(header, 12).into(),
+            ),
             3 => (V3_HEADER_SIZE, u64_at(header, 8), u64_at(header, 16)),
             version => return Err(Error::unsupported("compressed bundle version", &version)),
         };
         match u16_at(header, 6) {
             METHOD_ZSTD => {}
-            METHOD_ZLIB => return Err(Error::unsupported("bundle compression", &"zlib; only zstd is read")),
+            METHOD_ZLIB => {
+                return Err(Error::unsupported(
+                    "bundle compression",
+                    &"zlib; only zstd is read",
+                ));
+            }
             method => return Err(Error::unsupported("bundle compression", &method)),
         }
-        let frame_size = size.checked_sub(header_size).ok_or(Error::Truncated(WHAT))?;
-        Ok(Self { frame: range(bytes, header_size, frame_size, WHAT)?, expanded_size, size: size as usize })
+        let frame_size = size
+            .checked_sub(header_size)
+            .ok_or(Error::Truncated(WHAT))?;
+        Ok(Self {
+            frame: range(bytes, header_size, frame_size, WHAT)?,
+            expanded_size,
+            size: size as usize,
+        })
     }
 }
 
@@ -54,10 +72,14 @@ impl<'a> Compressed<'a> {
 /// The header has version 2, which more releases of ROCm read, unless a size needs version 3.
 #[cfg(feature = "zstd")]
 pub fn compress(bundle: &[u8]) -> Vec<u8> {
-    let frame = ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest);
+    let frame =
+        ruzstd::encoding::compress_to_vec(bundle, ruzstd::encoding::CompressionLevel::Fastest);
     let fits_v2 = V2_HEADER_SIZE + frame.len().max(bundle.len()) as u64 <= u32::MAX.into();
-    let (version, header_size, width) =
-        if fits_v2 { (2u16, V2_HEADER_SIZE, 4) } else { (3, V3_HEADER_SIZE, 8) };
+    let (version, header_size, width) = if fits_v2 {
+        (2u16, V2_HEADER_SIZE, 4)
+    } else {
+        (3, V3_HEADER_SIZE, 8)
+    };
     let size = header_size + frame.len() as u64;
     [
         &MAGIC[..],
@@ -75,7 +97,10 @@ pub fn compress(bundle: &[u8]) -> Vec<u8> {
 #[cfg(feature = "zstd")]
 pub fn decompress(bytes: &[u8], limit: usize) -> Result<Vec<u8>> {
     let compressed = Compressed::parse(bytes)?;
-    let size =
-        crate::error::within("the expanded size of an offload bundle", compressed.expanded_size, limit)?;
+    let size = crate::error::within(
+        "the expanded size of an offload bundle",
+        compressed.expanded_size,
+        limit,
+    )?;
     crate::zstd::decompress(compressed.frame, size)
 }

@@ -60,10 +60,19 @@ impl<'a> Bundle<'a> {
         }
         let count = u64_at(range(bytes, 0, HEADER_SIZE as u64, WHAT)?, MAGIC.len());
         let (mut entries, mut at, mut end, mut total) = (Vec::new(), HEADER_SIZE as u64, 0, 0);
-        for _ in 0..within("the number of entries in an offload bundle", count, MAX_ENTRIES)? {
+        for _ in 0..within(
+            "the number of entries in an offload bundle",
+            count,
+            MAX_ENTRIES,
+        )? {
             let record = range(bytes, at, RECORD_SIZE as u64, WHAT)?;
-            let (offset, size, id_length) = (u64_at(record, 0), u64_at(record, 8), u64_at(record, 16));
-            within("the length of an id in an offload bundle", id_length, MAX_ID_LENGTH)?;
+            let (offset, size, id_length) =
+                (u64_at(record, 0), u64_at(record, 8), u64_at(record, 16));
+            within(
+                "the length of an id in an offload bundle",
+                id_length,
+                MAX_ID_LENGTH,
+            )?;
             let id = range(bytes, at + RECORD_SIZE as u64, id_length, WHAT)?;
             let id = str::from_utf8(id).map_err(|_| malformed("an id is not UTF-8"))?;
             let data = range(bytes, offset, size, "an entry of an offload bundle")?;
@@ -71,13 +80,19 @@ impl<'a> Bundle<'a> {
             end = end.max(offset + size);
             total += size;
             if !id.starts_with("host-") {
-                entries.push(Entry { target: target_of(id), data });
+                entries.push(Entry {
+                    target: target_of(id),
+                    data,
+                });
             }
         }
         if total > end {
             return Err(malformed("its entries overlap"));
         }
-        Ok(Self { entries, size: end.max(at) as usize })
+        Ok(Self {
+            entries,
+            size: end.max(at) as usize,
+        })
     }
 
     /// The device entries, in the order of the header.
@@ -108,9 +123,15 @@ fn target_of(id: &str) -> &str {
     let tail = id.splitn(5, '-').nth(4).unwrap_or_default();
     let target = match tail.starts_with("gfx") || tail.starts_with("sm_") {
         true => tail,
-        false => tail.split_once('-').map_or("", |(_environment, target)| target),
+        false => tail
+            .split_once('-')
+            .map_or("", |(_environment, target)| target),
     };
-    if target.is_empty() { id.split('-').nth(1).unwrap_or(id) } else { target }
+    if target.is_empty() {
+        id.split('-').nth(1).unwrap_or(id)
+    } else {
+        target
+    }
 }
 
 /// Bundles `objects`, each a target id and its code, in the given order. A target `sm_*` marks PTX.
@@ -119,13 +140,20 @@ fn target_of(id: &str) -> &str {
 pub fn write(objects: &[(&str, &[u8])]) -> Vec<u8> {
     let mut entries = vec![(HOST.to_owned(), &[][..])];
     for &(target, data) in objects {
-        let prefix =
-            if target.starts_with("sm_") { "hip-nvptx64-nvidia-cuda" } else { "hipv4-amdgcn-amd-amdhsa" };
+        let prefix = if target.starts_with("sm_") {
+            "hip-nvptx64-nvidia-cuda"
+        } else {
+            "hipv4-amdgcn-amd-amdhsa"
+        };
         entries.push((format!("{prefix}--{target}"), data));
     }
     let mut bytes = MAGIC.to_vec();
     bytes.extend_from_slice(&(entries.len() as u64).to_le_bytes());
-    let mut end = HEADER_SIZE + entries.iter().map(|(id, _)| RECORD_SIZE + id.len()).sum::<usize>();
+    let mut end = HEADER_SIZE
+        + entries
+            .iter()
+            .map(|(id, _)| RECORD_SIZE + id.len())
+            .sum::<usize>();
     for (id, data) in &entries {
         let offset = end.next_multiple_of(ALIGNMENT);
         for field in [offset, data.len(), id.len()] {

@@ -37,8 +37,14 @@ impl<R: Read + Seek> Archive<R> {
         let length = source.seek(SeekFrom::End(0))?;
         let header = read_at(&mut source, 0, length.min(HEADER_SIZE) as usize)?;
         let contents_offset = parse_header(&header)?;
-        let size = length.checked_sub(contents_offset).ok_or(Error::Truncated(contents::WHAT))?;
-        let size = within("the size of a kpack table of contents", size, MAX_CONTENTS_SIZE)?;
+        let size = length
+            .checked_sub(contents_offset)
+            .ok_or(Error::Truncated(contents::WHAT))?;
+        let size = within(
+            "the size of a kpack table of contents",
+            size,
+            MAX_CONTENTS_SIZE,
+        )?;
         let contents = Contents::parse(&read_at(&mut source, contents_offset, size)?)?;
         let mut frame_count = 0;
         if contents.scheme == Scheme::Plain {
@@ -48,9 +54,18 @@ impl<R: Read + Seek> Archive<R> {
         } else {
             check_spans(&[contents.frames], contents_offset)?;
             let count = u32_at(&read_at(&mut source, contents.frames.offset, 4)?, 0);
-            frame_count = within("the number of frames in a kpack archive", count.into(), MAX_ENTRIES)?;
+            frame_count = within(
+                "the number of frames in a kpack archive",
+                count.into(),
+                MAX_ENTRIES,
+            )?;
         }
-        Ok(Self { source, contents, frames: Vec::new(), frame_count })
+        Ok(Self {
+            source,
+            contents,
+            frames: Vec::new(),
+            frame_count,
+        })
     }
 
     /// The targets that the archive says it serves. ROCm's loader ignores entries for any other.
@@ -65,7 +80,9 @@ impl<R: Read + Seek> Archive<R> {
 
     /// The entry with exactly this key and target id. To visit them all, go through [`Archive::entries`].
     pub fn find(&self, key: &str, target: &str) -> Option<&Entry> {
-        self.entries().iter().find(|entry| *entry.key == *key && entry.target == target)
+        self.entries()
+            .iter()
+            .find(|entry| *entry.key == *key && entry.target == target)
     }
 
     /// Reads an entry's object, unless it is larger than `limit` bytes.
@@ -76,7 +93,11 @@ impl<R: Read + Seek> Archive<R> {
         let location = self.locate(entry)?;
         // A frame can be a little larger than what it holds.
         let stored_limit = size.saturating_mul(2).saturating_add(1024);
-        let stored_size = within("the stored size of a kpack entry", location.size, stored_limit)?;
+        let stored_size = within(
+            "the stored size of a kpack entry",
+            location.size,
+            stored_limit,
+        )?;
         let stored = read_at(&mut self.source, location.offset, stored_size)?;
         match location.scheme {
             Scheme::Plain => Ok(stored),
@@ -88,11 +109,23 @@ impl<R: Read + Seek> Archive<R> {
     pub fn locate(&mut self, entry: &Entry) -> Result<Location> {
         let (ordinal, scheme) = (entry.ordinal as usize, self.contents.scheme);
         let span = match scheme {
-            Scheme::Plain => self.contents.blobs.get(ordinal).copied().filter(|blob| blob.size == entry.size),
+            Scheme::Plain => self
+                .contents
+                .blobs
+                .get(ordinal)
+                .copied()
+                .filter(|blob| blob.size == entry.size),
             Scheme::Zstd => self.frame(ordinal)?,
         };
-        let span = span.ok_or(Error::malformed(contents::WHAT, "an entry does not match the stored data"))?;
-        Ok(Location { offset: span.offset, size: span.size, scheme })
+        let span = span.ok_or(Error::malformed(
+            contents::WHAT,
+            "an entry does not match the stored data",
+        ))?;
+        Ok(Location {
+            offset: span.offset,
+            size: span.size,
+            scheme,
+        })
     }
 
     fn frame(&mut self, ordinal: usize) -> Result<Option<Span>> {
@@ -101,13 +134,21 @@ impl<R: Read + Seek> Archive<R> {
         }
         let all = self.contents.frames;
         while self.frames.len() <= ordinal {
-            let at = self.frames.last().map_or(all.offset + 4, |frame| frame.offset + frame.size);
-            let room = (all.offset + all.size - at).checked_sub(4).ok_or(Error::Truncated(DATA))?;
+            let at = self
+                .frames
+                .last()
+                .map_or(all.offset + 4, |frame| frame.offset + frame.size);
+            let room = (all.offset + all.size - at)
+                .checked_sub(4)
+                .ok_or(Error::Truncated(DATA))?;
             let size = u32_at(&read_at(&mut self.source, at, 4)?, 0).into();
             if size > room {
                 return Err(Error::Truncated(DATA));
             }
-            self.frames.push(Span { offset: at + 4, size });
+            self.frames.push(Span {
+                offset: at + 4,
+                size,
+            });
         }
         Ok(Some(self.frames[ordinal]))
     }
@@ -116,13 +157,19 @@ impl<R: Read + Seek> Archive<R> {
 /// Returns the offset of the table of contents.
 fn parse_header(header: &[u8]) -> Result<u64> {
     if !header.starts_with(MAGIC) {
-        return Err(Error::malformed("kpack archive", "it does not start with KPAK"));
+        return Err(Error::malformed(
+            "kpack archive",
+            "it does not start with KPAK",
+        ));
     }
     if header.len() < HEADER_SIZE as usize {
         return Err(Error::Truncated("the header of a kpack archive"));
     }
     match (u32_at(header, 4), u64_at(header, 8)) {
-        (VERSION, ..HEADER_SIZE) => Err(Error::malformed("kpack archive", "it has no table of contents")),
+        (VERSION, ..HEADER_SIZE) => Err(Error::malformed(
+            "kpack archive",
+            "it has no table of contents",
+        )),
         (VERSION, offset) => Ok(offset),
         (version, _) => Err(Error::unsupported("kpack version", &version)),
     }
@@ -132,7 +179,8 @@ fn parse_header(header: &[u8]) -> Result<u64> {
 fn check_spans(spans: &[Span], end: u64) -> Result<()> {
     let mut room = end;
     for span in spans {
-        if span.offset < HEADER_SIZE || span.offset > end || span.size > room.min(end - span.offset) {
+        if span.offset < HEADER_SIZE || span.offset > end || span.size > room.min(end - span.offset)
+        {
             return Err(Error::Truncated(DATA));
         }
         room -= span.size;

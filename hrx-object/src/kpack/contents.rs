@@ -62,9 +62,11 @@ impl Contents {
                 },
                 "compression_scheme" => {
                     let name = reader.text()?;
-                    let known =
-                        [Scheme::Plain, Scheme::Zstd].into_iter().find(|scheme| scheme.name() == name);
-                    contents.scheme = known.ok_or_else(|| Error::unsupported("kpack compression", &name))?;
+                    let known = [Scheme::Plain, Scheme::Zstd]
+                        .into_iter()
+                        .find(|scheme| scheme.name() == name);
+                    contents.scheme =
+                        known.ok_or_else(|| Error::unsupported("kpack compression", &name))?;
                 }
                 "gfx_arches" => {
                     for _ in 0..reader.array()? {
@@ -89,12 +91,20 @@ impl Contents {
                 _ => reader.skip()?,
             }
         }
-        if has_entries { Ok(contents) } else { Err(reader.malformed("it has no list of entries")) }
+        if has_entries {
+            Ok(contents)
+        } else {
+            Err(reader.malformed("it has no list of entries"))
+        }
     }
 
     fn read_key(&mut self, reader: &mut Reader<'_>) -> Result<()> {
         let key = reader.text()?;
-        within("the length of a key in a kpack archive", key.len() as u64, MAX_KEY_LENGTH)?;
+        within(
+            "the length of a key in a kpack archive",
+            key.len() as u64,
+            MAX_KEY_LENGTH,
+        )?;
         let key = Arc::from(key);
         for _ in 0..reader.map()? {
             room_for_one_more(self.entries.len())?;
@@ -105,7 +115,12 @@ impl Contents {
 }
 
 pub(super) fn room_for_one_more(count: usize) -> Result<()> {
-    within("the number of entries in a kpack archive", count as u64 + 1, MAX_ENTRIES).map(drop)
+    within(
+        "the number of entries in a kpack archive",
+        count as u64 + 1,
+        MAX_ENTRIES,
+    )
+    .map(drop)
 }
 
 fn read_entry(reader: &mut Reader<'_>, key: &Arc<str>) -> Result<Entry> {
@@ -120,7 +135,13 @@ fn read_entry(reader: &mut Reader<'_>, key: &Arc<str>) -> Result<Entry> {
         }
     }
     match (ordinal, size) {
-        (Some(ordinal), Some(size)) => Ok(Entry { key: key.clone(), target, ordinal, size, sha256 }),
+        (Some(ordinal), Some(size)) => Ok(Entry {
+            key: key.clone(),
+            target,
+            ordinal,
+            size,
+            sha256,
+        }),
         _ => Err(reader.malformed("an entry lacks its ordinal or its size")),
     }
 }

@@ -31,7 +31,10 @@ impl Marker {
 
     /// Reads a marker of unknown length. It never asks for a byte past the marker's end, nor past 64 KiB.
     pub fn read(bytes: impl IntoIterator<Item = u8>) -> Result<Self> {
-        Self::parse(&msgpack::take_value(&mut bytes.into_iter().take(MAX_SIZE), WHAT)?)
+        Self::parse(&msgpack::take_value(
+            &mut bytes.into_iter().take(MAX_SIZE),
+            WHAT,
+        )?)
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
@@ -57,7 +60,10 @@ impl Marker {
     /// The marker as it is stored.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::default();
-        writer.map(2).text("kpack_search_paths").array(self.search_paths.len());
+        writer
+            .map(2)
+            .text("kpack_search_paths")
+            .array(self.search_paths.len());
         for path in &self.search_paths {
             writer.text(path);
         }
@@ -78,7 +84,9 @@ impl Marker {
     pub fn archive_paths(&self, binary: &Path, target: &str) -> Vec<PathBuf> {
         let listed = |variable| -> Vec<PathBuf> {
             let list = env::var_os(variable).unwrap_or_default();
-            env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect()
+            env::split_paths(&list)
+                .filter(|path| !path.as_os_str().is_empty())
+                .collect()
         };
         let mut paths = listed("ROCM_KPACK_PATH");
         if paths.is_empty() {

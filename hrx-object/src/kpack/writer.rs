@@ -46,22 +46,50 @@ impl<W: Write + Seek> Writer<W> {
         out.write_all(&vec![0; position as usize])?;
         let (group, target) = (group.to_owned(), target.to_owned());
         let (objects, keys, entries) = Default::default();
-        Ok(Self { out, group, target, scheme, position, objects, keys, entries })
+        Ok(Self {
+            out,
+            group,
+            target,
+            scheme,
+            position,
+            objects,
+            keys,
+            entries,
+        })
     }
 
     /// Stores one object, and lists it under each of `keys`. After an error the archive is of no use.
-    pub fn add(&mut self, keys: &[String], payload: Payload<'_>, sha256: Option<&str>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        keys: &[String],
+        payload: Payload<'_>,
+        sha256: Option<&str>,
+    ) -> Result<()> {
         let ordinal = self.objects.len() as u64;
         let size = self.store(payload)?;
-        let kind = if self.target.starts_with("sm_") { "ptx" } else { "hsaco" };
+        let kind = if self.target.starts_with("sm_") {
+            "ptx"
+        } else {
+            "hsaco"
+        };
         for key in keys {
             contents::room_for_one_more(self.keys.len())?;
             if !self.keys.insert(key.clone()) {
                 return Err(Error::malformed(contents::WHAT, "a key is listed twice"));
             }
-            let entry =
-                self.entries.text(key).map(1).text(&self.target).map(3 + usize::from(sha256.is_some()));
-            entry.text("type").text(kind).text("ordinal").number(ordinal).text("original_size").number(size);
+            let entry = self
+                .entries
+                .text(key)
+                .map(1)
+                .text(&self.target)
+                .map(3 + usize::from(sha256.is_some()));
+            entry
+                .text("type")
+                .text(kind)
+                .text("ordinal")
+                .number(ordinal)
+                .text("original_size")
+                .number(size);
             if let Some(sha256) = sha256 {
                 entry.text("sha256").text(sha256);
             }
@@ -72,14 +100,26 @@ impl<W: Write + Seek> Writer<W> {
     /// Writes the table of contents and the header, and hands back the flushed output.
     pub fn finish(mut self) -> Result<W> {
         let contents = self.contents();
-        within("the size of a kpack table of contents", contents.len() as u64, MAX_CONTENTS_SIZE)?;
+        within(
+            "the size of a kpack table of contents",
+            contents.len() as u64,
+            MAX_CONTENTS_SIZE,
+        )?;
         self.out.write_all(&contents)?;
         if self.scheme == Scheme::Zstd {
             self.out.seek(SeekFrom::Start(DATA_OFFSET))?;
-            self.out.write_all(&(self.objects.len() as u32).to_le_bytes())?;
+            self.out
+                .write_all(&(self.objects.len() as u32).to_le_bytes())?;
         }
         self.out.rewind()?;
-        self.out.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &self.position.to_le_bytes()].concat())?;
+        self.out.write_all(
+            &[
+                &MAGIC[..],
+                &VERSION.to_le_bytes(),
+                &self.position.to_le_bytes(),
+            ]
+            .concat(),
+        )?;
         self.out.flush()?;
         Ok(self.out)
     }
@@ -95,7 +135,10 @@ impl<W: Write + Seek> Writer<W> {
                 (&wrapped[..], object.len() as u64)
             }
             (Scheme::Plain, Payload::Zstd { .. }) => {
-                return Err(Error::malformed("kpack entry", "the plain scheme cannot hold a zstd frame"));
+                return Err(Error::malformed(
+                    "kpack entry",
+                    "the plain scheme cannot hold a zstd frame",
+                ));
             }
         };
         if self.scheme == Scheme::Zstd {
@@ -109,7 +152,10 @@ impl<W: Write + Seek> Writer<W> {
             self.position += 4;
         }
         self.out.write_all(stored)?;
-        self.objects.push(Span { offset: self.position, size: stored.len() as u64 });
+        self.objects.push(Span {
+            offset: self.position,
+            size: stored.len() as u64,
+        });
         self.position += stored.len() as u64;
         Ok(size)
     }
@@ -132,7 +178,12 @@ impl<W: Write + Seek> Writer<W> {
         } else {
             table.text("blobs").array(self.objects.len());
             for object in &self.objects {
-                table.map(2).text("offset").number(object.offset).text("size").number(object.size);
+                table
+                    .map(2)
+                    .text("offset")
+                    .number(object.offset)
+                    .text("size")
+                    .number(object.size);
             }
         }
         table.0

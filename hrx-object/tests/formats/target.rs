@@ -6,7 +6,10 @@ fn target(id: &str) -> Target {
 
 #[test]
 fn ids_print_canonically() {
-    assert_eq!(target("amdgcn-amd-amdhsa--gfx942:xnack-:sramecc+").to_string(), "gfx942:sramecc+:xnack-");
+    assert_eq!(
+        target("amdgcn-amd-amdhsa--gfx942:xnack-:sramecc+").to_string(),
+        "gfx942:sramecc+:xnack-"
+    );
     assert_eq!(target("gfx906:xnack+").processor(), "gfx906");
     assert!(target("gfx10-3-generic").is_generic() && !target("gfx1030").is_generic());
 }
@@ -29,16 +32,25 @@ fn errors_say_what_is_allowed() {
 
 #[test]
 fn compatible_targets_are_listed_best_first() {
-    let listed =
-        |id| target(id).compatible_targets().iter().map(Target::to_string).collect::<Vec<_>>().join(" ");
+    let listed = |id| {
+        target(id)
+            .compatible_targets()
+            .iter()
+            .map(Target::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     assert_eq!(listed("gfx1151"), "gfx1151 gfx11-generic");
     assert_eq!(
         listed("gfx906:sramecc+:xnack-"),
         "gfx906:sramecc+:xnack- gfx906:sramecc+ gfx906:xnack- gfx906 gfx9-generic:xnack- gfx9-generic"
     );
     let device = target("gfx942:sramecc+:xnack-");
-    let scores: Vec<_> =
-        device.compatible_targets().iter().map(|code| code.compatibility(&device).unwrap()).collect();
+    let scores: Vec<_> = device
+        .compatible_targets()
+        .iter()
+        .map(|code| code.compatibility(&device).unwrap())
+        .collect();
     assert_eq!(scores, [7, 6, 5, 4, 3, 2, 1, 0]);
 }
 
@@ -53,7 +65,11 @@ fn other_code_cannot_run() {
         ("gfx90a:sramecc-", "gfx90a"),
     ];
     for (code, device) in cases {
-        assert_eq!(target(code).compatibility(&target(device)), None, "{code} on {device}");
+        assert_eq!(
+            target(code).compatibility(&target(device)),
+            None,
+            "{code} on {device}"
+        );
     }
 }
 
@@ -61,10 +77,13 @@ fn other_code_cannot_run() {
 fn every_processor_has_the_number_that_clang_gives_it() {
     let error = "none".parse::<Target>().unwrap_err().to_string();
     // LLVM has dropped these two, which older releases of ROCm still ship.
-    let known =
-        error.split(' ').filter(|word| word.starts_with("gfx") && !["gfx940", "gfx941"].contains(word));
+    let known = error
+        .split(' ')
+        .filter(|word| word.starts_with("gfx") && !["gfx940", "gfx941"].contains(word));
     for id in known.chain(["gfx90a:sramecc-:xnack+", "gfx942:sramecc+", "gfx900:xnack-"]) {
-        let Some(bytes) = crate::compile("kernel void k() {}", id, 6) else { return };
+        let Some(bytes) = crate::compile("kernel void k() {}", id, 6) else {
+            return;
+        };
         assert_eq!(CodeObject::parse(&bytes).unwrap().target(), &target(id));
     }
 }

@@ -17,34 +17,52 @@ pub(super) const MAX_OBJECT_BYTES: usize = 1 << 30;
 /// `wrapper` points to a marker.
 pub(super) unsafe fn read(wrapper: &Wrapper, object: &Object) -> Result<Vec<u8>> {
     // SAFETY: the reader asks for no byte past the marker's end.
-    let marker = Marker::read((0..).map(|index| unsafe { wrapper.data.add(index).read_volatile() }))?;
+    let marker =
+        Marker::read((0..).map(|index| unsafe { wrapper.data.add(index).read_volatile() }))?;
     let (key, target) = (marker.key(wrapper.index as u32), object.target);
     let paths = marker.archive_paths(&file_at(wrapper.data as usize), target);
     let mut failure = None;
     for path in paths.iter().filter(|path| path.exists()) {
         match read_entry(path, &key, object) {
             Ok(code) => return Ok(code),
-            Err(cause) => _ = failure.get_or_insert(format!("cannot use {}: {cause}", path.display())),
+            Err(cause) => {
+                _ = failure.get_or_insert(format!("cannot use {}: {cause}", path.display()))
+            }
         }
     }
     let reason = failure.unwrap_or_else(|| {
-        let paths = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(" or ");
-        format!("this program was split, and its {target} code is not installed: there is no {paths}")
+        let paths =
+            Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(" or ");
+        format!(
+            "this program was split, and its {target} code is not installed: there is no {paths}"
+        )
     });
     Err(Error::InvalidCode { reason })
 }
 
-fn read_entry(path: &Path, key: &str, object: &Object) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+fn read_entry(
+    path: &Path,
+    key: &str,
+    object: &Object,
+) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let mut archive = Archive::open(File::open(path)?)?;
     let entry = archive.find(key, object.target).cloned();
-    let code = archive.read(&entry.ok_or_else(|| format!("it has no entry {key}"))?, MAX_OBJECT_BYTES)?;
-    let found = String::from_iter(Sha256::digest(&code).iter().map(|byte| format!("{byte:02x}")));
+    let code = archive.read(
+        &entry.ok_or_else(|| format!("it has no entry {key}"))?,
+        MAX_OBJECT_BYTES,
+    )?;
+    let found = String::from_iter(
+        Sha256::digest(&code)
+            .iter()
+            .map(|byte| format!("{byte:02x}")),
+    );
     if found != object.sha256 {
         let expected = object.sha256;
         let advice = "install the archive that was split from this program";
-        return Err(
-            format!("its {key} has the SHA-256 {found}, but the program needs {expected}; {advice}").into()
-        );
+        return Err(format!(
+            "its {key} has the SHA-256 {found}, but the program needs {expected}; {advice}"
+        )
+        .into());
     }
     Ok(code)
 }
@@ -55,7 +73,11 @@ fn file_at(address: usize) -> PathBuf {
     let mapped = String::from_utf8_lossy(&maps).lines().find_map(|line| {
         let (start, end) = line.split(' ').next()?.split_once('-')?;
         let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-        range.contains(&address).then_some(PathBuf::from(&line[line.find('/')?..]))
+        range
+            .contains(&address)
+            .then_some(PathBuf::from(&line[line.find('/')?..]))
     });
-    mapped.or_else(|| std::env::current_exe().ok()).unwrap_or_default()
+    mapped
+        .or_else(|| std::env::current_exe().ok())
+        .unwrap_or_default()
 }

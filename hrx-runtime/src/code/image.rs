@@ -30,7 +30,12 @@ unsafe impl Sync for Wrapper {}
 impl Wrapper {
     /// Points to `bundle`.
     pub const fn new<const N: usize>(bundle: &'static Pages<N>) -> Self {
-        Self { magic: EMBEDDED, version: 1, data: bundle.0.as_ptr(), index: 0 }
+        Self {
+            magic: EMBEDDED,
+            version: 1,
+            data: bundle.0.as_ptr(),
+            index: 0,
+        }
     }
 }
 
@@ -45,7 +50,11 @@ pub struct Object {
 impl Object {
     /// The object for `target`, with its hash in hexadecimal.
     pub const fn new(target: &'static str, sha256: &'static str) -> Self {
-        Self { target, sha256, unpacked: OnceLock::new() }
+        Self {
+            target,
+            sha256,
+            unpacked: OnceLock::new(),
+        }
     }
 }
 
@@ -88,7 +97,13 @@ impl Image {
         objects: &'static [Object],
         origin: Origin,
     ) -> Self {
-        Self { wrapper, bundle_size, objects, origin, key: Key::new() }
+        Self {
+            wrapper,
+            bundle_size,
+            objects,
+            origin,
+            key: Key::new(),
+        }
     }
 
     /// The bytes of one of this image's objects.
@@ -119,9 +134,14 @@ pub(super) fn expand(stored: &[u8]) -> Result<Cow<'_, [u8]>> {
         return Ok(Cow::Borrowed(stored));
     }
     #[cfg(feature = "zstd")]
-    return Ok(Cow::Owned(bundle::decompress(stored, archive::MAX_OBJECT_BYTES)?));
+    return Ok(Cow::Owned(bundle::decompress(
+        stored,
+        archive::MAX_OBJECT_BYTES,
+    )?));
     #[cfg(not(feature = "zstd"))]
-    Err(Error::InvalidCode { reason: "the bundle is compressed; turn on hrx's `zstd` feature".into() })
+    Err(Error::InvalidCode {
+        reason: "the bundle is compressed; turn on hrx's `zstd` feature".into(),
+    })
 }
 
 fn entry<'a>(bundle: &'a [u8], target: &str) -> Result<&'a [u8]> {

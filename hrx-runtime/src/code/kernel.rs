@@ -26,7 +26,14 @@ pub trait Kernel {
     /// ending in a NUL.
     fn code_object(target: &str) -> Option<&'static [u8]> {
         let image = Self::entry().image?;
-        image.code(image.objects.iter().find(|object| object.target == target)?).ok()
+        image
+            .code(
+                image
+                    .objects
+                    .iter()
+                    .find(|object| object.target == target)?,
+            )
+            .ok()
     }
 }
 
@@ -42,7 +49,12 @@ pub struct Entry {
 impl Entry {
     /// `describe` gives the kernel's contract.
     pub const fn new(image: Option<&'static Image>, describe: fn() -> Contract) -> Self {
-        Self { image, describe, contract: OnceLock::new(), key: Key::new() }
+        Self {
+            image,
+            describe,
+            contract: OnceLock::new(),
+            key: Key::new(),
+        }
     }
 
     /// The kernel's contract.
@@ -105,7 +117,10 @@ impl Entry {
             ),
         })?;
         let _serial = lock(&library.loading);
-        let (kernel, module) = (library.kernels.get(&self.key), library.images.get(&image.key));
+        let (kernel, module) = (
+            library.kernels.get(&self.key),
+            library.images.get(&image.key),
+        );
         if let Some(function) = kernel.get() {
             return Ok(function);
         }
@@ -114,12 +129,22 @@ impl Entry {
             None => {
                 let targets = Vec::from_iter(image.objects.iter().map(|object| object.target));
                 let code = image.code(
-                    &image.objects[selection::choose(&contract.name, &targets, &context.info.target)?],
+                    &image.objects
+                        [selection::choose(&contract.name, &targets, &context.info.target)?],
                 )?;
                 // SAFETY: the build made this object, and it lives as long as the program.
-                let handle = context.link.call(|driver| unsafe { driver.load(code, Some(&image.origin)) })?;
+                let handle = context
+                    .link
+                    .call(|driver| unsafe { driver.load(code, Some(&image.origin)) })?;
                 module.get_or_init(|| {
-                    (Arc::new(Retained::new(&context.link, Resource::Module(handle), Box::new(()))), handle)
+                    (
+                        Arc::new(Retained::new(
+                            &context.link,
+                            Resource::Module(handle),
+                            Box::new(()),
+                        )),
+                        handle,
+                    )
                 })
             }
         };

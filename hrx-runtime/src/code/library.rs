@@ -19,7 +19,12 @@ pub(crate) struct Retained {
 
 impl Retained {
     pub(crate) fn new(link: &Arc<Link>, resource: Resource, backing: Box<dyn Send + Sync>) -> Self {
-        Self { link: link.clone(), resource, usage: Usage::new(), _backing: backing }
+        Self {
+            link: link.clone(),
+            resource,
+            usage: Usage::new(),
+            _backing: backing,
+        }
     }
 }
 
@@ -39,11 +44,21 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     /// `handle` is that of `module`.
-    pub(super) fn new(module: &Arc<Retained>, handle: Handle, contract: Contract) -> Result<Arc<Self>> {
+    pub(super) fn new(
+        module: &Arc<Retained>,
+        handle: Handle,
+        contract: Contract,
+    ) -> Result<Arc<Self>> {
         let plan = Plan::new(contract)?;
         // SAFETY: `module` keeps the handle live.
-        let symbol = module.link.call(|driver| unsafe { driver.symbol(handle, &plan.contract.symbol) })?;
-        Ok(Arc::new(Self { plan, symbol, module: module.clone() }))
+        let symbol = module
+            .link
+            .call(|driver| unsafe { driver.symbol(handle, &plan.contract.symbol) })?;
+        Ok(Arc::new(Self {
+            plan,
+            symbol,
+            module: module.clone(),
+        }))
     }
 }
 
@@ -63,7 +78,8 @@ impl Library {
     }
 
     pub(crate) fn collect(&self) {
-        lock(&self.retired).retain(|resource| Arc::strong_count(resource) > 1 || !resource.usage.is_idle());
+        lock(&self.retired)
+            .retain(|resource| Arc::strong_count(resource) > 1 || !resource.usage.is_idle());
     }
 }
 
@@ -81,7 +97,10 @@ impl Key {
         match self.0.load(Relaxed) {
             0 => {
                 let new = NEXT.fetch_add(1, Relaxed);
-                self.0.compare_exchange(0, new, Relaxed, Relaxed).err().unwrap_or(new)
+                self.0
+                    .compare_exchange(0, new, Relaxed, Relaxed)
+                    .err()
+                    .unwrap_or(new)
             }
             index => index,
         }

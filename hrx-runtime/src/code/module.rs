@@ -32,7 +32,9 @@ impl Module {
         let mut code = if bytes.starts_with(bundle::MAGIC) {
             let bundle = Bundle::parse(&bytes)?;
             let targets = Vec::from_iter(bundle.entries().iter().map(|entry| entry.target()));
-            bundle.entries()[selection::choose("the module", &targets, device)?].data().to_vec()
+            bundle.entries()[selection::choose("the module", &targets, device)?]
+                .data()
+                .to_vec()
         } else {
             bytes.into_owned()
         };
@@ -47,10 +49,21 @@ impl Module {
         context.library.collect();
         // SAFETY: the caller trusts the code. Drivers may go back to it, or know it by its address, so
         // the copy lives as long as the module.
-        let handle = context.link.call(|driver| unsafe { driver.load(&code, None) })?;
-        let loaded = Arc::new(Retained::new(&context.link, Resource::Module(handle), Box::new(code)));
+        let handle = context
+            .link
+            .call(|driver| unsafe { driver.load(&code, None) })?;
+        let loaded = Arc::new(Retained::new(
+            &context.link,
+            Resource::Module(handle),
+            Box::new(code),
+        ));
         context.library.retire(loaded.clone());
-        Ok(Self { loaded, handle, kernels, context })
+        Ok(Self {
+            loaded,
+            handle,
+            kernels,
+            context,
+        })
     }
 
     /// The kernel `symbol`, to be launched under `contract`.
@@ -61,13 +74,21 @@ impl Module {
     pub fn function(&self, symbol: &str, contract: &Contract) -> Result<Function> {
         let mut contract = contract.clone().symbol(symbol);
         if let Some(kernels) = &self.kernels {
-            let kernel = kernels.iter().find(|kernel| kernel.name == symbol).ok_or_else(|| {
-                let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str())).join(", ");
-                Error::InvalidCode { reason: format!("the module has no kernel `{symbol}`; it has: {names}") }
-            })?;
+            let kernel = kernels
+                .iter()
+                .find(|kernel| kernel.name == symbol)
+                .ok_or_else(|| {
+                    let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str()))
+                        .join(", ");
+                    Error::InvalidCode {
+                        reason: format!("the module has no kernel `{symbol}`; it has: {names}"),
+                    }
+                })?;
             contract.workgroup = contract.workgroup.or(kernel.required_workgroup_size);
-            compare(&contract, kernel)
-                .map_err(|reason| Error::InvalidContract { kernel: contract.name.clone(), reason })?;
+            compare(&contract, kernel).map_err(|reason| Error::InvalidContract {
+                kernel: contract.name.clone(),
+                reason,
+            })?;
         }
         Ok(Function {
             loaded: Loaded::new(&self.loaded, self.handle, contract)?,
@@ -77,14 +98,27 @@ impl Module {
 }
 
 fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
-    if let Some((ours, theirs)) =
-        contract.workgroup.zip(kernel.required_workgroup_size).filter(|(a, b)| a != b)
+    if let Some((ours, theirs)) = contract
+        .workgroup
+        .zip(kernel.required_workgroup_size)
+        .filter(|(a, b)| a != b)
     {
-        return Err(format!("its workgroup size is {ours:?}, but the object was built for {theirs:?}"));
+        return Err(format!(
+            "its workgroup size is {ours:?}, but the object was built for {theirs:?}"
+        ));
     }
-    let explicit =
-        || kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)));
-    let passed = || contract.parameters.iter().filter_map(|parameter| Some((parameter, parameter.offset?)));
+    let explicit = || {
+        kernel
+            .arguments
+            .iter()
+            .filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
+    };
+    let passed = || {
+        contract
+            .parameters
+            .iter()
+            .filter_map(|parameter| Some((parameter, parameter.offset?)))
+    };
     if passed().count() != explicit().count() {
         return Err(format!(
             "it has {} arguments, but the object takes {}",
@@ -93,13 +127,18 @@ fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
         ));
     }
     let describe = |buffer: bool, size: u32| {
-        if buffer { "a buffer".into() } else { format!("a constant of {size} bytes") }
+        if buffer {
+            "a buffer".into()
+        } else {
+            format!("a constant of {size} bytes")
+        }
     };
     for (parameter, offset) in passed() {
         let ours = describe(parameter.buffer.is_some(), parameter.size());
         let theirs = explicit().find(|argument| argument.offset == offset);
-        let theirs =
-            theirs.map_or("nothing".into(), |found| describe(found.kind == ArgumentKind::Buffer, found.size));
+        let theirs = theirs.map_or("nothing".into(), |found| {
+            describe(found.kind == ArgumentKind::Buffer, found.size)
+        });
         if ours != theirs {
             return Err(format!(
                 "`{}` is {ours} at offset {offset}, where the object takes {theirs}",
@@ -139,7 +178,12 @@ impl Function {
     ///
     /// # Safety
     /// As [`Self::launch`].
-    pub unsafe fn launch_with(&self, on: &impl Queue, grid: Grid, arguments: &[Argument<'_>]) -> Result<()> {
+    pub unsafe fn launch_with(
+        &self,
+        on: &impl Queue,
+        grid: Grid,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.submit(on.destination(), Some(&grid), arguments) }
     }
@@ -150,7 +194,9 @@ impl Function {
         grid: Option<&Grid>,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
-        on.context().owns(&self.context, || format!("{}: the module", self.contract().name))?;
+        on.context().owns(&self.context, || {
+            format!("{}: the module", self.contract().name)
+        })?;
         launch::check_types(self.contract(), arguments)?;
         launch::check_aliasing(self.contract(), arguments)?;
         // SAFETY: the caller's promise, and the checks above.
@@ -166,6 +212,8 @@ impl fmt::Debug for Module {
 
 impl fmt::Debug for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Function").field(&self.contract().name).finish()
+        f.debug_tuple("Function")
+            .field(&self.contract().name)
+            .finish()
     }
 }

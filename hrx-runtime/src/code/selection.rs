@@ -10,14 +10,19 @@ fn suitability(target: &str, device: &str) -> Option<u32> {
     match (capability(target), capability(device)) {
         // The driver compiles PTX for any later GPU.
         (Some(code), Some(device)) => (code <= device).then_some(code),
-        _ => target.parse::<Target>().ok()?.compatibility(&device.parse().ok()?),
+        _ => target
+            .parse::<Target>()
+            .ok()?
+            .compatibility(&device.parse().ok()?),
     }
 }
 
 /// The index of the best of `targets`, or an error that says how to add one for `device`.
 pub(super) fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
-    let ranked =
-        targets.iter().enumerate().filter_map(|(index, target)| Some((suitability(target, device)?, index)));
+    let ranked = targets
+        .iter()
+        .enumerate()
+        .filter_map(|(index, target)| Some((suitability(target, device)?, index)));
     ranked.max().map(|(_, index)| index).ok_or_else(|| {
         let processor = device.split(':').next().unwrap_or(device);
         let mut advice = String::new();
@@ -47,8 +52,19 @@ mod tests {
 
     #[test]
     fn takes_the_most_specific_object_that_runs() {
-        let targets = ["gfx11-generic", "gfx1151", "gfx90a", "gfx942:xnack-", "sm_80", "sm_90"];
-        let chosen = |device| choose("k", &targets, device).ok().map(|index| targets[index]);
+        let targets = [
+            "gfx11-generic",
+            "gfx1151",
+            "gfx90a",
+            "gfx942:xnack-",
+            "sm_80",
+            "sm_90",
+        ];
+        let chosen = |device| {
+            choose("k", &targets, device)
+                .ok()
+                .map(|index| targets[index])
+        };
         assert_eq!(chosen("gfx1151"), Some("gfx1151"));
         assert_eq!(chosen("gfx1100"), Some("gfx11-generic"));
         assert_eq!(chosen("gfx90a:sramecc+:xnack-"), Some("gfx90a"));

@@ -22,7 +22,11 @@ impl Integer {
             _ => u64::from(*bytes.first()?),
         };
         let unused = 64 - 8 * self.size as u32;
-        Some(if self.signed { i128::from((bits << unused) as i64 >> unused) } else { i128::from(bits) })
+        Some(if self.signed {
+            i128::from((bits << unused) as i64 >> unused)
+        } else {
+            i128::from(bits)
+        })
     }
 }
 
@@ -44,7 +48,9 @@ const OPERATORS: [(&str, u8, Operation); 18] = [
     ("!=", 6, differ),
     ("<=", 7, |a, b| Some((a <= b).into())),
     (">=", 7, |a, b| Some((a >= b).into())),
-    ("<<", 8, |a, b| a.checked_mul(1 << u8::try_from(b).ok().filter(|&b| b < 127)?)),
+    ("<<", 8, |a, b| {
+        a.checked_mul(1 << u8::try_from(b).ok().filter(|&b| b < 127)?)
+    }),
     (">>", 8, |a, b| a.checked_shr(u32::try_from(b).ok()?)),
     ("|", 3, |a, b| Some(a | b)),
     ("^", 4, |a, b| Some(a ^ b)),
@@ -64,10 +70,21 @@ fn differ(a: i128, b: i128) -> Option<i128> {
 
 impl Expression {
     /// Parses `text`, asking `lookup` for each name.
-    pub(crate) fn parse(text: &str, lookup: &dyn Fn(&str) -> Option<Integer>) -> Result<Self, String> {
-        let mut parser = Parser { rest: text, lookup, terms: 0 };
+    pub(crate) fn parse(
+        text: &str,
+        lookup: &dyn Fn(&str) -> Option<Integer>,
+    ) -> Result<Self, String> {
+        let mut parser = Parser {
+            rest: text,
+            lookup,
+            terms: 0,
+        };
         let expression = parser.choice()?;
-        if parser.rest.trim_ascii().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
+        if parser.rest.trim_ascii().is_empty() {
+            Ok(expression)
+        } else {
+            Err(parser.unexpected())
+        }
     }
 
     /// The exact value, or `None` past 128 bits or on a division by zero.
@@ -86,9 +103,12 @@ impl Expression {
             Self::Binary(operation, sides) => {
                 operation(sides[0].evaluate(packed)?, sides[1].evaluate(packed)?)
             }
-            Self::Choice(parts) => {
-                parts[if parts[0].evaluate(packed)? != 0 { 1 } else { 2 }].evaluate(packed)
-            }
+            Self::Choice(parts) => parts[if parts[0].evaluate(packed)? != 0 {
+                1
+            } else {
+                2
+            }]
+            .evaluate(packed),
         }
     }
 
@@ -109,11 +129,19 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn eat(&mut self, symbol: &str) -> bool {
-        self.rest.trim_ascii_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_ascii_start()
+            .strip_prefix(symbol)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn expect(&mut self, symbol: &str) -> Result<(), String> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.unexpected()) }
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            Err(self.unexpected())
+        }
     }
 
     fn unexpected(&self) -> String {
@@ -130,22 +158,36 @@ impl Parser<'_> {
         }
         let then = self.choice()?;
         self.expect(":")?;
-        Ok(Expression::Choice(Box::new([condition, then, self.choice()?])))
+        Ok(Expression::Choice(Box::new([
+            condition,
+            then,
+            self.choice()?,
+        ])))
     }
 
     fn binary(&mut self, least: u8) -> Result<Expression, String> {
         use Expression::{Choice, Constant};
         let mut left = self.term()?;
         loop {
-            let next = OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_ascii_start().starts_with(symbol));
+            let next = OPERATORS
+                .iter()
+                .find(|(symbol, ..)| self.rest.trim_ascii_start().starts_with(symbol));
             let Some(&(symbol, precedence, operation)) = next.filter(|next| next.1 >= least) else {
                 return Ok(left);
             };
             self.eat(symbol);
             let right = self.binary(precedence + 1)?;
             left = match symbol {
-                "||" => Choice(Box::new([left, Constant(1), right.with(operation, Constant(0))])),
-                "&&" => Choice(Box::new([left, right.with(operation, Constant(0)), Constant(0)])),
+                "||" => Choice(Box::new([
+                    left,
+                    Constant(1),
+                    right.with(operation, Constant(0)),
+                ])),
+                "&&" => Choice(Box::new([
+                    left,
+                    right.with(operation, Constant(0)),
+                    Constant(0),
+                ])),
                 _ => left.with(operation, right),
             };
         }
@@ -168,12 +210,17 @@ impl Parser<'_> {
             return Ok(Constant(0).with(|a, b| Some((a == b).into()), self.term()?));
         }
         let text = self.rest.trim_ascii_start();
-        let (word, rest) = text.split_at(text.find(|c| !is_name_character(c)).unwrap_or(text.len()));
+        let (word, rest) =
+            text.split_at(text.find(|c| !is_name_character(c)).unwrap_or(text.len()));
         if word.is_empty() {
             return Err(self.unexpected());
         }
         self.rest = rest;
-        let term = word.parse().map(Constant).ok().or_else(|| (self.lookup)(word).map(Argument));
+        let term = word
+            .parse()
+            .map(Constant)
+            .ok()
+            .or_else(|| (self.lookup)(word).map(Argument));
         term.ok_or_else(|| format!("`{word}` is neither a decimal number nor an integer parameter"))
     }
 }
@@ -184,8 +231,16 @@ mod tests {
 
     fn value(text: &str) -> Result<Option<i128>, String> {
         let lookup = |name: &str| match name {
-            "big" => Some(Integer { offset: 0, size: 8, signed: false }),
-            "minus" => Some(Integer { offset: 0, size: 2, signed: true }),
+            "big" => Some(Integer {
+                offset: 0,
+                size: 8,
+                signed: false,
+            }),
+            "minus" => Some(Integer {
+                offset: 0,
+                size: 2,
+                signed: true,
+            }),
             _ => None,
         };
         Ok(Expression::parse(text, &lookup)?.evaluate(&[0xff; 8]))
@@ -212,7 +267,16 @@ mod tests {
 
     #[test]
     fn refuses_what_it_cannot_read() {
-        for text in ["", "1 +", "(1", "1 2", "m", "1 ? 2", &"(".repeat(100_000), &"1+".repeat(100_000)] {
+        for text in [
+            "",
+            "1 +",
+            "(1",
+            "1 2",
+            "m",
+            "1 ? 2",
+            &"(".repeat(100_000),
+            &"1+".repeat(100_000),
+        ] {
             assert!(value(text).is_err(), "{text}");
         }
     }

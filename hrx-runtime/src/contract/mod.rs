@@ -27,7 +27,11 @@ const VERSION: u32 = 1;
 /// assert_eq!(contract.parameters[1].offset, Some(8));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Contract {
     #[cfg_attr(feature = "serde", serde(deserialize_with = "known_version"))]
     version: u32,
@@ -87,7 +91,10 @@ impl Contract {
     /// Sets the kernel's name in its code object.
     #[must_use]
     pub fn symbol(self, symbol: &str) -> Self {
-        Self { symbol: symbol.to_owned(), ..self }
+        Self {
+            symbol: symbol.to_owned(),
+            ..self
+        }
     }
 
     /// Adds the next parameter.
@@ -100,37 +107,55 @@ impl Contract {
     /// Fixes the workgroup size.
     #[must_use]
     pub fn workgroup(self, size: [u32; 3]) -> Self {
-        Self { workgroup: Some(size), ..self }
+        Self {
+            workgroup: Some(size),
+            ..self
+        }
     }
 
     /// Fixes the workgroup count.
     #[must_use]
     pub fn groups(self, count: [u32; 3]) -> Self {
-        Self { groups: Some(count), ..self }
+        Self {
+            groups: Some(count),
+            ..self
+        }
     }
 
     /// Bounds the workgroup size.
     #[must_use]
     pub fn workgroup_range(self, range: [[u32; 2]; 3]) -> Self {
-        Self { workgroup_range: Some(range), ..self }
+        Self {
+            workgroup_range: Some(range),
+            ..self
+        }
     }
 
     /// Bounds the workgroup count.
     #[must_use]
     pub fn groups_range(self, range: [[u32; 2]; 3]) -> Self {
-        Self { groups_range: Some(range), ..self }
+        Self {
+            groups_range: Some(range),
+            ..self
+        }
     }
 
     /// Sets the work-items that the grid must cover.
     #[must_use]
     pub fn items(self, axes: &[&str]) -> Self {
-        Self { items: axes.iter().map(|&axis| axis.to_owned()).collect(), ..self }
+        Self {
+            items: axes.iter().map(|&axis| axis.to_owned()).collect(),
+            ..self
+        }
     }
 
     /// Refuses a grid larger than the items need.
     #[must_use]
     pub fn exact_grid(self) -> Self {
-        Self { exact_grid: true, ..self }
+        Self {
+            exact_grid: true,
+            ..self
+        }
     }
 
     /// Adds a condition.
@@ -143,7 +168,11 @@ impl Contract {
 
 /// One parameter of a kernel: a constant, or a pointer to a buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Parameter {
     /// The name in the source.
@@ -155,45 +184,82 @@ pub struct Parameter {
     /// What the kernel needs of the buffer. `None` for a constant.
     pub buffer: Option<BufferContract>,
     /// Whether a constant of one or two bytes is passed as four, with its sign extended, as Loom takes it.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
     pub widened: bool,
 }
 
 impl Parameter {
     /// A value passed in the argument segment.
     pub fn constant(name: &str, offset: impl Into<Option<u32>>, layout: Layout) -> Self {
-        Self { name: name.to_owned(), offset: offset.into(), layout, buffer: None, widened: false }
+        Self {
+            name: name.to_owned(),
+            offset: offset.into(),
+            layout,
+            buffer: None,
+            widened: false,
+        }
     }
 
     /// A pointer to elements of the layout `element`.
-    pub fn buffer(name: &str, offset: impl Into<Option<u32>>, element: Layout, access: Access) -> Self {
-        let buffer = BufferContract { access, extent: None, align: element.align, optional: false };
-        Self { buffer: Some(buffer), ..Self::constant(name, offset, element) }
+    pub fn buffer(
+        name: &str,
+        offset: impl Into<Option<u32>>,
+        element: Layout,
+        access: Access,
+    ) -> Self {
+        let buffer = BufferContract {
+            access,
+            extent: None,
+            align: element.align,
+            optional: false,
+        };
+        Self {
+            buffer: Some(buffer),
+            ..Self::constant(name, offset, element)
+        }
     }
 
     /// Sets how many elements a buffer must have. A constant is left as it is.
     #[must_use]
     pub fn extent(self, elements: &str) -> Self {
-        let buffer = self.buffer.map(|buffer| BufferContract { extent: Some(elements.to_owned()), ..buffer });
+        let buffer = self.buffer.map(|buffer| BufferContract {
+            extent: Some(elements.to_owned()),
+            ..buffer
+        });
         Self { buffer, ..self }
     }
 
     /// Sets how a buffer must be aligned. A constant is left as it is.
     #[must_use]
     pub fn align(self, align: u32) -> Self {
-        Self { buffer: self.buffer.map(|buffer| BufferContract { align, ..buffer }), ..self }
+        Self {
+            buffer: self.buffer.map(|buffer| BufferContract { align, ..buffer }),
+            ..self
+        }
     }
 
     /// Lets a buffer be absent. A constant is left as it is.
     #[must_use]
     pub fn optional(self) -> Self {
-        Self { buffer: self.buffer.map(|buffer| BufferContract { optional: true, ..buffer }), ..self }
+        Self {
+            buffer: self.buffer.map(|buffer| BufferContract {
+                optional: true,
+                ..buffer
+            }),
+            ..self
+        }
     }
 
     /// Passes a constant of one or two bytes as four. Any other parameter is left as it is.
     #[must_use]
     pub fn widened(self) -> Self {
-        Self { widened: true, ..self }
+        Self {
+            widened: true,
+            ..self
+        }
     }
 
     /// The bytes that the parameter takes in the argument segment.
@@ -208,7 +274,11 @@ impl Parameter {
 
 /// What a kernel needs of one buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct BufferContract {
     /// What the kernel does to it.
@@ -224,7 +294,11 @@ pub struct BufferContract {
 
 /// What a kernel does to a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum Access {
     /// It only reads: `const T*`.
@@ -237,7 +311,11 @@ pub enum Access {
 
 /// The size and alignment of a type, and the name of what it is made of.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Layout {
     /// As [`Element::NAME`].
@@ -251,13 +329,26 @@ pub struct Layout {
 impl Layout {
     /// The layout of `T`.
     pub const fn of<T: Element>() -> Self {
-        const { assert!(size_of::<T>() <= u32::MAX as usize, "an element must be smaller than 4 GiB") };
-        Self { name: Cow::Borrowed(T::NAME), size: size_of::<T>() as u32, align: align_of::<T>() as u32 }
+        const {
+            assert!(
+                size_of::<T>() <= u32::MAX as usize,
+                "an element must be smaller than 4 GiB"
+            )
+        };
+        Self {
+            name: Cow::Borrowed(T::NAME),
+            size: size_of::<T>() as u32,
+            align: align_of::<T>() as u32,
+        }
     }
 }
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({} bytes, aligned to {})", self.name, self.size, self.align)
+        write!(
+            f,
+            "{} ({} bytes, aligned to {})",
+            self.name, self.size, self.align
+        )
     }
 }

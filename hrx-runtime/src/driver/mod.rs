@@ -138,7 +138,10 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
-        Self { driver, lost: OnceLock::new() }
+        Self {
+            driver,
+            lost: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -175,7 +178,9 @@ impl Link {
         {
             self.lost.get_or_init(|| match error {
                 Error::DeviceLost { .. } => error,
-                other => Error::DeviceLost { cause: other.to_string() },
+                other => Error::DeviceLost {
+                    cause: other.to_string(),
+                },
             });
         }
     }

@@ -12,7 +12,11 @@ pub struct Argument<'a>(pub(super) Kind<'a>);
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'a> {
     Value(&'a dyn Value),
-    Buffer { region: &'a Region, len: usize, element: &'static Layout },
+    Buffer {
+        region: &'a Region,
+        len: usize,
+        element: &'static Layout,
+    },
     Null,
 }
 
@@ -41,7 +45,11 @@ impl<'a> Argument<'a> {
     /// A buffer. The contract says whether the kernel writes it.
     #[inline]
     pub fn buffer<T: Element>(slice: &'a DeviceSlice<T>) -> Self {
-        Self(Kind::Buffer { region: slice.region(), len: slice.len(), element: const { &Layout::of::<T>() } })
+        Self(Kind::Buffer {
+            region: slice.region(),
+            len: slice.len(),
+            element: const { &Layout::of::<T>() },
+        })
     }
 
     /// A buffer, or a null pointer for an optional one.
@@ -52,7 +60,11 @@ impl<'a> Argument<'a> {
 
     #[inline]
     pub(super) fn region(&self) -> Option<&'a Region> {
-        if let Kind::Buffer { region, .. } = self.0 { Some(region) } else { None }
+        if let Kind::Buffer { region, .. } = self.0 {
+            Some(region)
+        } else {
+            None
+        }
     }
 }
 
@@ -70,7 +82,11 @@ impl fmt::Debug for Argument<'_> {
 pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Result<()> {
     let (kernel, needed) = (&contract.name, contract.parameters.len());
     if arguments.len() != needed {
-        return Err(Error::ArgumentCount { kernel: kernel.clone(), actual: arguments.len(), needed });
+        return Err(Error::ArgumentCount {
+            kernel: kernel.clone(),
+            actual: arguments.len(),
+            needed,
+        });
     }
     for (parameter, argument) in contract.parameters.iter().zip(arguments) {
         let fits = match (argument.0, &parameter.buffer) {
@@ -80,7 +96,11 @@ pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Re
             _ => false,
         };
         if !fits {
-            let kind = if parameter.buffer.is_some() { "a buffer of" } else { "a constant" };
+            let kind = if parameter.buffer.is_some() {
+                "a buffer of"
+            } else {
+                "a constant"
+            };
             return Err(Error::ArgumentType {
                 kernel: kernel.clone(),
                 argument: parameter.name.clone(),
@@ -100,11 +120,18 @@ pub(crate) fn check_aliasing(contract: &Contract, arguments: &[Argument<'_>]) ->
             Some((parameter, parameter.buffer.as_ref()?, argument.region()?))
         })
     };
-    for (written, _, region) in buffers().filter(|(_, buffer, _)| buffer.access != crate::Access::Read) {
-        let overlapping = buffers().find(|other| !std::ptr::eq(other.0, written) && other.2.overlaps(region));
+    for (written, _, region) in
+        buffers().filter(|(_, buffer, _)| buffer.access != crate::Access::Read)
+    {
+        let overlapping =
+            buffers().find(|other| !std::ptr::eq(other.0, written) && other.2.overlaps(region));
         if let Some((other, ..)) = overlapping {
             let kernel = contract.name.clone();
-            return Err(Error::Aliased { kernel, written: written.name.clone(), other: other.name.clone() });
+            return Err(Error::Aliased {
+                kernel,
+                written: written.name.clone(),
+                other: other.name.clone(),
+            });
         }
     }
     Ok(())

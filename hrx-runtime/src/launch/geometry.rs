@@ -23,7 +23,12 @@ fn refuse(plan: &Plan, quantity: &str, actual: Arguments<'_>, allowed: Arguments
 
 macro_rules! refuse {
     ($plan:expr, $quantity:expr, $actual:literal, $allowed:literal) => {
-        return Err(refuse($plan, $quantity, format_args!($actual), format_args!($allowed)))
+        return Err(refuse(
+            $plan,
+            $quantity,
+            format_args!($actual),
+            format_args!($allowed),
+        ))
     };
 }
 
@@ -38,16 +43,33 @@ pub(super) fn resolve(
     packed: &[u8],
     geometry: &mut Geometry,
 ) -> Result<bool> {
-    let Geometry { groups, workgroup, shared_bytes } = geometry;
-    *workgroup = *choose_workgroup(plan, symbol, limits, grid.and_then(|grid| grid.workgroup.as_ref()))?;
+    let Geometry {
+        groups,
+        workgroup,
+        shared_bytes,
+    } = geometry;
+    *workgroup = *choose_workgroup(
+        plan,
+        symbol,
+        limits,
+        grid.and_then(|grid| grid.workgroup.as_ref()),
+    )?;
     cover(plan, workgroup, packed, groups)?;
-    match grid.map(|grid| &grid.groups).or(plan.contract.groups.as_ref()) {
+    match grid
+        .map(|grid| &grid.groups)
+        .or(plan.contract.groups.as_ref())
+    {
         Some(chosen) => {
             check_chosen(plan, *chosen, (!plan.items.is_empty()).then_some(*groups))?;
             *groups = *chosen;
         }
         None if plan.items.is_empty() => {
-            refuse!(plan, COUNT, "not given", "the kernel declares none; use `launch_with`")
+            refuse!(
+                plan,
+                COUNT,
+                "not given",
+                "the kernel declares none; use `launch_with`"
+            )
         }
         None => {}
     }
@@ -57,7 +79,9 @@ pub(super) fn resolve(
     check_range(plan, COUNT, groups, &plan.contract.groups_range)?;
     let (most, most_items) = (&limits.groups, limits.axis_items);
     for axis in 0..3 {
-        if groups[axis] > most[axis] || u64::from(groups[axis]) * u64::from(workgroup[axis]) > most_items {
+        if groups[axis] > most[axis]
+            || u64::from(groups[axis]) * u64::from(workgroup[axis]) > most_items
+        {
             refuse!(
                 plan,
                 COUNT,
@@ -67,7 +91,9 @@ pub(super) fn resolve(
         }
     }
     *shared_bytes = grid.map_or(0, |grid| grid.shared_bytes);
-    let room = limits.shared_bytes.saturating_sub(symbol.static_shared_bytes);
+    let room = limits
+        .shared_bytes
+        .saturating_sub(symbol.static_shared_bytes);
     if *shared_bytes > room {
         refuse!(
             plan,
@@ -92,24 +118,47 @@ fn choose_workgroup<'a>(
         }
         (Some(size), _) | (None, Some(size)) => size,
         (None, None) => {
-            refuse!(plan, SIZE, "not given", "the kernel declares none; add `.workgroup(..)` to the grid")
+            refuse!(
+                plan,
+                SIZE,
+                "not given",
+                "the kernel declares none; add `.workgroup(..)` to the grid"
+            )
         }
     };
-    let (most, most_items) = (&limits.workgroup, limits.workgroup_items.min(symbol.workgroup_items));
+    let (most, most_items) = (
+        &limits.workgroup,
+        limits.workgroup_items.min(symbol.workgroup_items),
+    );
     if (0..3).any(|axis| size[axis].wrapping_sub(1) >= most[axis])
         || u64::from(size[0]) * u64::from(size[1]) * u64::from(size[2]) > u64::from(most_items)
     {
-        refuse!(plan, SIZE, "{size:?}", "it must have 1 to {most_items} work-items, within {most:?}");
+        refuse!(
+            plan,
+            SIZE,
+            "{size:?}",
+            "it must have 1 to {most_items} work-items, within {most:?}"
+        );
     }
     check_range(plan, SIZE, size, &plan.contract.workgroup_range).map(|()| size)
 }
 
 #[inline]
-fn check_range(plan: &Plan, quantity: &str, actual: &[u32; 3], range: &Option<[[u32; 2]; 3]>) -> Result<()> {
+fn check_range(
+    plan: &Plan,
+    quantity: &str,
+    actual: &[u32; 3],
+    range: &Option<[[u32; 2]; 3]>,
+) -> Result<()> {
     let Some(range) = range else { return Ok(()) };
     for ((axis, value), [least, greatest]) in ["x", "y", "z"].into_iter().zip(actual).zip(range) {
         if value < least || value > greatest {
-            refuse!(plan, quantity, "{actual:?}", "the kernel declares {least} to {greatest} on {axis}");
+            refuse!(
+                plan,
+                quantity,
+                "{actual:?}",
+                "the kernel declares {least} to {greatest} on {axis}"
+            );
         }
     }
     Ok(())
@@ -125,7 +174,12 @@ fn cover(plan: &Plan, workgroup: &[u32; 3], packed: &[u8], groups: &mut [u32; 3]
         };
         let Ok(items) = u32::try_from(items) else {
             let text = &plan.contract.items[axis];
-            refuse!(plan, "number of work-items", "{text} = {items}", "an axis holds at most 4294967295");
+            refuse!(
+                plan,
+                "number of work-items",
+                "{text} = {items}",
+                "an axis holds at most 4294967295"
+            );
         };
         groups[axis] = items.div_ceil(workgroup[axis]);
     }
@@ -134,14 +188,26 @@ fn cover(plan: &Plan, workgroup: &[u32; 3], packed: &[u8], groups: &mut [u32; 3]
 
 fn check_chosen(plan: &Plan, groups: [u32; 3], needed: Option<[u32; 3]>) -> Result<()> {
     if let Some(declared) = plan.contract.groups.filter(|&declared| declared != groups) {
-        refuse!(plan, COUNT, "{groups:?}", "the kernel declares {declared:?}");
+        refuse!(
+            plan,
+            COUNT,
+            "{groups:?}",
+            "the kernel declares {declared:?}"
+        );
     }
     let Some(needed) = needed.filter(|needed| !(needed.contains(&0) && groups.contains(&0))) else {
         return Ok(());
     };
-    if plan.contract.exact_grid && groups != needed || (0..3).any(|axis| groups[axis] < needed[axis]) {
+    if plan.contract.exact_grid && groups != needed
+        || (0..3).any(|axis| groups[axis] < needed[axis])
+    {
         let items = plan.contract.items.join(", ");
-        refuse!(plan, COUNT, "{groups:?}", "the kernel's items({items}) take {needed:?}");
+        refuse!(
+            plan,
+            COUNT,
+            "{groups:?}",
+            "the kernel's items({items}) take {needed:?}"
+        );
     }
     Ok(())
 }

@@ -40,18 +40,28 @@ pub struct Grid {
 impl Grid {
     /// A grid of this many workgroups. With none, a launch does nothing and succeeds.
     pub fn groups(count: impl Dimensions) -> Self {
-        Self { groups: count.axes(), workgroup: None, shared_bytes: 0 }
+        Self {
+            groups: count.axes(),
+            workgroup: None,
+            shared_bytes: 0,
+        }
     }
 
     /// Sets the workgroup size, which may be left out if the kernel declares it.
     #[must_use]
     pub fn workgroup(self, size: impl Dimensions) -> Self {
-        Self { workgroup: Some(size.axes()), ..self }
+        Self {
+            workgroup: Some(size.axes()),
+            ..self
+        }
     }
 
     /// Sets the size of the kernel's `extern __shared__` array.
     #[must_use]
     pub fn shared_bytes(self, bytes: u32) -> Self {
-        Self { shared_bytes: bytes, ..self }
+        Self {
+            shared_bytes: bytes,
+            ..self
+        }
     }
 }

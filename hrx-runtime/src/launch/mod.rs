@@ -105,7 +105,9 @@ pub(crate) unsafe fn submit(
         let bytes = &mut packed[slot.offset..];
         match argument.0 {
             Kind::Value(value) => value.pack(bytes),
-            Kind::Buffer { region, .. } => bytes[..8].copy_from_slice(&(region.address as u64).to_ne_bytes()),
+            Kind::Buffer { region, .. } => {
+                bytes[..8].copy_from_slice(&(region.address as u64).to_ne_bytes())
+            }
             Kind::Null => {}
         }
     }
@@ -130,23 +132,35 @@ pub(crate) unsafe fn submit(
         offsets: &plan.offsets,
         spans,
     };
-    if !geometry::resolve(plan, &function.symbol, &context.limits, grid, packed, &mut launch.geometry)? {
+    if !geometry::resolve(
+        plan,
+        &function.symbol,
+        &context.limits,
+        grid,
+        packed,
+        &mut launch.geometry,
+    )? {
         return context.link.check();
     }
     let buffers = plan.slots.iter().zip(arguments);
-    let buffers = buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
+    let buffers =
+        buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
     match on {
         Destination::Recorder(recorder) => recorder.push(
             function,
             &launch,
-            buffers.map(|(memory, intent)| (memory.clone(), intent)).collect(),
+            buffers
+                .map(|(memory, intent)| (memory.clone(), intent))
+                .collect(),
         ),
         Destination::Stream(Stream { timeline, .. }) => {
             let _gate = context.hold_replays(recorded);
             let uses = buffers.map(|(memory, intent)| (memory.usage(), intent));
             let uses = uses.chain([(&function.module.usage, Intent::Read)]);
             // SAFETY: the caller's promise and the checks above. The usages hold the code and memory.
-            Usage::around(timeline, uses, |driver| unsafe { driver.launch(timeline.handle, &launch) })
+            Usage::around(timeline, uses, |driver| unsafe {
+                driver.launch(timeline.handle, &launch)
+            })
         }
     }
 }
@@ -158,7 +172,11 @@ fn check_requirements(plan: &Plan, packed: &[u8]) -> Result<()> {
             None => return Err(plan.arithmetic_error(condition, packed)),
             Some(0) => {
                 let (kernel, values) = (plan.contract.name.clone(), plan.values(condition, packed));
-                return Err(Error::Requirement { kernel, condition: condition.clone(), values });
+                return Err(Error::Requirement {
+                    kernel,
+                    condition: condition.clone(),
+                    values,
+                });
             }
             Some(_) => {}
         }
@@ -176,7 +194,10 @@ fn check_buffer(
     packed: &[u8],
 ) -> Result<()> {
     let slot = &plan.slots[index];
-    let needed = slot.extent.as_ref().map_or(Some(0), |extent| extent.evaluate(packed));
+    let needed = slot
+        .extent
+        .as_ref()
+        .map_or(Some(0), |extent| extent.evaluate(packed));
     // A negative extent is a huge one when unsigned.
     if needed.is_some_and(|needed| needed as u128 <= len as u128)
         && region.address & (slot.align - 1) == 0
@@ -199,20 +220,46 @@ fn explain_buffer(
 ) -> Error {
     let (slot, parameter) = (&plan.slots[index], &plan.contract.parameters[index]);
     let (kernel, argument) = (plan.contract.name.clone(), parameter.name.clone());
-    if let Err(error) = context.owns(&region.allocation.context, || format!("{kernel}: `{argument}`")) {
+    if let Err(error) = context.owns(&region.allocation.context, || {
+        format!("{kernel}: `{argument}`")
+    }) {
         return error;
     } else if region.alignment() < slot.align {
-        return Error::Misaligned { kernel, argument, actual: region.alignment(), needed: slot.align };
+        return Error::Misaligned {
+            kernel,
+            argument,
+            actual: region.alignment(),
+            needed: slot.align,
+        };
     }
-    let extent = parameter.buffer.as_ref().and_then(|buffer| buffer.extent.clone()).unwrap_or_default();
-    match slot.extent.as_ref().and_then(|extent| extent.evaluate(packed)) {
-        Some(needed @ 0..) => Error::BufferTooShort { kernel, argument, actual: len, extent, needed },
+    let extent = parameter
+        .buffer
+        .as_ref()
+        .and_then(|buffer| buffer.extent.clone())
+        .unwrap_or_default();
+    match slot
+        .extent
+        .as_ref()
+        .and_then(|extent| extent.evaluate(packed))
+    {
+        Some(needed @ 0..) => Error::BufferTooShort {
+            kernel,
+            argument,
+            actual: len,
+            extent,
+            needed,
+        },
         _ => plan.arithmetic_error(&extent, packed),
     }
 }
 
 fn spans(plan: &Plan, arguments: &[Argument<'_>]) -> Vec<Span> {
-    let all = plan.contract.parameters.iter().zip(&plan.slots).zip(arguments);
+    let all = plan
+        .contract
+        .parameters
+        .iter()
+        .zip(&plan.slots)
+        .zip(arguments);
     let spans = all.filter_map(|((parameter, slot), argument)| {
         let region = argument.region()?;
         Some(Span {

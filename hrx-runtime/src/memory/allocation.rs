@@ -20,18 +20,39 @@ pub(crate) struct Allocation {
 
 impl Allocation {
     pub(crate) fn new(context: &Arc<Context>, bytes: usize, placement: Placement) -> Result<Self> {
-        Ok(Self::around(context, context.pool.take(bytes, placement)?, true))
+        Ok(Self::around(
+            context,
+            context.pool.take(bytes, placement)?,
+            true,
+        ))
     }
 
     /// # Safety
     /// The range is memory of this device, for as long as work uses it.
     pub(crate) unsafe fn foreign(context: &Arc<Context>, address: usize, bytes: usize) -> Self {
-        let block = Block { placement: Placement::Device, bytes, address, host: 0 };
-        Self::around(context, Memory { block, usage: Usage::new() }, false)
+        let block = Block {
+            placement: Placement::Device,
+            bytes,
+            address,
+            host: 0,
+        };
+        Self::around(
+            context,
+            Memory {
+                block,
+                usage: Usage::new(),
+            },
+            false,
+        )
     }
 
     fn around(context: &Arc<Context>, memory: Memory, pooled: bool) -> Self {
-        Self { memory: ManuallyDrop::new(memory), pooled, recorded: false.into(), context: context.clone() }
+        Self {
+            memory: ManuallyDrop::new(memory),
+            pooled,
+            recorded: false.into(),
+            context: context.clone(),
+        }
     }
 
     pub(crate) fn block(&self) -> &Block {

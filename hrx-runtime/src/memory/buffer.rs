@@ -21,17 +21,34 @@ dereference!(Buffer<T>, DerefMut);
 
 impl<T: Element> Buffer<T> {
     /// The caller writes every byte before handing the buffer out.
-    pub(crate) fn unwritten(context: &Arc<Context>, len: usize, placement: Placement) -> Result<Self> {
-        const { assert!(align_of::<T>() <= BLOCK_ALIGN, "an element cannot be aligned to more than 256 bytes") };
+    pub(crate) fn unwritten(
+        context: &Arc<Context>,
+        len: usize,
+        placement: Placement,
+    ) -> Result<Self> {
+        const {
+            assert!(
+                align_of::<T>() <= BLOCK_ALIGN,
+                "an element cannot be aligned to more than 256 bytes"
+            )
+        };
         let wanted = len as u128 * size_of::<T>() as u128;
-        let bytes = isize::try_from(wanted).map_err(|_| Error::OutOfMemory { bytes: wanted })? as usize;
-        Ok(Self { slice: Owned::new(Region::whole(Allocation::new(context, bytes, placement)?, bytes)) })
+        let bytes =
+            isize::try_from(wanted).map_err(|_| Error::OutOfMemory { bytes: wanted })? as usize;
+        Ok(Self {
+            slice: Owned::new(Region::whole(
+                Allocation::new(context, bytes, placement)?,
+                bytes,
+            )),
+        })
     }
 
     /// The same memory as elements of `U`, as for bytes that were read from a file. It is checked as
     /// [`DeviceSlice::cast`] is.
     pub fn into_cast<U: Element>(self) -> Result<Buffer<U>> {
-        Ok(Buffer { slice: Owned::new(self.retyped::<U>()?) })
+        Ok(Buffer {
+            slice: Owned::new(self.retyped::<U>()?),
+        })
     }
 
     /// Borrows memory that other HIP or CUDA code owns. Dropping the buffer does not free it.
@@ -43,6 +60,8 @@ impl<T: Element> Buffer<T> {
         let bytes = len * size_of::<T>();
         // SAFETY: the caller's promise.
         let allocation = unsafe { Allocation::foreign(device.context(), raw as usize, bytes) };
-        Self { slice: Owned::new(Region::whole(allocation, bytes)) }
+        Self {
+            slice: Owned::new(Region::whole(allocation, bytes)),
+        }
     }
 }

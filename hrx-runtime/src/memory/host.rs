@@ -22,8 +22,15 @@ dereference!(HostBuffer<T>, DerefMut);
 
 impl<T: Element> HostBuffer<T> {
     pub(crate) fn zeroed(context: &Arc<Context>, len: usize, placement: Placement) -> Result<Self> {
-        const { assert!(T::PLAIN, "the elements of a pinned or mapped buffer can hold no bool and no padding") };
-        let buffer = Self { slice: Buffer::unwritten(context, len, placement)? };
+        const {
+            assert!(
+                T::PLAIN,
+                "the elements of a pinned or mapped buffer can hold no bool and no padding"
+            )
+        };
+        let buffer = Self {
+            slice: Buffer::unwritten(context, len, placement)?,
+        };
         // SAFETY: the block has room for `len` elements, and its last owner's work is done.
         unsafe { buffer.settle(Intent::Write)?.write_bytes(0, len) };
         Ok(buffer)
@@ -32,7 +39,11 @@ impl<T: Element> HostBuffer<T> {
     fn settle(&self, intent: Intent) -> Result<*mut T> {
         let allocation = &self.region().allocation;
         allocation.usage().wait(intent)?;
-        allocation.context.link.check().map(|()| allocation.block().host as *mut T)
+        allocation
+            .context
+            .link
+            .check()
+            .map(|()| allocation.block().host as *mut T)
     }
 
     /// Waits for the work that writes the buffer, and returns its elements.

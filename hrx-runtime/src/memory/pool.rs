@@ -37,7 +37,9 @@ impl Spare {
     }
 
     fn remove(&mut self, index: usize) -> Option<Memory> {
-        self.blocks.remove(index).inspect(|memory| self.bytes -= memory.block.bytes)
+        self.blocks
+            .remove(index)
+            .inspect(|memory| self.bytes -= memory.block.bytes)
     }
 }
 
@@ -49,19 +51,27 @@ fn size_class(bytes: usize) -> Option<usize> {
 
 impl Pool {
     pub(crate) fn new(link: &Arc<Link>) -> Self {
-        Self { link: link.clone(), spare: Mutex::default() }
+        Self {
+            link: link.clone(),
+            spare: Mutex::default(),
+        }
     }
 
     pub(crate) fn take(&self, wanted: usize, placement: Placement) -> Result<Memory> {
         self.link.check()?;
-        let too_large = || Error::OutOfMemory { bytes: wanted as u128 };
+        let too_large = || Error::OutOfMemory {
+            bytes: wanted as u128,
+        };
         let bytes = size_class(wanted).ok_or_else(too_large)?;
         {
             let mut spare = lock(&self.spare);
-            let fits = |memory: &Memory| memory.block.bytes == bytes && memory.block.placement == placement;
+            let fits = |memory: &Memory| {
+                memory.block.bytes == bytes && memory.block.placement == placement
+            };
             // A busy block would delay its new owner, which is worth it only to bound memory.
             let oldest = spare.blocks.iter().position(fits);
-            let chosen = oldest.filter(|&index| spare.is_full() || spare.blocks[index].usage.is_idle());
+            let chosen =
+                oldest.filter(|&index| spare.is_full() || spare.blocks[index].usage.is_idle());
             if let Some(memory) = chosen.and_then(|index| spare.remove(index)) {
                 return Ok(memory);
             }
@@ -74,7 +84,10 @@ impl Pool {
         };
         match block {
             Err(Error::OutOfMemory { .. }) => Err(too_large()),
-            other => Ok(Memory { block: other?, usage: Usage::new() }),
+            other => Ok(Memory {
+                block: other?,
+                usage: Usage::new(),
+            }),
         }
     }
 

@@ -17,11 +17,16 @@ pub(crate) struct Region {
 
 impl Region {
     pub(crate) fn whole(allocation: Allocation, bytes: usize) -> Self {
-        Self { address: allocation.block().address, allocation: Arc::new(allocation), bytes }
+        Self {
+            address: allocation.block().address,
+            allocation: Arc::new(allocation),
+            bytes,
+        }
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.address.max(other.address) < (self.address + self.bytes).min(other.address + other.bytes)
+        self.address.max(other.address)
+            < (self.address + self.bytes).min(other.address + other.bytes)
     }
 
     /// The greatest power of two that divides the address.
@@ -37,14 +42,23 @@ impl Region {
         let context = &self.allocation.context;
         let _gate = context.hold_replays(self.allocation.is_recorded());
         self.allocation.usage().wait(intent)?;
-        let (to, from) = if intent == Intent::Write { (self.address, host) } else { (host, self.address) };
+        let (to, from) = if intent == Intent::Write {
+            (self.address, host)
+        } else {
+            (host, self.address)
+        };
         if self.bytes > 0 {
             let stream = context.transfers.handle;
             // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-            context.link.call(|driver| unsafe { driver.copy(stream, to, from, self.bytes) })?;
+            context
+                .link
+                .call(|driver| unsafe { driver.copy(stream, to, from, self.bytes) })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.
-        context.transfers.synchronize().inspect_err(|_| context.link.drain())
+        context
+            .transfers
+            .synchronize()
+            .inspect_err(|_| context.link.drain())
     }
 
     /// Queues a copy from `source`, which has the same size.
@@ -53,12 +67,18 @@ impl Region {
         context.owns(&self.allocation.context, || "the copy's destination".into())?;
         context.owns(&source.allocation.context, || "the copy's source".into())?;
         if self.overlaps(source) {
-            return Err(Error::Unsupported { reason: "the two sides of a copy overlap".into() });
+            return Err(Error::Unsupported {
+                reason: "the two sides of a copy overlap".into(),
+            });
         } else if self.bytes == 0 {
             return context.link.check();
         }
-        let _gate = context.hold_replays(self.allocation.is_recorded() || source.allocation.is_recorded());
-        let uses = [(source.allocation.usage(), Intent::Read), (self.allocation.usage(), Intent::Write)];
+        let _gate =
+            context.hold_replays(self.allocation.is_recorded() || source.allocation.is_recorded());
+        let uses = [
+            (source.allocation.usage(), Intent::Read),
+            (self.allocation.usage(), Intent::Write),
+        ];
         // SAFETY: both ranges lie within their allocations, whose usage now holds them.
         Usage::around(timeline, uses.into_iter(), |driver| unsafe {
             driver.copy(timeline.handle, self.address, source.address, self.bytes)
@@ -67,31 +87,43 @@ impl Region {
 
     /// Queues a fill with `pattern`, whose length divides the region's.
     pub(crate) fn fill(&self, stream: &Stream, pattern: &[u8]) -> Result<()> {
-        let (context, timeline, &Self { address, bytes, .. }) = (&stream.context, &stream.timeline, self);
+        let (context, timeline, &Self { address, bytes, .. }) =
+            (&stream.context, &stream.timeline, self);
         context.owns(&self.allocation.context, || "the buffer to fill".into())?;
         if bytes == 0 {
             return context.link.check();
         }
         let fits = |width: usize| (pattern.len() | address).is_multiple_of(width);
-        let repeats = |width: usize| pattern.chunks(width).all(|chunk| *chunk == pattern[..width]);
+        let repeats = |width: usize| {
+            pattern
+                .chunks(width)
+                .all(|chunk| *chunk == pattern[..width])
+        };
         let _gate = context.hold_replays(self.allocation.is_recorded());
         // SAFETY: every range lies within the region, whose usage now holds it.
-        Usage::around(timeline, [(self.allocation.usage(), Intent::Write)].into_iter(), |driver| unsafe {
-            if let Some(width) = [1, 2, 4].into_iter().find(|&width| fits(width) && repeats(width)) {
-                return driver.fill(timeline.handle, address, &pattern[..width], bytes / width);
-            }
-            // Drivers have no longer patterns: write one element, then keep doubling it.
-            let width = if fits(4) { 4 } else { 1 };
-            for (index, word) in pattern.chunks(width).enumerate() {
-                driver.fill(timeline.handle, address + index * width, word, 1)?;
-            }
-            let mut done = pattern.len();
-            while done < bytes {
-                let step = done.min(bytes - done);
-                driver.copy(timeline.handle, address + done, address, step)?;
-                done += step;
-            }
-            Ok(())
-        })
+        Usage::around(
+            timeline,
+            [(self.allocation.usage(), Intent::Write)].into_iter(),
+            |driver| unsafe {
+                if let Some(width) = [1, 2, 4]
+                    .into_iter()
+                    .find(|&width| fits(width) && repeats(width))
+                {
+                    return driver.fill(timeline.handle, address, &pattern[..width], bytes / width);
+                }
+                // Drivers have no longer patterns: write one element, then keep doubling it.
+                let width = if fits(4) { 4 } else { 1 };
+                for (index, word) in pattern.chunks(width).enumerate() {
+                    driver.fill(timeline.handle, address + index * width, word, 1)?;
+                }
+                let mut done = pattern.len();
+                while done < bytes {
+                    let step = done.min(bytes - done);
+                    driver.copy(timeline.handle, address + done, address, step)?;
+                    done += step;
+                }
+                Ok(())
+            },
+        )
     }
 }

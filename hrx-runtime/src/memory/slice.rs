@@ -24,8 +24,17 @@ pub(super) type Owned<T> = DeviceSlice<T, [(); 0]>;
 
 impl<T> Owned<T> {
     pub(super) fn new(region: Region) -> Self {
-        const { assert!(size_of::<T>() > 0, "the elements of a device slice cannot be empty") };
-        Self { region, element: PhantomData, _tail: [] }
+        const {
+            assert!(
+                size_of::<T>() > 0,
+                "the elements of a device slice cannot be empty"
+            )
+        };
+        Self {
+            region,
+            element: PhantomData,
+            _tail: [],
+        }
     }
 }
 
@@ -73,11 +82,17 @@ dereference!(View<'_, T>);
 dereference!(ViewMut<'_, T>, DerefMut);
 
 fn view<'a, T>(region: Region) -> View<'a, T> {
-    View { slice: Owned::new(region), borrow: PhantomData }
+    View {
+        slice: Owned::new(region),
+        borrow: PhantomData,
+    }
 }
 
 fn view_mut<'a, T>(region: Region) -> ViewMut<'a, T> {
-    ViewMut { slice: Owned::new(region), borrow: PhantomData }
+    ViewMut {
+        slice: Owned::new(region),
+        borrow: PhantomData,
+    }
 }
 
 #[track_caller]
@@ -108,12 +123,20 @@ impl<T: Element> DeviceSlice<T> {
     /// Waits for the work that writes the slice, and copies it to the host.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let (mut values, bytes) = (Vec::<T>::new(), self.region.bytes);
-        values.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory { bytes: bytes as u128 })?;
+        values
+            .try_reserve_exact(self.len())
+            .map_err(|_| Error::OutOfMemory {
+                bytes: bytes as u128,
+            })?;
         // SAFETY: the vector has room for the region. The transfer writes every byte, and `repair_all`
         // makes them valid elements.
         unsafe {
-            self.region.transfer(values.as_mut_ptr() as usize, Intent::Read)?;
-            repair_all::<T>(std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), bytes));
+            self.region
+                .transfer(values.as_mut_ptr() as usize, Intent::Read)?;
+            repair_all::<T>(std::slice::from_raw_parts_mut(
+                values.as_mut_ptr().cast(),
+                bytes,
+            ));
             values.set_len(self.len());
         }
         Ok(values)
@@ -122,7 +145,10 @@ impl<T: Element> DeviceSlice<T> {
     /// Waits for the work that uses the slice, and overwrites it with `values`, which are as many.
     pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
         if values.len() != self.len() {
-            return Err(Error::LengthMismatch { destination: self.len(), source: values.len() });
+            return Err(Error::LengthMismatch {
+                destination: self.len(),
+                source: values.len(),
+            });
         }
         // Padding must arrive as zeros, since a cast could show it to the host.
         let mut staged = Vec::new();
@@ -130,7 +156,11 @@ impl<T: Element> DeviceSlice<T> {
             staged.resize(self.region.bytes, 0);
             store_all(values, &mut staged);
         }
-        let source = if T::PLAIN { values.as_ptr() as usize } else { staged.as_ptr() as usize };
+        let source = if T::PLAIN {
+            values.as_ptr() as usize
+        } else {
+            staged.as_ptr() as usize
+        };
         // SAFETY: either source has the region's size, and is initialised throughout.
         unsafe { self.region.transfer(source, Intent::Write) }
     }
@@ -147,10 +177,21 @@ impl<T: Element> DeviceSlice<T> {
             Bound::Unbounded => self.len(),
         };
         if start > end || end > self.len() {
-            return Err(Error::OutOfRange { start, end, len: self.len() });
+            return Err(Error::OutOfRange {
+                start,
+                end,
+                len: self.len(),
+            });
         }
-        let (address, bytes) = (self.region.address + start * size_of::<T>(), (end - start) * size_of::<T>());
-        Ok(Region { address, bytes, ..self.region.clone() })
+        let (address, bytes) = (
+            self.region.address + start * size_of::<T>(),
+            (end - start) * size_of::<T>(),
+        );
+        Ok(Region {
+            address,
+            bytes,
+            ..self.region.clone()
+        })
     }
 
     /// The elements in `range`.
@@ -187,7 +228,10 @@ impl<T: Element> DeviceSlice<T> {
     /// If `mid` is greater than the length.
     #[track_caller]
     pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
-        (view_mut(in_range(self.part(..mid))), view_mut(in_range(self.part(mid..))))
+        (
+            view_mut(in_range(self.part(..mid))),
+            view_mut(in_range(self.part(mid..))),
+        )
     }
 
     pub(super) fn retyped<U>(&self) -> Result<Region> {
@@ -195,7 +239,12 @@ impl<T: Element> DeviceSlice<T> {
         if bytes % size_of::<U>() == 0 && aligned >= align_of::<U>() {
             Ok(self.region.clone())
         } else {
-            Err(Error::Cast { bytes, aligned, element_size: size_of::<U>(), element_align: align_of::<U>() })
+            Err(Error::Cast {
+                bytes,
+                aligned,
+                element_size: size_of::<U>(),
+                element_align: align_of::<U>(),
+            })
         }
     }
 
@@ -227,6 +276,12 @@ impl<T: Element> DeviceSlice<T> {
 
 impl<T: Element> fmt::Debug for DeviceSlice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}; {}] on {}", T::NAME, self.len(), self.region.allocation.context.info.name)
+        write!(
+            f,
+            "[{}; {}] on {}",
+            T::NAME,
+            self.len(),
+            self.region.allocation.context.info.name
+        )
     }
 }

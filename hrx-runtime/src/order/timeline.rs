@@ -26,7 +26,11 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(crate) fn create(link: &Arc<Link>) -> Result<Self> {
-        Ok(Self::new(link, link.call(|driver| driver.create_stream())?, true))
+        Ok(Self::new(
+            link,
+            link.call(|driver| driver.create_stream())?,
+            true,
+        ))
     }
 
     /// # Safety
@@ -80,17 +84,21 @@ impl Timeline {
 
     /// A new marker behind all work queued so far.
     pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
-        let marker =
-            Marker { link: self.link.clone(), handle: self.link.call(|driver| driver.create_event(timed))? };
+        let marker = Marker {
+            link: self.link.clone(),
+            handle: self.link.call(|driver| driver.create_event(timed))?,
+        };
         // SAFETY: both handles are live: a sealed timeline has a marker for every epoch that was used.
-        self.link.call(|driver| unsafe { driver.record(self.handle, marker.handle) })?;
+        self.link
+            .call(|driver| unsafe { driver.record(self.handle, marker.handle) })?;
         Ok(marker)
     }
 
     /// Makes later work wait for `marker`, which is of this device.
     pub(crate) fn follow(&self, marker: &Marker) -> Result<()> {
         // SAFETY: both handles are live.
-        self.link.call(|driver| unsafe { driver.follow(self.handle, marker.handle) })
+        self.link
+            .call(|driver| unsafe { driver.follow(self.handle, marker.handle) })
     }
 
     /// Whether `epoch` is done, asking the driver without waiting.
@@ -116,7 +124,8 @@ impl Timeline {
     pub(crate) fn synchronize(&self) -> Result<()> {
         let closed = self.close();
         // SAFETY: only a `Stream` or the device calls this, and they keep the handle live.
-        self.link.call(|driver| unsafe { driver.wait_for_stream(self.handle) })?;
+        self.link
+            .call(|driver| unsafe { driver.wait_for_stream(self.handle) })?;
         self.complete(closed);
         Ok(())
     }
@@ -149,18 +158,21 @@ pub(crate) struct Marker {
 impl Marker {
     pub(crate) fn is_reached(&self) -> Result<bool> {
         // SAFETY: the handle is live.
-        self.link.call(|driver| unsafe { driver.is_reached(self.handle) })
+        self.link
+            .call(|driver| unsafe { driver.is_reached(self.handle) })
     }
 
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the handle is live.
-        self.link.call(|driver| unsafe { driver.wait_for_event(self.handle) })
+        self.link
+            .call(|driver| unsafe { driver.wait_for_event(self.handle) })
     }
 
     /// Both are timed markers of one device.
     pub(crate) fn milliseconds_since(&self, start: &Self) -> Result<f32> {
         // SAFETY: both handles are live.
-        self.link.call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
+        self.link
+            .call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
     }
 }
 

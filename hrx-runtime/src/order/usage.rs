@@ -26,11 +26,14 @@ struct Use {
 
 impl Use {
     fn conflicts(&self, intent: Intent) -> bool {
-        (intent == Intent::Write || self.intent == Intent::Write) && !self.timeline.is_complete(self.epoch)
+        (intent == Intent::Write || self.intent == Intent::Write)
+            && !self.timeline.is_complete(self.epoch)
     }
 
     fn blocks(&self, timeline: &Timeline, intent: Intent) -> bool {
-        self.timeline.id != timeline.id && self.conflicts(intent) && !self.followers.contains(&timeline.id)
+        self.timeline.id != timeline.id
+            && self.conflicts(intent)
+            && !self.followers.contains(&timeline.id)
     }
 }
 
@@ -43,7 +46,10 @@ pub(crate) struct Usage {
 impl Usage {
     pub(crate) fn new() -> Self {
         // Room for a read and a write on one stream, so that launching allocates nothing.
-        Self { settled: Default::default(), uses: Mutex::new(Vec::with_capacity(2)) }
+        Self {
+            settled: Default::default(),
+            uses: Mutex::new(Vec::with_capacity(2)),
+        }
     }
 
     /// Queues `work` on `timeline`, behind whatever conflicts with `uses`, and lists them.
@@ -54,11 +60,17 @@ impl Usage {
         work: impl FnOnce(&dyn Driver) -> Result<()>,
     ) -> Result<()> {
         let epoch = timeline.epoch();
-        let settled = uses.clone().fold(true, |all, (usage, intent)| all & usage.is_settled(epoch, intent));
+        let settled = uses.clone().fold(true, |all, (usage, intent)| {
+            all & usage.is_settled(epoch, intent)
+        });
         if !settled {
-            uses.clone().try_for_each(|(usage, intent)| usage.acquire(timeline, intent))?;
+            uses.clone()
+                .try_for_each(|(usage, intent)| usage.acquire(timeline, intent))?;
         }
-        let note = || uses.clone().for_each(|(usage, intent)| usage.note(timeline, intent));
+        let note = || {
+            uses.clone()
+                .for_each(|(usage, intent)| usage.note(timeline, intent))
+        };
         // Part of the work may be queued although the call failed.
         timeline.link.call(work).inspect_err(|_| note())?;
         // A listed use leaves the list, or is waited for, only once its epoch has ended.
@@ -76,11 +88,18 @@ impl Usage {
     /// Makes `timeline` wait for the uses that conflict with it.
     #[inline]
     fn acquire(&self, timeline: &Timeline, intent: Intent) -> Result<()> {
-        if self.is_settled(timeline.epoch(), intent) { Ok(()) } else { self.follow_others(timeline, intent) }
+        if self.is_settled(timeline.epoch(), intent) {
+            Ok(())
+        } else {
+            self.follow_others(timeline, intent)
+        }
     }
 
     fn follow_others(&self, timeline: &Timeline, intent: Intent) -> Result<()> {
-        for other in lock(&self.uses).iter_mut().filter(|other| other.blocks(timeline, intent)) {
+        for other in lock(&self.uses)
+            .iter_mut()
+            .filter(|other| other.blocks(timeline, intent))
+        {
             timeline.follow(&other.timeline.marker_after(other.epoch)?.1)?;
             other.followers.rotate_right(1);
             other.followers[0] = timeline.id;
@@ -100,11 +119,18 @@ impl Usage {
         let (epoch, crowded) = (timeline.epoch(), uses.len() > POLL_ABOVE);
         uses.retain(|old| {
             let replaced = old.timeline.id == timeline.id && old.intent <= intent;
-            !(replaced || old.timeline.is_complete(old.epoch) || crowded && old.timeline.poll(old.epoch))
+            !(replaced
+                || old.timeline.is_complete(old.epoch)
+                || crowded && old.timeline.poll(old.epoch))
         });
         // Another thread may have used another part of the resource since `acquire`.
         let clear = !uses.iter().any(|other| other.blocks(timeline, intent));
-        uses.push(Use { timeline: timeline.clone(), epoch, intent, followers: [0; 4] });
+        uses.push(Use {
+            timeline: timeline.clone(),
+            epoch,
+            intent,
+            followers: [0; 4],
+        });
         for kind in [Intent::Read, Intent::Write] {
             let settled = &self.settled[kind as usize];
             if clear && kind <= intent {
@@ -118,10 +144,15 @@ impl Usage {
     /// Blocks until the host may use the resource with `intent`.
     pub(crate) fn wait(&self, intent: Intent) -> Result<()> {
         let mut pending = Vec::new();
-        for other in lock(&self.uses).iter().filter(|other| other.conflicts(intent)) {
+        for other in lock(&self.uses)
+            .iter()
+            .filter(|other| other.conflicts(intent))
+        {
             pending.push((other.timeline.clone(), other.epoch));
         }
-        pending.iter().try_for_each(|(timeline, epoch)| timeline.wait(*epoch))
+        pending
+            .iter()
+            .try_for_each(|(timeline, epoch)| timeline.wait(*epoch))
     }
 
     /// Whether no queued work uses the resource. It does not wait.

@@ -54,7 +54,9 @@ fn matrix_and_dot_builtins_compute_products() {
     let input = words(32);
     assert_rows(&rows!(amd(), Builtins, &input), 32, |lane| {
         let product = |row: usize| {
-            (0..16).map(|k| (input[row] >> (2 * k) & 3) * (input[16 + lane % 16] >> (2 * k) & 3)).sum()
+            (0..16)
+                .map(|k| (input[row] >> (2 * k) & 3) * (input[16 + lane % 16] >> (2 * k) & 3))
+                .sum()
         };
         let nibbles: u32 = (0..8).map(|k| input[lane] >> (4 * k) & 15).sum();
         (0..8)

@@ -49,11 +49,21 @@ kernel! {
 fn no_update_is_lost() {
     let (device, input) = (device(), words(256));
     let zero = device.zeros::<Totals>(1).unwrap().to_vec().unwrap()[0];
-    let (r#in, mut totals) =
-        (device.upload(&input).unwrap(), device.upload(&[Totals { all: !0, ..zero }]).unwrap());
+    let (r#in, mut totals) = (
+        device.upload(&input).unwrap(),
+        device.upload(&[Totals { all: !0, ..zero }]).unwrap(),
+    );
     let mut taken = device.zeros::<u32>(256).unwrap();
     // SAFETY: there is a word for each lane.
-    unsafe { Accumulate { r#in: &r#in, t: &mut totals, taken: &mut taken }.launch(&device).unwrap() };
+    unsafe {
+        Accumulate {
+            r#in: &r#in,
+            t: &mut totals,
+            taken: &mut taken,
+        }
+        .launch(&device)
+        .unwrap()
+    };
     let (found, mut taken) = (totals.to_vec().unwrap()[0], taken.to_vec().unwrap());
     let wide: u64 = input.iter().copied().map(u64::from).sum();
     let expected = Totals {

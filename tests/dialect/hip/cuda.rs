@@ -45,13 +45,16 @@ fn a_tile_works_within_its_lanes() {
     let input = words(64);
     assert_rows(&rows!(device(), Tiles, &input), 64, |i| {
         let (tile, rank, bytes) = (&input[i & !7..][..8], i as u32 % 8, input[i].to_le_bytes());
-        let difference =
-            |at: usize| (bytes[at] as i8).saturating_sub(input[i ^ 1].to_le_bytes()[at] as i8) as u8;
+        let difference = |at: usize| {
+            (bytes[at] as i8).saturating_sub(input[i ^ 1].to_le_bytes()[at] as i8) as u8
+        };
         vec![
             input[63 - i],
             rank | (i as u32 / 8) << 8 | 8 << 16,
             *tile.iter().max().unwrap(),
-            tile[..i % 8].iter().fold(0, |sum, value| value.wrapping_add(sum)),
+            tile[..i % 8]
+                .iter()
+                .fold(0, |sum, value| value.wrapping_add(sum)),
             (0..8).map(|lane| (tile[lane] & 1) << lane).sum(),
             rank % 4,
             u32::from_le_bytes([0, 1, 2, 3].map(difference)),
@@ -63,19 +66,45 @@ fn a_tile_works_within_its_lanes() {
 /// The codes that `x` rounds to downward, upward and toward zero, found by trying each.
 fn neighbours(x: f32, value: fn(u16) -> f32) -> [u32; 3] {
     let sign = u16::from(x.is_sign_negative()) << 15;
-    let inner = (0..0x8000).take_while(|&code| value(code) <= x.abs()).last().unwrap();
+    let inner = (0..0x8000)
+        .take_while(|&code| value(code) <= x.abs())
+        .last()
+        .unwrap();
     let outer = inner + u16::from(value(inner) != x.abs());
-    if sign == 0 { [inner, outer, inner] } else { [outer, inner, inner] }.map(|code| (code | sign).into())
+    if sign == 0 {
+        [inner, outer, inner]
+    } else {
+        [outer, inner, inner]
+    }
+    .map(|code| (code | sign).into())
 }
 
 #[test]
 fn a_narrowing_rounds_as_its_name_says() {
-    let sizes =
-        [0.0, 1e-42, 1e-9, 7e-8, 0.1, 1.0, 1.0003, 2049.0, 65504.0, 65519.0, 7e4, f32::MAX, f32::INFINITY];
-    let input = Vec::from_iter((0..64).map(|i| sizes[i / 2 % sizes.len()].to_bits() | (i as u32) << 31));
+    let sizes = [
+        0.0,
+        1e-42,
+        1e-9,
+        7e-8,
+        0.1,
+        1.0,
+        1.0003,
+        2049.0,
+        65504.0,
+        65519.0,
+        7e4,
+        f32::MAX,
+        f32::INFINITY,
+    ];
+    let input =
+        Vec::from_iter((0..64).map(|i| sizes[i / 2 % sizes.len()].to_bits() | (i as u32) << 31));
     assert_rows(&rows!(device(), Directed, &input), 64, |i| {
-        let values: [fn(u16) -> f32; 2] =
-            [|code| f16::from_bits(code).into(), |code| bf16::from_bits(code).into()];
-        values.map(|value| neighbours(f32::from_bits(input[i]), value)).concat()
+        let values: [fn(u16) -> f32; 2] = [
+            |code| f16::from_bits(code).into(),
+            |code| bf16::from_bits(code).into(),
+        ];
+        values
+            .map(|value| neighbours(f32::from_bits(input[i]), value))
+            .concat()
     });
 }

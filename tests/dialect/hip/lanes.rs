@@ -45,9 +45,13 @@ fn every_lane_of_a_grid_knows_its_place() {
     let mut out = device.zeros::<u32>(15 * 6 * 8).unwrap();
     let grid = Grid::groups([3, 2, 4]).workgroup([5, 3, 2]);
     // SAFETY: there is an element for each lane.
-    unsafe { Coordinates { out: &mut out }.launch_with(&device, grid).unwrap() };
-    let expected =
-        (0..720).map(|i| u32::from_le_bytes([i % 15, i / 15 % 6, i / 90, 4].map(|part| part as u8)));
+    unsafe {
+        Coordinates { out: &mut out }
+            .launch_with(&device, grid)
+            .unwrap()
+    };
+    let expected = (0..720)
+        .map(|i| u32::from_le_bytes([i % 15, i / 15 % 6, i / 90, 4].map(|part| part as u8)));
     assert_eq!(out.to_vec().unwrap(), Vec::from_iter(expected));
 }
 
@@ -56,8 +60,11 @@ fn lanes_exchange_values_within_their_sections() {
     let input = words(64);
     assert_rows(&rows!(device(), Exchanges, &input), 64, |i| {
         let (wave, lane, v) = (&input[i & 32..][..32], i % 32, input[i]);
-        let ballot =
-            |vote: &dyn Fn(u32) -> bool| (0..32).map(|lane| u32::from(vote(wave[lane])) << lane).sum::<u32>();
+        let ballot = |vote: &dyn Fn(u32) -> bool| {
+            (0..32)
+                .map(|lane| u32::from(vote(wave[lane])) << lane)
+                .sum::<u32>()
+        };
         vec![
             lane as u32 + 32,
             wave[5],
@@ -76,7 +83,10 @@ fn lanes_exchange_values_within_their_sections() {
             2,
             wave.iter().map(|&v| v as i32).max().unwrap() as u32,
             (v & 1) * ballot(&|v| v & 3 == 3),
-            (v & 1) * wave.iter().fold(0, |sum, v| (v * (v & 1)).wrapping_add(sum)),
+            (v & 1)
+                * wave
+                    .iter()
+                    .fold(0, |sum, v| (v * (v & 1)).wrapping_add(sum)),
         ]
     });
 }

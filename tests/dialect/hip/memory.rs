@@ -58,23 +58,47 @@ kernel! {
 #[test]
 fn fixed_and_dynamic_workgroup_memory_and_tables_work_together() {
     let (device, input) = (device(), words(96));
-    let (r#in, mut out) = (device.upload(&input).unwrap(), device.zeros::<u32>(96).unwrap());
+    let (r#in, mut out) = (
+        device.upload(&input).unwrap(),
+        device.zeros::<u32>(96).unwrap(),
+    );
     let grid = Grid::groups(1).workgroup(96).shared_bytes(4 * 96);
     // SAFETY: there is an element, and a word of workgroup memory, for each lane.
-    unsafe { Rotate { r#in: &r#in, out: &mut out }.launch_with(&device, grid).unwrap() };
+    unsafe {
+        Rotate {
+            r#in: &r#in,
+            out: &mut out,
+        }
+        .launch_with(&device, grid)
+        .unwrap()
+    };
     let looked_up =
         |i: usize| (input[i] % 4).pow(2) + [2, 3, 5, 7][input[i] as usize / 4 % 4] + [1, 3][i % 2];
-    assert_rows(&out.to_vec().unwrap(), 96, |i| vec![input[(i + 1) % 96].wrapping_add(looked_up(95 - i))]);
+    assert_rows(&out.to_vec().unwrap(), 96, |i| {
+        vec![input[(i + 1) % 96].wrapping_add(looked_up(95 - i))]
+    });
 }
 
 #[test]
 fn a_fence_publishes_to_another_workgroup() {
     let device = device();
-    let [mut parts, mut count, mut total] = [200, 1, 1].map(|length| device.zeros::<u32>(length).unwrap());
-    let kernel = LastOneSums { parts: &mut parts, count: &mut count, total: &mut total };
+    let [mut parts, mut count, mut total] =
+        [200, 1, 1].map(|length| device.zeros::<u32>(length).unwrap());
+    let kernel = LastOneSums {
+        parts: &mut parts,
+        count: &mut count,
+        total: &mut total,
+    };
     // SAFETY: there is a part for each workgroup.
-    unsafe { kernel.launch_with(&device, Grid::groups(200).workgroup(1)).unwrap() };
-    assert_eq!([count.to_vec().unwrap(), total.to_vec().unwrap()], [[0], [20100]]);
+    unsafe {
+        kernel
+            .launch_with(&device, Grid::groups(200).workgroup(1))
+            .unwrap()
+    };
+    assert_eq!(
+        [count.to_vec().unwrap(), total.to_vec().unwrap()],
+        [[0], [20100]]
+    );
 }
 
 #[test]
@@ -86,7 +110,8 @@ fn the_standard_headers_work_in_device_code() {
             !v as i8 as u32,
             v.to_le_bytes().map(u32::from).iter().sum(),
             v.clamp(5, 1 << 31).wrapping_add(v).wrapping_add(7),
-            v.rotate_right(5).wrapping_add(v.trailing_zeros() + 32 - v.leading_zeros()),
+            v.rotate_right(5)
+                .wrapping_add(v.trailing_zeros() + 32 - v.leading_zeros()),
             7,
             v,
         ]

@@ -100,13 +100,21 @@ fn integer_intrinsics_agree_with_rust() {
     let input = words(256);
     assert_rows(&rows!(device(), Integers, &input), 256, |i| {
         let (a, b) = (input[i], input[255 - i]);
-        let (wide, signed) = (u64::from(b) << 32 | u64::from(a), |v: u32| i64::from(v as i32));
+        let (wide, signed) = (u64::from(b) << 32 | u64::from(a), |v: u32| {
+            i64::from(v as i32)
+        });
         let bytes = wide.to_le_bytes();
-        let dot =
-            |widen: fn(u8) -> i32| (0..4).map(|k| widen(bytes[k]) * widen(bytes[k + 4])).sum::<i32>() + 1;
+        let dot = |widen: fn(u8) -> i32| {
+            (0..4)
+                .map(|k| widen(bytes[k]) * widen(bytes[k + 4]))
+                .sum::<i32>()
+                + 1
+        };
         vec![
             a.count_ones() | a.leading_zeros() << 8 | ((a.trailing_zeros() + 1) % 33) << 16,
-            wide.count_ones() | wide.leading_zeros() << 8 | ((wide.trailing_zeros() + 1) % 65) << 16,
+            wide.count_ones()
+                | wide.leading_zeros() << 8
+                | ((wide.trailing_zeros() + 1) % 65) << 16,
             a.reverse_bits(),
             b.reverse_bits(),
             (wide << (a % 32) >> 32) as u32,
@@ -133,13 +141,24 @@ fn integer_intrinsics_agree_with_rust() {
 #[test]
 fn conversions_round_as_named_and_saturate() {
     let mut input = words(256);
-    input[..4].copy_from_slice(&[f32::INFINITY, -2147483648.0, 2147483648.0, 4294967296.0].map(f32::to_bits));
+    input[..4].copy_from_slice(
+        &[f32::INFINITY, -2147483648.0, 2147483648.0, 4294967296.0].map(f32::to_bits),
+    );
     assert_rows(&rows!(device(), Conversions, &input), 256, |i| {
         let (any, near) = (f32::from_bits(input[i]), f32::from(input[i] as i16) / 4.0);
-        let exponent = if near == 0.0 { 0 } else { (near.abs().to_bits() >> 23) as i32 - 126 };
+        let exponent = if near == 0.0 {
+            0
+        } else {
+            (near.abs().to_bits() >> 23) as i32 - 126
+        };
         let (quotient, tests) = (
             (near / 2.0).round_ties_even(),
-            [any.is_nan(), any.is_infinite(), any.is_normal(), any.is_sign_negative()],
+            [
+                any.is_nan(),
+                any.is_infinite(),
+                any.is_normal(),
+                any.is_sign_negative(),
+            ],
         );
         vec![
             any as i32 as u32,
@@ -167,8 +186,19 @@ fn conversions_round_as_named_and_saturate() {
 fn vector_types_work_by_element() {
     let input = words(32);
     assert_rows(&rows!(device(), Vectors, &input), 32, |i| {
-        let v = [0, 1, 2, 3].map(|k| [input[i], 1, 2, 3][k].wrapping_mul(2).wrapping_add(input[4 + k]));
-        vec![v[0], v[1], v[2], v[3] ^ 5, (-((input[i] % 8) as f32) / 2.0).to_bits(), 1]
+        let v = [0, 1, 2, 3].map(|k| {
+            [input[i], 1, 2, 3][k]
+                .wrapping_mul(2)
+                .wrapping_add(input[4 + k])
+        });
+        vec![
+            v[0],
+            v[1],
+            v[2],
+            v[3] ^ 5,
+            (-((input[i] % 8) as f32) / 2.0).to_bits(),
+            1,
+        ]
     });
 }
 
@@ -176,14 +206,26 @@ fn vector_types_work_by_element() {
 fn half_and_bfloat16_round_each_step() {
     let input = words(256);
     assert_rows(&rows!(device(), Narrow, &input), 256, |i| {
-        let (x, y) = (input[i] as i32 as f32 / 1e8, f32::from(input[i] as i16) / 1e3);
+        let (x, y) = (
+            input[i] as i32 as f32 / 1e8,
+            f32::from(input[i] as i16) / 1e3,
+        );
         let ([h, g], [b, c]) = ([x, y].map(f16::from_f32), [x, y].map(bf16::from_f32));
         let bits = |value: f32| u32::from(f16::from_f32(value).to_bits());
-        let fused = |a: f16, sum| f16::from_f64(a.to_f64() * g.to_f64() + sum).to_f32().to_bits();
+        let fused = |a: f16, sum| {
+            f16::from_f64(a.to_f64() * g.to_f64() + sum)
+                .to_f32()
+                .to_bits()
+        };
         vec![
             (h + g).to_bits().into(),
             (h * g).to_bits().into(),
-            if h == -g { h.to_bits() & (-g).to_bits() } else { h.max(-g).to_bits() }.into(),
+            if h == -g {
+                h.to_bits() & (-g).to_bits()
+            } else {
+                h.max(-g).to_bits()
+            }
+            .into(),
             bits(h.to_f32().abs().sqrt()),
             fused(h, 1.0),
             fused(g, 2.0),

@@ -29,9 +29,13 @@ const LAST_ASSERTION: u32 = line!() - 3;
 #[test]
 #[ignore = "the other tests run it"]
 fn child() {
-    let (Ok(task), device) = (env::var("HRX_TEST_CHILD"), device()) else { return };
-    let (word, grid) =
-        (device.upload(&b"given\0".map(u8::cast_signed)).unwrap(), Grid::groups(1).workgroup(3));
+    let (Ok(task), device) = (env::var("HRX_TEST_CHILD"), device()) else {
+        return;
+    };
+    let (word, grid) = (
+        device.upload(&b"given\0".map(u8::cast_signed)).unwrap(),
+        Grid::groups(1).workgroup(3),
+    );
     // SAFETY: the string ends in a zero.
     let launched = unsafe {
         match task.parse() {
@@ -41,13 +45,22 @@ fn child() {
     };
     println!(
         "\noutcome: {:?}",
-        launched.and_then(|()| device.synchronize()).map_err(|error| error.to_string())
+        launched
+            .and_then(|()| device.synchronize())
+            .map_err(|error| error.to_string())
     );
 }
 
 fn output(task: &str) -> String {
-    let arguments = ["--ignored", "--exact", "hip::printing::child", "--nocapture"];
-    run(Command::new(env::current_exe().unwrap()).args(arguments).env("HRX_TEST_CHILD", task))
+    let arguments = [
+        "--ignored",
+        "--exact",
+        "hip::printing::child",
+        "--nocapture",
+    ];
+    run(Command::new(env::current_exe().unwrap())
+        .args(arguments)
+        .env("HRX_TEST_CHILD", task))
 }
 
 #[test]
@@ -68,5 +81,8 @@ fn a_failed_assertion_is_an_error() {
     assert!(output("3").contains("outcome: Ok"));
     let output = output("2");
     assert!(output.contains("outcome: Err"), "{output}");
-    assert!(!device().is_emulator() || output.contains(&format!("printing.rs:{LAST_ASSERTION}")), "{output}");
+    assert!(
+        !device().is_emulator() || output.contains(&format!("printing.rs:{LAST_ASSERTION}")),
+        "{output}"
+    );
 }

@@ -47,7 +47,13 @@ fn configs_have_their_values_and_schedules_change_no_result() {
     let input = words(32);
     assert_rows(&rows!(device(), Tuned, &input), 32, |i| {
         let total = input[..i].iter().fold(0, |sum, v| v.wrapping_add(sum));
-        vec![input[..i].iter().fold(total, |total, v| total ^ v).wrapping_add(3), 3 * i as u32]
+        vec![
+            input[..i]
+                .iter()
+                .fold(total, |total, v| total ^ v)
+                .wrapping_add(3),
+            3 * i as u32,
+        ]
     });
     assert_eq!(Tuned::contract().symbol, "tuned_sums");
 }

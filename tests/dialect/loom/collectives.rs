@@ -68,11 +68,18 @@ fn a_subgroup_combines_the_lanes_that_it_has() {
     let input = words(80);
     assert_rows(&rows!(device(), Subgroups, &input), 80, |i| {
         let (wave, lane) = (input.chunks(32).nth(i / 32).unwrap(), i % 32);
-        let read =
-            |source: usize, in_section: bool| wave.get(source).copied().filter(|_| in_section).unwrap_or(7);
-        let cluster =
-            |size: usize, stride: usize| (0..size).map(move |k| (lane & !((size - 1) * stride)) + k * stride);
-        let later = cluster(8, 1).filter(|&k| k > lane).map(|k| (wave[k] % 64) as f32);
+        let read = |source: usize, in_section: bool| {
+            wave.get(source)
+                .copied()
+                .filter(|_| in_section)
+                .unwrap_or(7)
+        };
+        let cluster = |size: usize, stride: usize| {
+            (0..size).map(move |k| (lane & !((size - 1) * stride)) + k * stride)
+        };
+        let later = cluster(8, 1)
+            .filter(|&k| k > lane)
+            .map(|k| (wave[k] % 64) as f32);
         vec![
             u32::from_le_bytes([lane as u8, i as u8 / 32, 3, 32]),
             wave.iter().enumerate().map(|(k, v)| (v % 2) << k).sum(),
@@ -88,7 +95,9 @@ fn a_subgroup_combines_the_lanes_that_it_has() {
             wave.iter().map(|v| v % 64).sum(),
             sum(&wave[..=lane]),
             wave[lane + 1..].iter().fold(!0, |all, v| all & v),
-            cluster(4, 4).filter(|&k| k < lane).fold(1, |product, k| wave[k].wrapping_mul(product)),
+            cluster(4, 4)
+                .filter(|&k| k < lane)
+                .fold(1, |product, k| wave[k].wrapping_mul(product)),
             later.fold(f32::NEG_INFINITY, f32::max).to_bits(),
         ]
     });
@@ -98,14 +107,16 @@ fn a_subgroup_combines_the_lanes_that_it_has() {
 fn lanes_that_branched_away_take_no_part() {
     let input = words(32);
     let active = |end| (0..end).filter(|lane: &usize| !lane.is_multiple_of(3));
-    assert_rows(&rows!(device(), Divergent, &input), 32, |lane| match lane % 3 {
-        0 => vec![0; 4],
-        _ => vec![
-            active(32).map(|k| 1 << k).sum(),
-            input[1],
-            active(32).fold(0, |parity, k| parity ^ input[k]),
-            sum(active(lane).map(|k| &input[k])),
-        ],
+    assert_rows(&rows!(device(), Divergent, &input), 32, |lane| {
+        match lane % 3 {
+            0 => vec![0; 4],
+            _ => vec![
+                active(32).map(|k| 1 << k).sum(),
+                input[1],
+                active(32).fold(0, |parity, k| parity ^ input[k]),
+                sum(active(lane).map(|k| &input[k])),
+            ],
+        }
     });
 }
 
@@ -120,7 +131,11 @@ fn a_workgroup_combines_all_its_subgroups() {
             sum(&input[..=i]),
             sum(&input[..i]),
             sum(&input[i..]),
-            input[i + 1..].iter().map(|&v| v as i32).max().unwrap_or(i32::MIN) as u32,
+            input[i + 1..]
+                .iter()
+                .map(|&v| v as i32)
+                .max()
+                .unwrap_or(i32::MIN) as u32,
             input[..=i].iter().map(|v| v % 64).sum(),
         ]
     });

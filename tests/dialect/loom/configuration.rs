@@ -36,8 +36,16 @@ kernel! {
 fn a_workload_that_the_kernel_takes_gives_the_grid() {
     let device = device();
     let mut out = device.zeros(3 * 130).unwrap();
-    Number { out: &mut out, width: 130 }.launch(&device).unwrap();
-    assert_eq!(out.to_vec().unwrap(), Vec::from_iter((0..390).map(|i| i / 130 * 1000 + i % 130)));
+    Number {
+        out: &mut out,
+        width: 130,
+    }
+    .launch(&device)
+    .unwrap();
+    assert_eq!(
+        out.to_vec().unwrap(),
+        Vec::from_iter((0..390).map(|i| i / 130 * 1000 + i % 130))
+    );
     assert_eq!(Number::contract().workgroup, Some([64, 1, 1]));
 }
 

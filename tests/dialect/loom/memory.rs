@@ -71,7 +71,13 @@ fn views_address_by_their_shape_and_layout() {
     let input = words(32);
     assert_rows(&rows!(device(), Views, &input), 32, |i| {
         let scalars = [input[i], input[8 + i % 24], input[21 + i % 2], 3];
-        [&scalars, &input[i / 8 * 8 + 3..][..4], &input[30..], &[9, 9, 2, 4, 0]].concat()
+        [
+            &scalars,
+            &input[i / 8 * 8 + 3..][..4],
+            &input[30..],
+            &[9, 9, 2, 4, 0],
+        ]
+        .concat()
     });
 }
 
@@ -87,12 +93,26 @@ fn each_allocation_of_workgroup_storage_is_its_own() {
 fn no_atomic_update_is_lost() {
     let device = device();
     let [mut cells, mut tickets] = [6, 128].map(|length| device.zeros::<u32>(length).unwrap());
-    let (mut least, mut reals) = (device.zeros::<i32>(1).unwrap(), device.zeros::<f32>(2).unwrap());
-    let kernel = Updates { cells: &mut cells, least: &mut least, reals: &mut reals, tickets: &mut tickets };
+    let (mut least, mut reals) = (
+        device.zeros::<i32>(1).unwrap(),
+        device.zeros::<f32>(2).unwrap(),
+    );
+    let kernel = Updates {
+        cells: &mut cells,
+        least: &mut least,
+        reals: &mut reals,
+        tickets: &mut tickets,
+    };
     // SAFETY: the buffers are as long as the kernel takes them to be.
     unsafe { kernel.launch(&device).unwrap() };
-    assert_eq!(cells.to_vec().unwrap(), [128, 8128u32.wrapping_neg(), 0xf_ffff, 127, 5, 6]);
-    assert_eq!((least.to_vec().unwrap(), reals.to_vec().unwrap()), (vec![-77], vec![64.0, 127.0]));
+    assert_eq!(
+        cells.to_vec().unwrap(),
+        [128, 8128u32.wrapping_neg(), 0xf_ffff, 127, 5, 6]
+    );
+    assert_eq!(
+        (least.to_vec().unwrap(), reals.to_vec().unwrap()),
+        (vec![-77], vec![64.0, 127.0])
+    );
     let mut tickets = tickets.to_vec().unwrap();
     tickets.sort_unstable();
     assert_eq!(tickets, Vec::from_iter(0..128));

@@ -97,39 +97,82 @@ fn scalar_functions_agree_with_rust() {
 /// The value of each code that is not negative. After E5M2's greatest comes the next power, where infinity is.
 fn codes(fraction_bits: i32, count: i32) -> Vec<f64> {
     let (steps, bias) = (1 << fraction_bits, (64 >> fraction_bits) - 1);
-    let significand =
-        |code: i32| f64::from(code % steps + if code < steps { 0 } else { steps }) / f64::from(steps);
-    (0..count).map(|code| significand(code) * 2f64.powi((code / steps).max(1) - bias)).collect()
+    let significand = |code: i32| {
+        f64::from(code % steps + if code < steps { 0 } else { steps }) / f64::from(steps)
+    };
+    (0..count)
+        .map(|code| significand(code) * 2f64.powi((code / steps).max(1) - bias))
+        .collect()
 }
 
 fn nearest(codes: &[f64], x: f32) -> (u8, f32) {
     let distance = |code: usize| ((codes[code] - f64::from(x.abs().min(1e6))).abs(), code % 2);
-    let code = (0..codes.len()).min_by(|&a, &b| distance(a).partial_cmp(&distance(b)).unwrap()).unwrap();
-    let value = if codes[code] > 6e4 { f32::INFINITY } else { codes[code] as f32 };
-    (code as u8 | u8::from(x.is_sign_negative()) << 7, value.copysign(x))
+    let code = (0..codes.len())
+        .min_by(|&a, &b| distance(a).partial_cmp(&distance(b)).unwrap())
+        .unwrap();
+    let value = if codes[code] > 6e4 {
+        f32::INFINITY
+    } else {
+        codes[code] as f32
+    };
+    (
+        code as u8 | u8::from(x.is_sign_negative()) << 7,
+        value.copysign(x),
+    )
 }
 
 #[test]
 fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
     let (device, e4_codes, e5_codes) = (device(), codes(3, 127), codes(2, 125));
-    let middles = e4_codes.windows(2).chain(e5_codes.windows(2)).map(|pair| (pair[0] + pair[1]) as f32 / 2.0);
+    let middles = e4_codes
+        .windows(2)
+        .chain(e5_codes.windows(2))
+        .map(|pair| (pair[0] + pair[1]) as f32 / 2.0);
     let near = middles.flat_map(|x| [x.next_down(), x, x.next_up(), -x]);
-    let input =
-        Vec::from_iter(near.chain([0.0, -0.0, 1e-45, 1e-20, 464.0, 1e30, f32::NEG_INFINITY, f32::NAN]));
+    let input = Vec::from_iter(near.chain([
+        0.0,
+        -0.0,
+        1e-45,
+        1e-20,
+        464.0,
+        1e30,
+        f32::NEG_INFINITY,
+        f32::NAN,
+    ]));
     let (r#in, n) = (device.upload(&input).unwrap(), input.len());
-    let ([mut e4, mut e5], mut back) =
-        ([n; 2].map(|n| device.zeros::<u8>(n).unwrap()), device.zeros::<f32>(3 * n).unwrap());
+    let ([mut e4, mut e5], mut back) = (
+        [n; 2].map(|n| device.zeros::<u8>(n).unwrap()),
+        device.zeros::<f32>(3 * n).unwrap(),
+    );
     // SAFETY: the buffers have room for `n` values.
     unsafe {
-        Quantise { r#in: &r#in, e4: &mut e4, e5: &mut e5, back: &mut back, n: n as u32 }
-            .launch(&device)
-            .unwrap()
+        Quantise {
+            r#in: &r#in,
+            e4: &mut e4,
+            e5: &mut e5,
+            back: &mut back,
+            n: n as u32,
+        }
+        .launch(&device)
+        .unwrap()
     };
-    let (e4, e5, back) = (e4.to_vec().unwrap(), e5.to_vec().unwrap(), back.to_vec().unwrap());
+    let (e4, e5, back) = (
+        e4.to_vec().unwrap(),
+        e5.to_vec().unwrap(),
+        back.to_vec().unwrap(),
+    );
     for (i, &x) in input[..n - 1].iter().enumerate() {
         let (short, long) = (nearest(&e4_codes, x), nearest(&e5_codes, x));
-        assert_eq!(((e4[i], back[3 * i]), (e5[i], back[3 * i + 1])), (short, long), "{x}");
-        assert_eq!(back[3 * i + 2], nearest(&e4_codes, short.1 * short.1).1, "{x} squared");
+        assert_eq!(
+            ((e4[i], back[3 * i]), (e5[i], back[3 * i + 1])),
+            (short, long),
+            "{x}"
+        );
+        assert_eq!(
+            back[3 * i + 2],
+            nearest(&e4_codes, short.1 * short.1).1,
+            "{x} squared"
+        );
     }
     assert!(back[3 * (n - 1)..].iter().all(|value| value.is_nan()));
 }
@@ -142,6 +185,10 @@ fn vectors_of_narrow_floats_convert_by_value() {
         let values = bytes.map(|code| e4_codes[usize::from(code)] as f32);
         let scaled = values.map(|value| nearest(&e5_codes, 1.5 * value).0);
         bytes[0] = nearest(&e4_codes, values[0] + values[1]).0;
-        [&values.map(f32::to_bits)[1..], &[scaled, bytes].map(u32::from_le_bytes)].concat()
+        [
+            &values.map(f32::to_bits)[1..],
+            &[scaled, bytes].map(u32::from_le_bytes),
+        ]
+        .concat()
     });
 }

@@ -53,8 +53,9 @@ fn vector_operations_agree_with_rust() {
         let codes = bytes.map(|byte| i32::from(byte as i8));
         let total = |term: &dyn Fn(usize) -> i32| (0..4).map(term).sum::<i32>();
         let row = [
-            (bytes[0].leading_zeros() | bytes[1].trailing_zeros() << 8 | (input[i] as u16).count_ones() << 16)
-                as i32,
+            (bytes[0].leading_zeros()
+                | bytes[1].trailing_zeros() << 8
+                | (input[i] as u16).count_ones() << 16) as i32,
             5 + total(&|k| i32::from(bytes[k]) * codes[k]),
             total(&|k| codes[k] * (k as i32 + 1)),
             1 + codes[0].pow(2) + codes[1].pow(2),

@@ -25,17 +25,28 @@ const HARDWARE_ULP: f64 = 2.0;
 
 /// Each function of the manual's table, with its bound for `float` and for `double`.
 fn bounds() -> Vec<(&'static str, [f64; 2])> {
-    let rows = MANUAL.lines().skip_while(|line| !line.starts_with("| function | `float` |")).skip(2);
-    let rows = rows.take_while(|line| line.starts_with('|')).flat_map(|line| {
-        let cells = Vec::from_iter(line.split('|').map(str::trim));
-        let bounds = [2, 3].map(|column| cells[column].parse().unwrap());
-        cells[1].split('`').skip(1).step_by(2).map(move |name| (name, bounds))
-    });
+    let rows = MANUAL
+        .lines()
+        .skip_while(|line| !line.starts_with("| function | `float` |"))
+        .skip(2);
+    let rows = rows
+        .take_while(|line| line.starts_with('|'))
+        .flat_map(|line| {
+            let cells = Vec::from_iter(line.split('|').map(str::trim));
+            let bounds = [2, 3].map(|column| cells[column].parse().unwrap());
+            cells[1]
+                .split('`')
+                .skip(1)
+                .step_by(2)
+                .map(move |name| (name, bounds))
+        });
     rows.collect()
 }
 
 fn hash(name: &str) -> u32 {
-    name.bytes().rfold(0, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
+    name.bytes().rfold(0, |hash, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.into())
+    })
 }
 
 /// Every pair of the special values, then random ones from the whole range and from where errors gather.
@@ -45,12 +56,20 @@ fn arguments(single: bool) -> Vec<f64> {
     } else {
         [f64::MAX, f64::MIN_POSITIVE, 5e-324]
     };
-    let special = [0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN].into_iter().chain(extremes);
+    let special = [0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN]
+        .into_iter()
+        .chain(extremes);
     let special = Vec::from_iter(special.flat_map(|x| [x, -x]));
-    let mut pairs = Vec::from_iter(special.iter().flat_map(|&x| special.iter().flat_map(move |&y| [x, y])));
+    let mut pairs = Vec::from_iter(
+        special
+            .iter()
+            .flat_map(|&x| special.iter().flat_map(move |&y| [x, y])),
+    );
 
-    let (mut random, samples) =
-        (Random::new(7), std::env::var("HRX_TEST_SAMPLES").map_or(4096, |text| text.parse().unwrap()));
+    let (mut random, samples) = (
+        Random::new(7),
+        std::env::var("HRX_TEST_SAMPLES").map_or(4096, |text| text.parse().unwrap()),
+    );
     pairs.extend((0..2 * samples).map(|_| {
         let unit = (random.bits() >> 11) as f64 / (1u64 << 52) as f64 - 1.0;
         let value = match random.below(8) {
@@ -58,7 +77,10 @@ fn arguments(single: bool) -> Vec<f64> {
             0 | 1 => f64::from_bits(random.bits()),
             2 => unit * if single { 160.0 } else { 1100.0 },
             3 => 1.0 + unit * 0.5f64.powi(random.below(30) as i32),
-            4 => (unit * 2f64.powi(random.below(34) as i32)).round() * *random.pick(&[FRAC_PI_2, 1.0]),
+            4 => {
+                (unit * 2f64.powi(random.below(34) as i32)).round()
+                    * *random.pick(&[FRAC_PI_2, 1.0])
+            }
             _ => unit * 2f64.powi(random.below(10) as i32 - 3),
         };
         // C leaves signalling NaNs open.
@@ -77,47 +99,91 @@ fn arguments(single: bool) -> Vec<f64> {
 macro_rules! evaluate {
     ($device:expr, $kernel:path, $ty:ty, $name:expr, $pairs:expr) => {{
         use $kernel as Chosen;
-        let pairs = $device.upload(&Vec::from_iter($pairs.iter().map(|&x| x as $ty))).unwrap();
-        let (mut results, n) = ($device.zeros::<$ty>(pairs.len() / 2).unwrap(), pairs.len() as u32 / 2);
-        Chosen { function: hash($name), pairs: &pairs, results: &mut results, n }.launch($device).unwrap();
+        let pairs = $device
+            .upload(&Vec::from_iter($pairs.iter().map(|&x| x as $ty)))
+            .unwrap();
+        let (mut results, n) = (
+            $device.zeros::<$ty>(pairs.len() / 2).unwrap(),
+            pairs.len() as u32 / 2,
+        );
+        Chosen {
+            function: hash($name),
+            pairs: &pairs,
+            results: &mut results,
+            n,
+        }
+        .launch($device)
+        .unwrap();
         Vec::from_iter(results.to_vec().unwrap().into_iter().map(f64::from))
     }};
 }
 
 /// An infinity, a NaN or a sign of zero that differs is an infinite error.
 fn ulp(found: f64, exact: Wide, least_scale: f64, single: bool, zeros_have_signs: bool) -> f64 {
-    let rounded = if single { (exact.rounded() as f32).into() } else { exact.rounded() };
+    let rounded = if single {
+        (exact.rounded() as f32).into()
+    } else {
+        exact.rounded()
+    };
     if !rounded.is_finite() || !found.is_finite() || (rounded == 0.0 && found == 0.0) {
-        let is_same = found == rounded && (!zeros_have_signs || found.to_bits() == rounded.to_bits());
-        return if is_same || found.is_nan() && rounded.is_nan() { 0.0 } else { f64::INFINITY };
+        let is_same =
+            found == rounded && (!zeros_have_signs || found.to_bits() == rounded.to_bits());
+        return if is_same || found.is_nan() && rounded.is_nan() {
+            0.0
+        } else {
+            f64::INFINITY
+        };
     }
     let (epsilon, least) = if single {
         (f32::EPSILON.into(), f32::MIN_POSITIVE.into())
     } else {
         (f64::EPSILON, f64::MIN_POSITIVE)
     };
-    let octave = f64::from_bits(exact.rounded().abs().max(least).max(least_scale).to_bits() >> 52 << 52);
+    let octave =
+        f64::from_bits(exact.rounded().abs().max(least).max(least_scale).to_bits() >> 52 << 52);
     ((exact - found) / octave / epsilon).rounded().abs()
 }
 
 fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -> Vec<f64>) {
     let (device, pairs, mut failures) = (Device::open().unwrap(), arguments(single), Vec::new());
-    let bounds = Vec::from_iter(bounds().into_iter().filter(|row| only.is_empty() || only.contains(&row.0)));
+    let bounds = Vec::from_iter(
+        bounds()
+            .into_iter()
+            .filter(|row| only.is_empty() || only.contains(&row.0)),
+    );
     assert_eq!(bounds.len(), if only.is_empty() { 53 } else { only.len() });
     for (name, bounds) in bounds {
         let (reference, mut worst) = (reference::of(name), (0.0, [0.0; 3]));
         for (pair, found) in pairs.chunks(2).zip(evaluate(&device, name, &pairs)) {
-            let least_scale = if name == "lgamma" && pair[0] < 0.0 { 1.0 } else { 0.0 };
+            let least_scale = if name == "lgamma" && pair[0] < 0.0 {
+                1.0
+            } else {
+                0.0
+            };
             let zeros_have_signs = only.is_empty() && !matches!(name, "fmin" | "fmax");
-            let error = ulp(found, reference(pair[0], pair[1], found), least_scale, single, zeros_have_signs);
-            worst = if error > worst.0 { (error, [pair[0], pair[1], found]) } else { worst };
+            let error = ulp(
+                found,
+                reference(pair[0], pair[1], found),
+                least_scale,
+                single,
+                zeros_have_signs,
+            );
+            worst = if error > worst.0 {
+                (error, [pair[0], pair[1], found])
+            } else {
+                worst
+            };
         }
         let report = format!(
             "{name}: {:.2} ULP, where {:?} and {:?} give {:?}",
             worst.0, worst.1[0], worst.1[1], worst.1[2]
         );
         let bound = bounds[usize::from(!single)];
-        let slack = if single && bound > 0.5 && !device.is_emulator() { HARDWARE_ULP } else { 0.0 };
+        let slack = if single && bound > 0.5 && !device.is_emulator() {
+            HARDWARE_ULP
+        } else {
+            0.0
+        };
         println!("{} {report}", if single { "float" } else { "double" });
         // The reference has an error of its own.
         failures.extend((worst.0 > bound * 1.002 + slack).then_some(report));
@@ -127,19 +193,27 @@ fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -
 
 #[test]
 fn float_functions_keep_their_bounds() {
-    check(true, &[], |device, name, pairs| evaluate!(device, Floats, f32, name, pairs));
+    check(true, &[], |device, name, pairs| {
+        evaluate!(device, Floats, f32, name, pairs)
+    });
 }
 
 #[test]
 fn double_functions_keep_their_bounds() {
-    check(false, &[], |device, name, pairs| evaluate!(device, Doubles, f64, name, pairs));
+    check(false, &[], |device, name, pairs| {
+        evaluate!(device, Doubles, f64, name, pairs)
+    });
 }
 
 #[test]
 fn the_fast_mode_does_not_reorder_within_the_functions() {
     let names = ["exp", "log", "log1p", "sin", "pow"];
-    check(true, &names, |device, name, pairs| evaluate!(device, fast::Floats, f32, name, pairs));
-    check(false, &names, |device, name, pairs| evaluate!(device, fast::Doubles, f64, name, pairs));
+    check(true, &names, |device, name, pairs| {
+        evaluate!(device, fast::Floats, f32, name, pairs)
+    });
+    check(false, &names, |device, name, pairs| {
+        evaluate!(device, fast::Doubles, f64, name, pairs)
+    });
 }
 
 #[test]
@@ -158,7 +232,10 @@ fn the_fast_intrinsics_are_near_for_ordinary_arguments() {
         ("__fdividef", |x, y| x / y),
     ];
     for (name, exact) in functions {
-        for (pair, found) in pairs.chunks(2).zip(evaluate!(&device, Floats, f32, name, pairs)) {
+        for (pair, found) in pairs
+            .chunks(2)
+            .zip(evaluate!(&device, Floats, f32, name, pairs))
+        {
             let exact = exact(pair[0], pair[1]);
             assert!(
                 (found - exact).abs() <= 2e-6 * exact.abs().max(1.0),

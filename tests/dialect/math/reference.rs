@@ -38,8 +38,11 @@ pub(super) fn of(name: &str) -> Reference {
             let is_sine = name == "sinpi";
             Box::new(move |x, _, _| {
                 let (turn, whole) = (x.abs() % 2.0, (x.abs() % 2.0).round());
-                let rest =
-                    if is_sine { Wide::from(turn - whole) } else { Wide::from(0.5) - (turn - whole).abs() };
+                let rest = if is_sine {
+                    Wide::from(turn - whole)
+                } else {
+                    Wide::from(0.5) - (turn - whole).abs()
+                };
                 (sin(pi * rest) * if whole == 1.0 { -1.0 } else { 1.0 } + 0.0)
                     * if is_sine { x.signum() } else { 1.0 }
             })
@@ -51,7 +54,9 @@ pub(super) fn of(name: &str) -> Reference {
                 // Laplace's continued fraction.
                 wide => {
                     one / root_pi
-                        / (1..40).rev().fold(wide, |rest, k| wide + Wide::from(f64::from(k) / 2.0) / rest)
+                        / (1..40)
+                            .rev()
+                            .fold(wide, |rest, k| wide + Wide::from(f64::from(k) / 2.0) / rest)
                 }
             })
         }
@@ -59,8 +64,11 @@ pub(super) fn of(name: &str) -> Reference {
         "erfinv" => Box::new(move |y, _, x| inverse(x.into(), y.into(), one - y.abs())),
         "erfcinv" => Box::new(move |y, _, x| inverse(x.into(), one - y, y.min(2.0 - y).into())),
         "normcdfinv" => Box::new(move |p, _, x| {
-            inverse(Wide::from(x) / root_2, Wide::from(p) * 2.0 - one, Wide::from(p.min(1.0 - p)) * 2.0)
-                * root_2
+            inverse(
+                Wide::from(x) / root_2,
+                Wide::from(p) * 2.0 - one,
+                Wide::from(p.min(1.0 - p)) * 2.0,
+            ) * root_2
         }),
         _ => {
             let function = Wide::function(name);

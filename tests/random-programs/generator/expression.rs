@@ -88,9 +88,21 @@ const FLOAT: &[&str] = &[
     "__builtin_elementwise_round($)",
 ];
 
-const COMPARISONS: &[&str] =
-    &["$ < $", "$ <= $", "$ > $", "$ >= $", "$ == $", "$ != $", "!($ < $)", "!($ >= $)"];
-const CLASSES: &[&str] = &["__builtin_isnan($)", "__builtin_isfinite($)", "__builtin_isnormal($)"];
+const COMPARISONS: &[&str] = &[
+    "$ < $",
+    "$ <= $",
+    "$ > $",
+    "$ >= $",
+    "$ == $",
+    "$ != $",
+    "!($ < $)",
+    "!($ >= $)",
+];
+const CLASSES: &[&str] = &[
+    "__builtin_isnan($)",
+    "__builtin_isfinite($)",
+    "__builtin_isnormal($)",
+];
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: Type, depth: u32) -> String {
@@ -119,7 +131,11 @@ impl Generator {
         let body = match self.random.below(10) {
             0 | 1 if depth > 0 => {
                 let joint = *self.random.pick(&["&&", "||", "!="]);
-                format!("{} {joint} {}", self.condition(depth - 1), self.condition(depth - 1))
+                format!(
+                    "{} {joint} {}",
+                    self.condition(depth - 1),
+                    self.condition(depth - 1)
+                )
             }
             2 | 3 => self.fill("(# >> 2 & 3) != 0", ty, depth),
             4 if matches!(ty, Float(_)) => self.any_of(CLASSES, ty, depth),
@@ -134,7 +150,9 @@ impl Generator {
     }
 
     pub(super) fn fill(&mut self, pattern: &str, ty: Type, depth: u32) -> String {
-        let pattern = pattern.replace("T(", &format!("{ty}(")).replace("W(", &format!("{}(", ty.wrapping()));
+        let pattern = pattern
+            .replace("T(", &format!("{ty}("))
+            .replace("W(", &format!("{}(", ty.wrapping()));
         let parts = pattern.chars().map(|symbol| {
             let depth = depth.saturating_sub(self.random.below(2) as u32);
             match symbol {
@@ -153,17 +171,28 @@ impl Generator {
         match (from, ty) {
             (Float(_), Float(_)) => value,
             (Float(_), _) if self.random.below(3) == 0 => from.observe(&value),
-            (Float(_), Signed(bits)) => format!("truncate<{ty}>({value}, -0x1p{0}f, 0x1p{0}f)", bits - 1),
+            (Float(_), Signed(bits)) => {
+                format!("truncate<{ty}>({value}, -0x1p{0}f, 0x1p{0}f)", bits - 1)
+            }
             (Float(_), Unsigned(bits)) => format!("truncate<{ty}>({value}, -1.0f, 0x1p{bits}f)"),
-            (_, Float(bits)) if self.random.below(4) == 0 => format!("from_bits<{ty}>(u{bits}({value}))"),
+            (_, Float(bits)) if self.random.below(4) == 0 => {
+                format!("from_bits<{ty}>(u{bits}({value}))")
+            }
             _ => value,
         }
     }
 
     fn leaf(&mut self, ty: Type) -> String {
-        let visible = self.values.iter().filter(|value| value.uniform || !self.uniform_only);
+        let visible = self
+            .values
+            .iter()
+            .filter(|value| value.uniform || !self.uniform_only);
         let (same, other): (Vec<_>, Vec<_>) = visible.cloned().partition(|value| value.ty == ty);
-        let integers = Vec::from_iter(other.into_iter().filter(|value| !matches!(value.ty, Float(_))));
+        let integers = Vec::from_iter(
+            other
+                .into_iter()
+                .filter(|value| !matches!(value.ty, Float(_))),
+        );
         match self.random.below(10) {
             0 | 1 => self.constant(ty),
             2 => {
@@ -176,7 +205,10 @@ impl Generator {
             3..=8 if !same.is_empty() => self.random.pick(&same).text.clone(),
             _ if integers.is_empty() => self.constant(ty),
             _ if matches!(ty, Float(_)) => {
-                format!("{ty}({ty}(i8({})) * {ty}(0.37))", self.random.pick(&integers).text)
+                format!(
+                    "{ty}({ty}(i8({})) * {ty}(0.37))",
+                    self.random.pick(&integers).text
+                )
             }
             _ => format!("{ty}({})", self.random.pick(&integers).text),
         }
@@ -188,11 +220,20 @@ impl Generator {
         let edge = 1u64 << (bits % u64::from(ty.bits()));
         match ty {
             Float(_) if bits.is_multiple_of(2) => {
-                format!("{ty}({:?})", self.random.pick(&[0.5, 1.0, -1.0, 2.0, -4.0, -0.0]))
+                format!(
+                    "{ty}({:?})",
+                    self.random.pick(&[0.5, 1.0, -1.0, 2.0, -4.0, -0.0])
+                )
             }
             Float(_) => format!("{ty}({:?})", self.random.signed_unit() * 20.0),
             _ => {
-                let value = *self.random.pick(&[bits % 66, (bits % 18).wrapping_neg(), edge, edge - 1, bits]);
+                let value = *self.random.pick(&[
+                    bits % 66,
+                    (bits % 18).wrapping_neg(),
+                    edge,
+                    edge - 1,
+                    bits,
+                ]);
                 format!("{ty}({U64}({value:#x}))")
             }
         }

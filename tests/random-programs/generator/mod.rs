@@ -74,14 +74,21 @@ impl Generator {
     }
 
     fn know(&mut self, text: &str, ty: Type, uniform: bool, assignable: bool) {
-        self.values.push(Value { text: text.into(), ty, uniform, assignable });
+        self.values.push(Value {
+            text: text.into(),
+            ty,
+            uniform,
+            assignable,
+        });
     }
 
     /// Small arrays stay in registers, and large ones go to scratch memory.
     fn local_array(&mut self) -> String {
         self.array = (self.any_type(), *self.random.pick(&[3, 8, 40]));
         let (ty, length) = self.array;
-        format!("{ty} array[{length}]; for (u32 i = 0; i < {length}; i++) array[i] = {ty}(u8(hash + i * 7));")
+        format!(
+            "{ty} array[{length}]; for (u32 i = 0; i < {length}; i++) array[i] = {ty}(u8(hash + i * 7));"
+        )
     }
 
     fn function(&mut self, seed: u64, signature: [Type; 3]) -> String {
@@ -90,7 +97,10 @@ impl Generator {
         self.know("a", first, false, true);
         self.know("b", second, false, true);
         self.know("hash", U32, false, false);
-        let inlining = *self.random.pick(&["__attribute__((noinline))", "__attribute__((noinline))", ""]);
+        let inlining =
+            *self
+                .random
+                .pick(&["__attribute__((noinline))", "__attribute__((noinline))", ""]);
         let recursive = self.random.below(4) == 0;
         let mut text = format!(
             "{inlining} {result} {name}(const u64* input, u32* anywhere, u32 depth, {first} a, {second} b) {{\n\
@@ -99,15 +109,26 @@ impl Generator {
         if recursive {
             // Its frames are kept small, for GPUs that give a lane only 1 KiB of stack.
             let inner = result.observe(&format!("{name}(input, anywhere, depth - 1, a, b)"));
-            _ = writeln!(text, "if (depth) hash = mix(hash, {inner});\nu32 array[1] = {{hash}};");
+            _ = writeln!(
+                text,
+                "if (depth) hash = mix(hash, {inner});\nu32 array[1] = {{hash}};"
+            );
             self.array = (U32, 1);
         } else {
             text += &self.local_array();
         }
-        let callable = if recursive { std::mem::take(&mut self.functions) } else { Vec::new() };
+        let callable = if recursive {
+            std::mem::take(&mut self.functions)
+        } else {
+            Vec::new()
+        };
         _ = writeln!(text, "{}\n{}\n}}", self.block(2, 1), self.leave());
         self.functions.extend(callable);
-        self.functions.push(Function { name, signature, depth: if recursive { "hash % 3" } else { "0" } });
+        self.functions.push(Function {
+            name,
+            signature,
+            depth: if recursive { "hash % 3" } else { "0" },
+        });
         text
     }
 
@@ -144,7 +165,11 @@ impl Generator {
         }
         self.uniform_only = false;
         for _ in 0..8 {
-            text += &if self.random.below(7) == 0 { self.exchange() } else { self.statement(2) };
+            text += &if self.random.below(7) == 0 {
+                self.exchange()
+            } else {
+                self.statement(2)
+            };
             text += "\n";
         }
         text += "__syncthreads();\n";

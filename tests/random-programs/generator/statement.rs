@@ -34,18 +34,31 @@ impl Generator {
         match self.random.below(24) {
             0..=2 if depth > 0 => format!("if {} {}", self.branch_condition(), self.nested(depth)),
             3 | 4 if depth > 0 => {
-                format!("if {} {} else {}", self.branch_condition(), self.nested(depth), self.nested(depth))
+                format!(
+                    "if {} {} else {}",
+                    self.branch_condition(),
+                    self.nested(depth),
+                    self.nested(depth)
+                )
             }
             5 | 6 if depth > 0 => self.repeat(depth),
             7 if depth > 0 => {
-                let [selector, a, b, c] =
-                    [self.expression(U32, 1), self.nested(depth), self.nested(1), self.nested(1)];
+                let [selector, a, b, c] = [
+                    self.expression(U32, 1),
+                    self.nested(depth),
+                    self.nested(1),
+                    self.nested(1),
+                ];
                 format!(
                     "switch ({selector} % 5) {{\ncase 0: {a} break;\ncase 1: case 3: {b}\ndefault: {c}\n}}"
                 )
             }
             8 | 9 if self.loops > 0 => {
-                format!("if {} {};", self.branch_condition(), self.random.pick(&["break", "continue"]))
+                format!(
+                    "if {} {};",
+                    self.branch_condition(),
+                    self.random.pick(&["break", "continue"])
+                )
             }
             10 if self.returns.is_some() => format!("if {} {}", self.condition(1), self.leave()),
             11 | 12 if !self.functions.is_empty() => self.call(),
@@ -61,7 +74,10 @@ impl Generator {
                 let cell = self.random.below(UPDATES.len());
                 let ((update, ty, pattern), memory) =
                     (UPDATES[cell], *self.random.pick(&["totals", "counters"]));
-                format!("{update}(({ty}*)&{memory}[{cell}], {});", self.fill(pattern, ty, 1))
+                format!(
+                    "{update}(({ty}*)&{memory}[{cell}], {});",
+                    self.fill(pattern, ty, 1)
+                )
             }
             18 if self.returns.is_none() => {
                 let pattern = *self.random.pick(&[
@@ -87,7 +103,10 @@ impl Generator {
 
     pub(super) fn leave(&mut self) -> String {
         let ty = self.returns.expect("this is in a function");
-        format!("{{ *anywhere += hash; return {}; }}", self.expression(ty, 2))
+        format!(
+            "{{ *anywhere += hash; return {}; }}",
+            self.expression(ty, 2)
+        )
     }
 
     fn repeat(&mut self, depth: u32) -> String {
@@ -95,18 +114,27 @@ impl Generator {
         self.uniform_only = uniform;
         let limit = self.expression(U32, 1);
         self.uniform_only = false;
-        self.values.push(Value { text: counter.clone(), ty: U32, uniform, assignable: false });
+        self.values.push(Value {
+            text: counter.clone(),
+            ty: U32,
+            uniform,
+            assignable: false,
+        });
         self.loops += 1;
         let body = self.nested(depth);
         self.loops -= 1;
         self.values.pop();
         // Unrolling these makes code that is slow to compile and no more varied.
-        format!("_Pragma(\"nounroll\") for (u32 {counter} = 0; {counter} <= {limit} % 5; {counter}++) {body}")
+        format!(
+            "_Pragma(\"nounroll\") for (u32 {counter} = 0; {counter} <= {limit} % 5; {counter}++) {body}"
+        )
     }
 
     fn assignment(&mut self) -> String {
         let targets = Vec::from_iter(self.values.iter().filter(|value| value.assignable).cloned());
-        let Value { text, ty, uniform, .. } = self.random.pick(&targets);
+        let Value {
+            text, ty, uniform, ..
+        } = self.random.pick(&targets);
         self.uniform_only = *uniform;
         let value = self.expression(*ty, 3);
         self.uniform_only = false;
@@ -117,7 +145,12 @@ impl Generator {
     pub(super) fn declare(&mut self, ty: Type, value: &str) -> String {
         let text = self.name("t");
         let statement = format!("{ty} {text} = {value}; {}", mix(ty, &text));
-        self.values.push(Value { text, ty, uniform: false, assignable: true });
+        self.values.push(Value {
+            text,
+            ty,
+            uniform: false,
+            assignable: true,
+        });
         statement
     }
 
@@ -125,19 +158,28 @@ impl Generator {
     fn element(&mut self) -> (Type, String) {
         match self.random.below(3) {
             0 => (U32, "*anywhere".into()),
-            _ => (self.array.0, format!("array[{} % {}]", self.expression(U32, 1), self.array.1)),
+            _ => (
+                self.array.0,
+                format!("array[{} % {}]", self.expression(U32, 1), self.array.1),
+            ),
         }
     }
 
     /// A pointer whose address space is known only at run time.
     fn pointer(&mut self) -> String {
         let (first, second) = (self.branch_condition(), self.branch_condition());
-        format!("{first} ? own : {second} ? &mine[tid] : &words[{} % 4]", self.expression(U32, 0))
+        format!(
+            "{first} ? own : {second} ? &mine[tid] : &words[{} % 4]",
+            self.expression(U32, 0)
+        )
     }
 
     fn call(&mut self) -> String {
         let function = self.random.pick(&self.functions).clone();
-        let twins = self.functions.iter().filter(|other| other.signature == function.signature);
+        let twins = self
+            .functions
+            .iter()
+            .filter(|other| other.signature == function.signature);
         let twin = self.random.pick(&Vec::from_iter(twins)).name.clone();
         let callee = match twin == function.name {
             true => twin,
@@ -145,7 +187,10 @@ impl Generator {
         };
         let [result, first, second] = function.signature;
         let arguments = [self.expression(first, 1), self.expression(second, 1)].join(", ");
-        self.declare(result, &format!("{callee}(input, anywhere, {}, {arguments})", function.depth))
+        self.declare(
+            result,
+            &format!("{callee}(input, anywhere, {}, {arguments})", function.depth),
+        )
     }
 
     /// Values pass between lanes, which all lanes must come to.

@@ -8,8 +8,10 @@ use crate::run;
 /// Compiles one C++ file into a shared library, and returns its bytes.
 pub fn shared_library(source: &Path) -> Vec<u8> {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let (host, library) =
-        (format!("{}-unknown-linux-gnu", std::env::consts::ARCH), folder.path().join("library.so"));
+    let (host, library) = (
+        format!("{}-unknown-linux-gnu", std::env::consts::ARCH),
+        folder.path().join("library.so"),
+    );
     let mut build = cc::Build::new();
     build
         .cpp(true)
@@ -20,6 +22,11 @@ pub fn shared_library(source: &Path) -> Vec<u8> {
         .debug(false)
         .cargo_metadata(false)
         .out_dir(&folder);
-    run(build.get_compiler().to_command().args(["-shared", "-pthread", "-o"]).arg(&library).arg(source));
+    run(build
+        .get_compiler()
+        .to_command()
+        .args(["-shared", "-pthread", "-o"])
+        .arg(&library)
+        .arg(source));
     fs::read(library).expect("the compiler's output")
 }

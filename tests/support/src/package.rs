@@ -9,7 +9,10 @@ use tempfile::TempDir;
 
 /// The root of this repository.
 pub fn checkout() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("the workspace")
 }
 
 /// Makes `folder` a cache that has the pinned compiler and nothing else.
@@ -18,7 +21,8 @@ pub fn private_cache(folder: &Path) {
     let pinned = toolchains.pinned().expect("a pinned compiler");
     toolchains.provide(&pinned).expect("the pinned compiler");
     fs::create_dir_all(folder.join("bundles")).expect("a folder");
-    std::os::unix::fs::symlink(&pinned.root, folder.join("bundles").join(&pinned.sha256)).expect("a link");
+    std::os::unix::fs::symlink(&pinned.root, folder.join("bundles").join(&pinned.sha256))
+        .expect("a link");
 }
 
 /// A folder whose path has a space and an accent, and beside it a cache of its own.
@@ -33,11 +37,18 @@ pub struct Package {
 impl Package {
     /// With no file.
     pub fn empty() -> Self {
-        let parent = tempfile::Builder::new().prefix("hrx é ").tempdir().expect("a temporary folder");
+        let parent = tempfile::Builder::new()
+            .prefix("hrx é ")
+            .tempdir()
+            .expect("a temporary folder");
         let (root, cache) = (parent.path().join("package"), parent.path().join("cache"));
         fs::create_dir(&root).expect("a folder");
         private_cache(&cache);
-        Self { root, cache, _parent: parent }
+        Self {
+            root,
+            cache,
+            _parent: parent,
+        }
     }
 
     /// With a manifest that ends in `tables`, where `$HRX` stands for the checkout. Packages share one
@@ -45,21 +56,34 @@ impl Package {
     pub fn new(name: &str, tables: &str) -> Self {
         let package = Self::empty();
         package.manifest("Cargo.toml", name, tables);
-        fs::copy(checkout().join("Cargo.lock"), package.root.join("Cargo.lock")).expect("the lock");
+        fs::copy(
+            checkout().join("Cargo.lock"),
+            package.root.join("Cargo.lock"),
+        )
+        .expect("the lock");
         package
     }
 
     /// Writes one more manifest. `tables` may start with keys of `[package]`.
     pub fn manifest(&self, path: &str, name: &str, tables: &str) {
-        let edition = if tables.starts_with("edition") { "" } else { "edition = \"2024\"\n" };
+        let edition = if tables.starts_with("edition") {
+            ""
+        } else {
+            "edition = \"2024\"\n"
+        };
         let tables = tables.replace("$HRX", &checkout().to_string_lossy());
-        self.write(path, format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\n{edition}{tables}\n"));
+        self.write(
+            path,
+            format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\n{edition}{tables}\n"),
+        );
     }
 
     /// Writes a file, and the folders above it.
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
         let path = self.root.join(path);
-        fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, contents)).expect("a file");
+        fs::create_dir_all(path.with_file_name(""))
+            .and_then(|()| fs::write(path, contents))
+            .expect("a file");
     }
 
     /// Replaces `old`, which must be there.
@@ -72,11 +96,18 @@ impl Package {
     /// A command in the package, with its cache and none of the caller's settings for hrx.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HRX_")) {
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HRX_"))
+        {
             command.env_remove(name);
         }
-        command.current_dir(&self.root).env("HRX_CACHE_DIR", &self.cache).env("HRX_DEVICE", "emulator");
-        command.env("CARGO_TARGET_DIR", Self::target()).env("CARGO_TERM_COLOR", "never");
+        command
+            .current_dir(&self.root)
+            .env("HRX_CACHE_DIR", &self.cache)
+            .env("HRX_DEVICE", "emulator");
+        command
+            .env("CARGO_TARGET_DIR", Self::target())
+            .env("CARGO_TERM_COLOR", "never");
         command
     }
 
@@ -95,6 +126,8 @@ impl Package {
     /// The files on one shelf of the cache.
     pub fn cached(&self, shelf: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.cache.join(shelf)).into_iter().flatten();
-        entries.map(|entry| entry.expect("an entry").path()).collect()
+        entries
+            .map(|entry| entry.expect("an entry").path())
+            .collect()
     }
 }

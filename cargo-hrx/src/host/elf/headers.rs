@@ -41,8 +41,14 @@ pub(super) struct SectionHeader {
 
 impl Headers {
     pub(super) fn read(elf: &Elf<'_>) -> Result<Self> {
-        let headers = Self::read_tables(elf).ok().context("its headers are cut short")?;
-        let stored = headers.sections.iter().map(SectionHeader::file_size).fold(0, u64::saturating_add);
+        let headers = Self::read_tables(elf)
+            .ok()
+            .context("its headers are cut short")?;
+        let stored = headers
+            .sections
+            .iter()
+            .map(SectionHeader::file_size)
+            .fold(0, u64::saturating_add);
         ensure!(stored <= elf.bytes().len() as u64, "its sections overlap");
         Ok(headers)
     }
@@ -53,7 +59,11 @@ impl Headers {
         let segments = bytes.read_slice_at(file.e_phoff.get(LE), elf.segments().len())?;
         let sections = bytes.read_slice_at(file.e_shoff.get(LE), elf.sections().len())?;
         let segments = segments.iter().map(SegmentHeader::read).collect();
-        Ok(Self { file, segments, sections: sections.iter().map(SectionHeader::read).collect() })
+        Ok(Self {
+            file,
+            segments,
+            sections: sections.iter().map(SectionHeader::read).collect(),
+        })
     }
 
     /// Where the program header table ends in the file.
@@ -62,7 +72,9 @@ impl Headers {
     }
 
     pub(super) fn loads(&self) -> impl Iterator<Item = &SegmentHeader> {
-        self.segments.iter().filter(|segment| segment.kind == elf::PT_LOAD)
+        self.segments
+            .iter()
+            .filter(|segment| segment.kind == elf::PT_LOAD)
     }
 }
 
@@ -80,8 +92,24 @@ impl SegmentHeader {
     }
 
     pub(super) fn to_bytes(self) -> Vec<u8> {
-        let Self { kind, flags, offset, address, file_size, memory_size, alignment } = self;
-        let words = [pair(kind, flags), offset, address, address, file_size, memory_size, alignment];
+        let Self {
+            kind,
+            flags,
+            offset,
+            address,
+            file_size,
+            memory_size,
+            alignment,
+        } = self;
+        let words = [
+            pair(kind, flags),
+            offset,
+            address,
+            address,
+            file_size,
+            memory_size,
+            alignment,
+        ];
         words.map(u64::to_le_bytes).concat()
     }
 
@@ -107,8 +135,28 @@ impl SectionHeader {
     }
 
     pub(super) fn to_bytes(self) -> Vec<u8> {
-        let Self { name, kind, flags, address, offset, size, link, info, alignment, entry_size } = self;
-        let words = [pair(name, kind), flags, address, offset, size, pair(link, info), alignment, entry_size];
+        let Self {
+            name,
+            kind,
+            flags,
+            address,
+            offset,
+            size,
+            link,
+            info,
+            alignment,
+            entry_size,
+        } = self;
+        let words = [
+            pair(name, kind),
+            flags,
+            address,
+            offset,
+            size,
+            pair(link, info),
+            alignment,
+            entry_size,
+        ];
         words.map(u64::to_le_bytes).concat()
     }
 
@@ -117,7 +165,11 @@ impl SectionHeader {
     }
 
     pub(super) fn file_size(&self) -> u64 {
-        if matches!(self.kind, elf::SHT_NULL | elf::SHT_NOBITS) { 0 } else { self.size }
+        if matches!(self.kind, elf::SHT_NULL | elf::SHT_NOBITS) {
+            0
+        } else {
+            self.size
+        }
     }
 
     pub(super) fn file_end(&self) -> u64 {

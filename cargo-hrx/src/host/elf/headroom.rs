@@ -47,7 +47,11 @@ pub(super) fn plan(elf: &Elf<'_>, headers: &Headers) -> Option<Headroom> {
     following.retain(|(_, section)| section.file_size() > 0 && section.offset >= table_end);
     following.sort_by_key(|(_, section)| section.offset);
 
-    let mut room = Headroom { slide_end: table_end, evicted: Vec::new(), end: table_end + GROWTH };
+    let mut room = Headroom {
+        slide_end: table_end,
+        evicted: Vec::new(),
+        end: table_end + GROWTH,
+    };
     for (index, section) in following {
         if section.offset >= room.end {
             break;
@@ -57,8 +61,10 @@ pub(super) fn plan(elf: &Elf<'_>, headers: &Headers) -> Option<Headroom> {
             room.slide_end = section.file_end();
             room.end = room.slide_end + GROWTH;
         } else {
-            room.evicted
-                .push(Evicted { section: index, reference: reference_to(section.address, elf, headers)? });
+            room.evicted.push(Evicted {
+                section: index,
+                reference: reference_to(section.address, elf, headers)?,
+            });
             room.end = room.end.max(section.file_end());
         }
     }
@@ -70,10 +76,17 @@ pub(super) fn plan(elf: &Elf<'_>, headers: &Headers) -> Option<Headroom> {
 }
 
 fn reference_to(address: u64, elf: &Elf<'_>, headers: &Headers) -> Option<u64> {
-    let index = headers.segments.iter().position(|segment| segment.kind == elf::PT_DYNAMIC)?;
-    let entries = object::slice_from_all_bytes::<elf::Dyn64<LE>>(elf.segments()[index].data).ok()?;
+    let index = headers
+        .segments
+        .iter()
+        .position(|segment| segment.kind == elf::PT_DYNAMIC)?;
+    let entries =
+        object::slice_from_all_bytes::<elf::Dyn64<LE>>(elf.segments()[index].data).ok()?;
     let found = entries.iter().position(|entry| {
         entry.d_val.get(LE) == address && TABLE_TAGS.map(u64::from).contains(&entry.d_tag.get(LE))
     })?;
-    Some(headers.segments[index].offset + (found * size_of::<elf::Dyn64<LE>>() + size_of::<u64>()) as u64)
+    Some(
+        headers.segments[index].offset
+            + (found * size_of::<elf::Dyn64<LE>>() + size_of::<u64>()) as u64,
+    )
 }

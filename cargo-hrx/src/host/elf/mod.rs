@@ -42,7 +42,10 @@ impl<'a> ElfHost<'a> {
         if matches!(elf.machine(), elf::EM_AMDGPU | EM_CUDA) {
             return Ok(None);
         }
-        Ok(Some(Self { headers: Headers::read(&elf)?, elf }))
+        Ok(Some(Self {
+            headers: Headers::read(&elf)?,
+            elf,
+        }))
     }
 
     pub(super) fn sections(&self, role: Role) -> Vec<Section<'a>> {
@@ -60,7 +63,10 @@ impl<'a> ElfHost<'a> {
     pub(super) fn is_loadable(&self) -> bool {
         // Separate debug information keeps every section header, but none of the code.
         let is_hollow = self.elf.section_data(".text").is_some_and(<[u8]>::is_empty)
-            && self.elf.section_data(name(Role::Wrappers)).is_none_or(<[u8]>::is_empty);
+            && self
+                .elf
+                .section_data(name(Role::Wrappers))
+                .is_none_or(<[u8]>::is_empty);
         matches!(self.headers.file.e_type.get(LE), elf::ET_EXEC | elf::ET_DYN) && !is_hollow
     }
 
@@ -80,8 +86,11 @@ impl<'a> ElfHost<'a> {
         wrappers: &[Wrapper],
         marker: &[u8],
     ) -> Result<Splice> {
-        let (relative, _) = self.relocation_kinds().context("its processor is not one that split knows")?;
-        let (mut splice, marker_address) = rewrite::remove_bundles(&self.elf, &self.headers, marker)?;
+        let (relative, _) = self
+            .relocation_kinds()
+            .context("its processor is not one that split knows")?;
+        let (mut splice, marker_address) =
+            rewrite::remove_bundles(&self.elf, &self.headers, marker)?;
         wrapper::redirect(wrappers, marker_address, &mut splice);
         self.for_each_pointer(|pointer| {
             if wrapper::with_pointer_at(wrappers, pointer.place).is_some() {
@@ -105,24 +114,40 @@ impl<'a> ElfHost<'a> {
     }
 
     fn for_each_pointer(&self, mut visit: impl FnMut(Pointer) -> Result<()>) -> Result<()> {
-        let Some((relative, absolute)) = self.relocation_kinds() else { return Ok(()) };
+        let Some((relative, absolute)) = self.relocation_kinds() else {
+            return Ok(());
+        };
         let symbols = self.elf.dynamic_symbols()?;
         for (section, header) in self.elf.sections().iter().zip(&self.headers.sections) {
             if header.kind != elf::SHT_RELA || !header.is_allocated() {
                 continue;
             }
             let records = slice_from_all_bytes::<elf::Rela64<LE>>(section.data);
-            let records = records.ok().context("a table of relocations has the wrong size")?;
-            for (record, rela) in (header.offset..).step_by(size_of::<elf::Rela64<LE>>()).zip(records) {
-                let base = match (rela.r_type(LE, false), symbols.get(rela.r_sym(LE, false) as usize)) {
+            let records = records
+                .ok()
+                .context("a table of relocations has the wrong size")?;
+            for (record, rela) in (header.offset..)
+                .step_by(size_of::<elf::Rela64<LE>>())
+                .zip(records)
+            {
+                let base = match (
+                    rela.r_type(LE, false),
+                    symbols.get(rela.r_sym(LE, false) as usize),
+                ) {
                     (kind, _) if kind == relative => 0,
-                    (kind, Some(symbol)) if kind == absolute && symbol.section != elf::SHN_UNDEF => {
+                    (kind, Some(symbol))
+                        if kind == absolute && symbol.section != elf::SHN_UNDEF =>
+                    {
                         symbol.value
                     }
                     _ => continue,
                 };
                 let target = base.wrapping_add_signed(rela.r_addend.get(LE));
-                visit(Pointer { place: rela.r_offset.get(LE), target, record })?;
+                visit(Pointer {
+                    place: rela.r_offset.get(LE),
+                    target,
+                    record,
+                })?;
             }
         }
         Ok(())

@@ -39,14 +39,24 @@ struct Rewrite<'a> {
 /// Returns the new file and the address of the marker in it.
 pub(super) fn remove_bundles(elf: &Elf<'_>, old: &Headers, marker: &[u8]) -> Result<(Splice, u64)> {
     check_limits(old)?;
-    let mut rewrite =
-        Rewrite { elf, old, new: old.clone(), splice: Splice::default(), granule: granule(elf, old) };
+    let mut rewrite = Rewrite {
+        elf,
+        old,
+        new: old.clone(),
+        splice: Splice::default(),
+        granule: granule(elf, old),
+    };
     let headroom = headroom::plan(elf, old);
     let grown = match headroom {
         Some(room) => Some((rewrite.grow_table(&room)?, room)),
         None => None,
     };
-    let loaded_end = old.segments.iter().map(SegmentHeader::file_end).max().unwrap_or(0);
+    let loaded_end = old
+        .segments
+        .iter()
+        .map(SegmentHeader::file_end)
+        .max()
+        .unwrap_or(0);
     rewrite.cut_bundles(loaded_end)?;
 
     let mut annex = rewrite.open_annex();
@@ -66,24 +76,51 @@ pub(super) fn remove_bundles(elf: &Elf<'_>, old: &Headers, marker: &[u8]) -> Res
     rewrite.splice.append(marker);
     annex.file_size = rewrite.splice.position() - annex.offset;
     annex.memory_size = annex.file_size;
-    let last_load = rewrite.new.segments.iter().rposition(|segment| segment.kind == elf::PT_LOAD);
-    rewrite.new.segments.insert(last_load.map_or(0, |index| index + 1), annex);
+    let last_load = rewrite
+        .new
+        .segments
+        .iter()
+        .rposition(|segment| segment.kind == elf::PT_LOAD);
+    rewrite
+        .new
+        .segments
+        .insert(last_load.map_or(0, |index| index + 1), annex);
 
     let name = rewrite.copy_unloaded(loaded_end)?;
-    rewrite.insert_section(SectionHeader { name, ..marker_section })?;
+    rewrite.insert_section(SectionHeader {
+        name,
+        ..marker_section
+    })?;
     rewrite.write_headers(table, loaded_end)?;
     Ok((rewrite.splice, marker_section.address))
 }
 
 fn check_limits(headers: &Headers) -> Result<()> {
-    ensure!(headers.segments.len() < MAX_SEGMENTS, "it has {MAX_SEGMENTS} segments or more");
-    ensure!(headers.sections.len() + 1 < elf::SHN_LORESERVE.into(), "it has too many sections to add one");
-    let segments = headers.segments.iter().map(|s| (s.offset | s.address | s.memory_size, s.alignment));
-    let sections = headers.sections.iter().map(|s| (s.offset | s.address | s.size, s.alignment));
+    ensure!(
+        headers.segments.len() < MAX_SEGMENTS,
+        "it has {MAX_SEGMENTS} segments or more"
+    );
+    ensure!(
+        headers.sections.len() + 1 < elf::SHN_LORESERVE.into(),
+        "it has too many sections to add one"
+    );
+    let segments = headers
+        .segments
+        .iter()
+        .map(|s| (s.offset | s.address | s.memory_size, s.alignment));
+    let sections = headers
+        .sections
+        .iter()
+        .map(|s| (s.offset | s.address | s.size, s.alignment));
     let is_sane = |(fields, alignment): (u64, u64)| {
-        fields < MAX_FIELD && alignment <= MAX_ALIGNMENT && (alignment == 0 || alignment.is_power_of_two())
+        fields < MAX_FIELD
+            && alignment <= MAX_ALIGNMENT
+            && (alignment == 0 || alignment.is_power_of_two())
     };
-    ensure!(segments.chain(sections).all(is_sane), "a header has an impossible address, size or alignment");
+    ensure!(
+        segments.chain(sections).all(is_sane),
+        "a header has an impossible address, size or alignment"
+    );
     Ok(())
 }
 
@@ -105,12 +142,21 @@ fn granule(elf: &Elf<'_>, headers: &Headers) -> u64 {
 impl Rewrite<'_> {
     /// Writes the start of the file, with room for a longer program header table.
     fn grow_table(&mut self, room: &Headroom) -> Result<Slot> {
-        let (table, sliding) = (self.old.file.e_phoff.get(LE), self.old.segment_table_end()..room.slide_end);
+        let (table, sliding) = (
+            self.old.file.e_phoff.get(LE),
+            self.old.segment_table_end()..room.slide_end,
+        );
         self.splice.copy(0..table)?;
         let slot = self.splice.reserve(sliding.start - table + GROWTH);
         self.splice.copy(sliding.clone())?;
-        self.splice.zeros(room.end.saturating_sub(self.splice.position()));
-        for section in self.new.sections.iter_mut().filter(|section| sliding.contains(&section.offset)) {
+        self.splice
+            .zeros(room.end.saturating_sub(self.splice.position()));
+        for section in self
+            .new
+            .sections
+            .iter_mut()
+            .filter(|section| sliding.contains(&section.offset))
+        {
             section.offset += GROWTH;
             section.address += GROWTH;
         }
@@ -125,7 +171,11 @@ impl Rewrite<'_> {
 
     /// Writes the rest of the loaded part of the file, without the bundles' whole pages.
     fn cut_bundles(&mut self, loaded_end: u64) -> Result<()> {
-        let index = self.elf.sections().iter().position(|section| section.name == name(Role::Bundles));
+        let index = self
+            .elf
+            .sections()
+            .iter()
+            .position(|section| section.name == name(Role::Bundles));
         let index = index.context("it has no device code")?;
         let bundles = self.old.sections[index];
         let (holder, gap) = self.find_gap(&bundles)?;
@@ -134,7 +184,13 @@ impl Rewrite<'_> {
         self.splice.zeros(gap.end - gap.start - cut);
         self.splice.copy(gap.end..loaded_end)?;
 
-        let shift = |offset: u64| if offset >= gap.end { offset - cut } else { offset.min(gap.start) };
+        let shift = |offset: u64| {
+            if offset >= gap.end {
+                offset - cut
+            } else {
+                offset.min(gap.start)
+            }
+        };
         for section in &mut self.new.sections {
             section.offset = shift(section.offset);
         }
@@ -168,7 +224,12 @@ impl Rewrite<'_> {
         let overlaps = |segment: &SegmentHeader| {
             segment.offset < bundles.file_end() && bundles.offset < segment.file_end()
         };
-        let mut holders = self.old.segments.iter().enumerate().filter(|(_, segment)| overlaps(segment));
+        let mut holders = self
+            .old
+            .segments
+            .iter()
+            .enumerate()
+            .filter(|(_, segment)| overlaps(segment));
         let holder = holders.next().filter(|(_, segment)| {
             segment.kind == elf::PT_LOAD
                 && segment.offset <= bundles.offset
@@ -177,16 +238,27 @@ impl Rewrite<'_> {
         let holder = holder.filter(|_| holders.next().is_none());
         let (index, segment) =
             holder.context("its device code does not lie in exactly one loaded segment")?;
-        let starts =
-            self.old.sections.iter().filter(|section| section.file_size() > 0).map(|section| section.offset);
-        let next = starts.filter(|&start| start > bundles.offset).fold(segment.file_end(), u64::min);
+        let starts = self
+            .old
+            .sections
+            .iter()
+            .filter(|section| section.file_size() > 0)
+            .map(|section| section.offset);
+        let next = starts
+            .filter(|&start| start > bundles.offset)
+            .fold(segment.file_end(), u64::min);
         ensure!(next >= bundles.file_end(), "its sections overlap");
         Ok((index, bundles.offset..next))
     }
 
     /// Starts a segment above all others. Its address follows from its offset, so the file needs no padding.
     fn open_annex(&mut self) -> SegmentHeader {
-        let top = self.old.loads().map(|load| load.address + load.memory_size).max().unwrap_or(0);
+        let top = self
+            .old
+            .loads()
+            .map(|load| load.address + load.memory_size)
+            .max()
+            .unwrap_or(0);
         let offset = self.splice.align(16);
         SegmentHeader {
             kind: elf::PT_LOAD,
@@ -216,23 +288,37 @@ impl Rewrite<'_> {
 
     fn move_table(&mut self, annex: &SegmentHeader) -> Slot {
         self.new.file.e_phoff.set(LE, annex.offset);
-        for segment in self.new.segments.iter_mut().filter(|segment| segment.kind == elf::PT_PHDR) {
+        for segment in self
+            .new
+            .segments
+            .iter_mut()
+            .filter(|segment| segment.kind == elf::PT_PHDR)
+        {
             (segment.offset, segment.address) = (annex.offset, annex.address);
         }
-        self.splice.reserve(self.old.segments.len() as u64 * SEGMENT_SIZE + GROWTH)
+        self.splice
+            .reserve(self.old.segments.len() as u64 * SEGMENT_SIZE + GROWTH)
     }
 
     fn copy_section(&mut self, index: usize) -> Result<()> {
         let section = &self.old.sections[index];
         self.new.sections[index].offset = self.splice.align(section.alignment.min(PAGE));
-        if section.file_size() > 0 { self.splice.copy(section.offset..section.file_end()) } else { Ok(()) }
+        if section.file_size() > 0 {
+            self.splice.copy(section.offset..section.file_end())
+        } else {
+            Ok(())
+        }
     }
 
     /// Writes the sections that are not loaded, and returns the offset of the marker section's name.
     fn copy_unloaded(&mut self, loaded_end: u64) -> Result<u32> {
         let names = usize::from(self.old.file.e_shstrndx.get(LE));
-        let names_size =
-            self.old.sections.get(names).context("it has no table of section names")?.file_size();
+        let names_size = self
+            .old
+            .sections
+            .get(names)
+            .context("it has no table of section names")?
+            .file_size();
         let mut order: Vec<_> = self.old.sections.iter().enumerate().skip(1).collect();
         order.retain(|(index, section)| {
             *index == names || !section.is_allocated() && section.file_end() >= loaded_end
@@ -241,7 +327,8 @@ impl Rewrite<'_> {
         for (index, _) in order {
             self.copy_section(index)?;
             if index == names {
-                self.splice.append(&[name(Role::Marker).as_bytes(), &[0]].concat());
+                self.splice
+                    .append(&[name(Role::Marker).as_bytes(), &[0]].concat());
                 self.new.sections[index].size += name(Role::Marker).len() as u64 + 1;
             }
         }
@@ -250,26 +337,41 @@ impl Rewrite<'_> {
 
     /// Puts `section` after the last allocated one, as tools for debug information require.
     fn insert_section(&mut self, section: SectionHeader) -> Result<()> {
-        let at = self.old.sections.iter().rposition(SectionHeader::is_allocated).map_or(1, |last| last + 1);
-        let renumber =
-            |index: u32| index + u32::from((at..self.old.sections.len()).contains(&(index as usize)));
+        let at = self
+            .old
+            .sections
+            .iter()
+            .rposition(SectionHeader::is_allocated)
+            .map_or(1, |last| last + 1);
+        let renumber = |index: u32| {
+            index + u32::from((at..self.old.sections.len()).contains(&(index as usize)))
+        };
         for (old, contents) in self.old.sections.iter().zip(self.elf.sections()) {
             if !matches!(old.kind, elf::SHT_SYMTAB | elf::SHT_DYNSYM) {
                 continue;
             }
             let symbols = object::slice_from_all_bytes::<elf::Sym64<LE>>(contents.data);
             let symbols = symbols.ok().context("a symbol table has the wrong size")?;
-            for (offset, symbol) in (old.offset..).step_by(size_of::<elf::Sym64<LE>>()).zip(symbols) {
+            for (offset, symbol) in (old.offset..)
+                .step_by(size_of::<elf::Sym64<LE>>())
+                .zip(symbols)
+            {
                 let (index, mut moved) = (usize::from(symbol.st_shndx.get(LE)), *symbol);
-                let (Some(from), Some(to)) = (self.old.sections.get(index), self.new.sections.get(index))
+                let (Some(from), Some(to)) =
+                    (self.old.sections.get(index), self.new.sections.get(index))
                 else {
                     continue;
                 };
                 if index >= at || from.address != to.address {
                     moved.st_shndx.set(LE, renumber(index as u32) as u16);
-                    moved
-                        .st_value
-                        .set(LE, symbol.st_value.get(LE).wrapping_sub(from.address).wrapping_add(to.address));
+                    moved.st_value.set(
+                        LE,
+                        symbol
+                            .st_value
+                            .get(LE)
+                            .wrapping_sub(from.address)
+                            .wrapping_add(to.address),
+                    );
                     self.splice.patch(offset, bytes_of(&moved));
                 }
             }
@@ -280,28 +382,56 @@ impl Rewrite<'_> {
                 section.info = renumber(section.info);
             }
         }
-        self.new.file.e_shstrndx.set(LE, renumber(self.old.file.e_shstrndx.get(LE).into()) as u16);
+        self.new
+            .file
+            .e_shstrndx
+            .set(LE, renumber(self.old.file.e_shstrndx.get(LE).into()) as u16);
         self.new.sections.insert(at, section);
         Ok(())
     }
 
     fn write_headers(&mut self, table: Slot, loaded_end: u64) -> Result<()> {
-        let Headers { file, segments, sections } = &mut self.new;
+        let Headers {
+            file,
+            segments,
+            sections,
+        } = &mut self.new;
         file.e_phnum.set(LE, segments.len() as u16);
         let table_size = segments.len() as u64 * SEGMENT_SIZE;
-        for segment in segments.iter_mut().filter(|segment| segment.kind == elf::PT_PHDR) {
+        for segment in segments
+            .iter_mut()
+            .filter(|segment| segment.kind == elf::PT_PHDR)
+        {
             (segment.file_size, segment.memory_size) = (table_size, table_size);
         }
-        self.splice.fill(table, &segments.iter().flat_map(|segment| segment.to_bytes()).collect::<Vec<_>>());
+        self.splice.fill(
+            table,
+            &segments
+                .iter()
+                .flat_map(|segment| segment.to_bytes())
+                .collect::<Vec<_>>(),
+        );
         file.e_shnum.set(LE, sections.len() as u16);
         file.e_shoff.set(LE, self.splice.align(8));
-        self.splice.append(&sections.iter().flat_map(|section| section.to_bytes()).collect::<Vec<_>>());
+        self.splice.append(
+            &sections
+                .iter()
+                .flat_map(|section| section.to_bytes())
+                .collect::<Vec<_>>(),
+        );
         self.splice.patch(0, bytes_of(file));
 
         // Data that was appended to the file stays at its end.
-        let old_table_end = self.old.file.e_shoff.get(LE) + self.old.sections.len() as u64 * SECTION_SIZE;
-        let stored = self.old.sections.iter().filter(|section| section.file_size() > 0);
-        let described = stored.map(SectionHeader::file_end).fold(loaded_end.max(old_table_end), u64::max);
+        let old_table_end =
+            self.old.file.e_shoff.get(LE) + self.old.sections.len() as u64 * SECTION_SIZE;
+        let stored = self
+            .old
+            .sections
+            .iter()
+            .filter(|section| section.file_size() > 0);
+        let described = stored
+            .map(SectionHeader::file_end)
+            .fold(loaded_end.max(old_table_end), u64::max);
         self.splice.copy(described..self.elf.bytes().len() as u64)
     }
 }

@@ -24,19 +24,22 @@ const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -p
     -mprintf-kind=buffered -x hip";
 
 /// With PTX 8, LLVM adds pairs of 16-bit integers in one instruction, which the driver gets wrong for a constant.
-const NVIDIA: &str =
-    "-triple nvptx64-nvidia-cuda -S -target-feature +ptx78 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
+const NVIDIA: &str = "-triple nvptx64-nvidia-cuda -S -target-feature +ptx78 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
 
 const FAST_MATH: &str = "-ffp-contract=fast-honor-pragmas -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";
 
 pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
     let options = job.options;
-    command.args(COMMON.split_whitespace()).arg(format!("-std={}", options.standard()));
-    let level = options.opt_level.unwrap_or(3);
     command
-        .arg(format!("-O{level}"))
-        .args(["-vectorize-loops", "-vectorize-slp"].iter().filter(|_| level > 1));
+        .args(COMMON.split_whitespace())
+        .arg(format!("-std={}", options.standard()));
+    let level = options.opt_level.unwrap_or(3);
+    command.arg(format!("-O{level}")).args(
+        ["-vectorize-loops", "-vectorize-slp"]
+            .iter()
+            .filter(|_| level > 1),
+    );
     command.args(
         match options.math.unwrap_or_default() {
             Math::Strict => "-ffp-contract=off",
@@ -46,11 +49,23 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
         .split_whitespace(),
     );
     // Confirming a layout takes the name of every field.
-    let mut parameters = job.interface.kernels.iter().flat_map(|kernel| &kernel.parameters);
-    command.args(parameters.any(|parameter| parameter.ty.is_guarded()).then_some("-fno-access-control"));
+    let mut parameters = job
+        .interface
+        .kernels
+        .iter()
+        .flat_map(|kernel| &kernel.parameters);
+    command.args(
+        parameters
+            .any(|parameter| parameter.ty.is_guarded())
+            .then_some("-fno-access-control"),
+    );
     command.arg("-isystem").arg(headers);
     for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
-        command.arg(OsString::from_iter([flag.as_ref(), headers.as_os_str(), "=hrx".as_ref()]));
+        command.arg(OsString::from_iter([
+            flag.as_ref(),
+            headers.as_os_str(),
+            "=hrx".as_ref(),
+        ]));
     }
     command.args(
         own_macros(job.target, options)
@@ -59,13 +74,17 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
             .map(|(name, value)| format!("-D{name}={value}")),
     );
     match job.target {
-        Target::Nvidia(_) => {
-            command.args(NVIDIA.split_whitespace()).args(["-target-cpu", &job.target.to_string()])
-        }
+        Target::Nvidia(_) => command
+            .args(NVIDIA.split_whitespace())
+            .args(["-target-cpu", &job.target.to_string()]),
         Target::Amd(target) => {
             // Version 5 loads on every ROCm 6; generic targets need 6.
-            let version = options.code_object_version.unwrap_or(if target.is_generic() { 6 } else { 5 });
-            command.args(AMD.split_whitespace()).args(["-target-cpu", target.processor()]);
+            let version = options
+                .code_object_version
+                .unwrap_or(if target.is_generic() { 6 } else { 5 });
+            command
+                .args(AMD.split_whitespace())
+                .args(["-target-cpu", target.processor()]);
             command.args([
                 format!("-D__HRX_CODE_OBJECT_VERSION__={version}"),
                 format!("-mcode-object-version={version}"),
@@ -80,7 +99,10 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
             command.args(["-target-feature", "-real-true16"]);
             command.args([
                 "-target-feature",
-                &format!("+wavefrontsize{}", job.target.wave_size(options.wavefront_size)),
+                &format!(
+                    "+wavefrontsize{}",
+                    job.target.wave_size(options.wavefront_size)
+                ),
             ])
         }
     };
@@ -90,13 +112,20 @@ pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
 fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
     vec![
         ("__HRX__".into(), "1".into()),
-        ("__HRX_WAVEFRONT_SIZE__".into(), target.wave_size(options.wavefront_size).to_string()),
+        (
+            "__HRX_WAVEFRONT_SIZE__".into(),
+            target.wave_size(options.wavefront_size).to_string(),
+        ),
     ]
 }
 
 /// Those, and what clang and the prelude define.
 pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, String)> {
-    let mut macros = [own_macros(target, options), headers::declaration_macros().into()].concat();
+    let mut macros = [
+        own_macros(target, options),
+        headers::declaration_macros().into(),
+    ]
+    .concat();
     let mut define = |name: &str, value: &str| macros.push((name.into(), value.into()));
     define("__cplusplus", options.standard_date());
     define("__GNUC__", "4");
@@ -109,10 +138,13 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
     match target {
         Target::Amd(target) => {
             let processor = target.processor();
-            let family =
-                processor.split_once('-').map_or(&processor[..processor.len() - 2], |generic| generic.0);
-            let own =
-                [format!("__{}__", processor.replace('-', "_")), format!("__{}__", family.to_uppercase())];
+            let family = processor
+                .split_once('-')
+                .map_or(&processor[..processor.len() - 2], |generic| generic.0);
+            let own = [
+                format!("__{}__", processor.replace('-', "_")),
+                format!("__{}__", family.to_uppercase()),
+            ];
             let all = [
                 "__HIP__",
                 "__HIPCC__",
@@ -122,12 +154,16 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
                 "__AMDGPU__",
                 "__AMD__",
             ];
-            all.into_iter().chain(own.iter().map(String::as_str)).for_each(|name| define(name, "1"));
+            all.into_iter()
+                .chain(own.iter().map(String::as_str))
+                .for_each(|name| define(name, "1"));
             define("__AMDGCN_WAVEFRONT_SIZE", "__HRX_WAVEFRONT_SIZE__");
             define("__AMDGCN_WAVEFRONT_SIZE__", "__HRX_WAVEFRONT_SIZE__");
         }
         Target::Nvidia(capability) => {
-            ["__CUDA__", "__NVPTX__"].into_iter().for_each(|name| define(name, "1"));
+            ["__CUDA__", "__NVPTX__"]
+                .into_iter()
+                .for_each(|name| define(name, "1"));
             define("__CUDA_ARCH__", &format!("{capability}0"));
         }
     }

@@ -14,11 +14,21 @@ pub(super) fn finish(text: &str) -> Vec<u8> {
 /// LLVM stores the low bits of a register as they are. If a float instruction wrote that register, the driver
 /// converts the number instead. So the bits go through an integer instruction first.
 fn narrowing_store(line: &str) -> Option<String> {
-    let (operation, operands) = line.strip_prefix("\tst.")?.split_once(char::is_whitespace)?;
-    let bits: u32 = operation.rsplit('.').next()?.strip_prefix('b')?.parse().ok()?;
+    let (operation, operands) = line
+        .strip_prefix("\tst.")?
+        .split_once(char::is_whitespace)?;
+    let bits: u32 = operation
+        .rsplit('.')
+        .next()?
+        .strip_prefix('b')?
+        .parse()
+        .ok()?;
     let (address, values) = operands.split_once("], ")?;
     let (mut before, mut stored) = (String::new(), String::new());
-    for (index, piece) in values.split_inclusive([',', '{', '}', ';', ' ']).enumerate() {
+    for (index, piece) in values
+        .split_inclusive([',', '{', '}', ';', ' '])
+        .enumerate()
+    {
         let name = piece.trim_end_matches([',', '}', ';']);
         let width = match name.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
             "%rs" => 16,
@@ -37,8 +47,13 @@ fn narrowing_store(line: &str) -> Option<String> {
             stored += piece;
         }
     }
-    (!before.is_empty())
-        .then(|| format!("\t{{ {before}st.{operation} {}], {} }}\n", address.trim(), stored.trim_end()))
+    (!before.is_empty()).then(|| {
+        format!(
+            "\t{{ {before}st.{operation} {}], {} }}\n",
+            address.trim(),
+            stored.trim_end()
+        )
+    })
 }
 
 #[test]

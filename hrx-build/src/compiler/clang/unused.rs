@@ -21,27 +21,40 @@ pub(super) fn macros<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'static s
         return Vec::new();
     }
     let declared = tokenize(headers::text("cmath").unwrap_or_default(), 0);
-    let declared = declared.iter().filter(|token| token.kind == Kind::Name && token.text.len() > 2);
+    let declared = declared
+        .iter()
+        .filter(|token| token.kind == Kind::Name && token.text.len() > 2);
     let mut declared: HashSet<&str> = declared.map(|token| token.text).collect();
-    COMMON.split_whitespace().for_each(|word| _ = declared.remove(word));
+    COMMON
+        .split_whitespace()
+        .for_each(|word| _ = declared.remove(word));
 
     let is_intrinsic = |word: &str| {
         word.starts_with("__")
-            && ["f", "_rn", "_rz", "_ru", "_rd"].iter().any(|ending| word.ends_with(ending))
+            && ["f", "_rn", "_rz", "_ru", "_rd"]
+                .iter()
+                .any(|ending| word.ends_with(ending))
     };
     let is_math = |word: &&str| {
         declared.contains(word)
-            || word.strip_suffix('f').is_some_and(|stem| declared.contains(stem))
+            || word
+                .strip_suffix('f')
+                .is_some_and(|stem| declared.contains(stem))
             || is_intrinsic(word)
     };
-    let is_loom =
-        |word: &&str| matches!(*word, "loom" | "enable_if" | "enable_if_t") || word.starts_with("LOOM_");
+    let is_loom = |word: &&str| {
+        matches!(*word, "loom" | "enable_if" | "enable_if_t") || word.starts_with("LOOM_")
+    };
     let parts = [
         ("__HRX_UNUSED_MATH__", words.iter().any(is_math)),
         ("__HRX_UNUSED_STD__", words.contains("std")),
         ("__HRX_UNUSED_LOOM__", words.iter().any(is_loom)),
     ];
-    parts.into_iter().filter(|part| !part.1).map(|part| part.0).collect()
+    parts
+        .into_iter()
+        .filter(|part| !part.1)
+        .map(|part| part.0)
+        .collect()
 }
 
 #[cfg(test)]
@@ -50,8 +63,12 @@ mod tests {
 
     #[test]
     fn a_part_is_left_out_only_if_nothing_names_it() {
-        let unused =
-            |text| macros([text].into_iter()).join(" ").replace("__HRX_UNUSED_", "").replace("__", "");
+        let unused = |text| {
+            macros([text].into_iter())
+                .join(" ")
+                .replace("__HRX_UNUSED_", "")
+                .replace("__", "")
+        };
         let plain = "#include <hip/hip_runtime.h>\n// exp\nvoid add(const char* x, float* y, unsigned n) { if (n) y[threadIdx.x] += 1; }";
         assert_eq!(unused(plain), "MATH STD LOOM");
         for name in

@@ -7,7 +7,12 @@ use crate::cpp::lexer::{Kind, spell};
 use crate::source::{Edit, Place, Sources};
 
 /// Under clang these are classes, of which it makes no vector.
-const FLOAT8: [&str; 4] = ["__float8_e4m3fn", "__float8_e5m2", "float8_e4m3fn_t", "float8_e5m2_t"];
+const FLOAT8: [&str; 4] = [
+    "__float8_e4m3fn",
+    "__float8_e5m2",
+    "float8_e4m3fn_t",
+    "float8_e5m2_t",
+];
 const CONVERT: &str = "__builtin_convertvector";
 
 fn names_float8(text: &str) -> bool {
@@ -37,7 +42,10 @@ impl Vectors {
             let cursor = Cursor::new(&tokens[index..], Place::default());
             match token.text {
                 "using" | "typedef" if self == Self::All => {
-                    edits.extend(alias(cursor, tokens[..index].last().is_some_and(|it| it.text == ">")));
+                    edits.extend(alias(
+                        cursor,
+                        tokens[..index].last().is_some_and(|it| it.text == ">"),
+                    ));
                 }
                 CONVERT => edits.extend(conversion(cursor).into_iter().flatten()),
                 _ => {}
@@ -66,7 +74,9 @@ fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
         ("typedef", [element @ .., name]) if split(&words, true).len() == 1 => (name, element),
         _ => return None,
     };
-    let ([attribute], element) = (&attributes[..], spell(element)) else { return None };
+    let ([attribute], element) = (&attributes[..], spell(element)) else {
+        return None;
+    };
     let template = match attribute.name {
         "ext_vector_type" => "vector_of",
         "vector_size" => "vector_of_bytes",
@@ -86,14 +96,19 @@ fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
 /// For `__builtin_convertvector(value, Type)`.
 fn conversion(mut cursor: Cursor<'_>) -> Option<[Edit; 3]> {
     let name = &cursor.skip(1)[0];
-    let [_, ty] = split(cursor.group("(")?, true)[..] else { return None };
+    let [_, ty] = split(cursor.group("(")?, true)[..] else {
+        return None;
+    };
     let (start, end) = (ty.first()?.start(), ty.last()?.end());
     let edits = [
         (name.start()..name.end(), "::__hrx::convert_vector"),
         (start..start, "::__hrx::identity<"),
         (end..end, ">()"),
     ];
-    Some(edits.map(|(range, text)| Edit { range, text: text.into() }))
+    Some(edits.map(|(range, text)| Edit {
+        range,
+        text: text.into(),
+    }))
 }
 
 #[cfg(test)]
@@ -105,10 +120,23 @@ mod tests {
     fn only_a_plain_alias_of_a_vector_is_rewritten() {
         let rewritten = |text: &str| {
             let text = text.replace('@', "__attribute__((ext_vector_type(4)))");
-            String::from_iter(Vectors::All.edits(&tokenize(&text, 0)).into_iter().map(|edit| edit.text))
+            String::from_iter(
+                Vectors::All
+                    .edits(&tokenize(&text, 0))
+                    .into_iter()
+                    .map(|edit| edit.text),
+            )
         };
-        for text in ["using V =\n a::T @;", "typedef a::T V @;", "typedef a::T @ V;"] {
-            assert_eq!(rewritten(text), "using V = ::__hrx::vector_of<a::T, (4)>", "{text}");
+        for text in [
+            "using V =\n a::T @;",
+            "typedef a::T V @;",
+            "typedef a::T @ V;",
+        ] {
+            assert_eq!(
+                rewritten(text),
+                "using V = ::__hrx::vector_of<a::T, (4)>",
+                "{text}"
+            );
         }
         for text in [
             "using V = T;",

@@ -22,7 +22,9 @@ pub(super) fn run(library: &Path, cache: &Cache, work: Work<'_>) -> Result<Compi
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || guarded(library, cache, work));
         let thread = thread.map_err(|error| Diagnostic::io("run", library, &error))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -49,7 +51,8 @@ mod fork {
 
     pub(super) fn guarded(library: &Path, cache: &Cache, work: Work<'_>) -> Result<Compiled> {
         let (limit, scratch) = (process::time_limit()?, cache.scratch()?);
-        let [answer, refusal, log] = ["answer", "refusal", "log"].map(|name| scratch.path().join(name));
+        let [answer, refusal, log] =
+            ["answer", "refusal", "log"].map(|name| scratch.path().join(name));
         let output = File::create(&log).map_err(|error| Diagnostic::io("create", &log, &error))?;
         let status = in_child(&output, limit.as_secs().max(1) as u32, &|| match work() {
             Ok(compiled) => fs::write(&answer, compiled.encode().as_bytes()),
@@ -59,20 +62,29 @@ mod fork {
         if status.signal() == Some(libc::SIGALRM) {
             return Err(process::overdue(library, limit));
         } else if status.success() {
-            if let Some(compiled) =
-                fs::read(&answer).ok().and_then(|bytes| Compiled::decode(&mut Reader(&bytes)))
+            if let Some(compiled) = fs::read(&answer)
+                .ok()
+                .and_then(|bytes| Compiled::decode(&mut Reader(&bytes)))
             {
                 return Ok(compiled);
             } else if let Ok(message) = fs::read_to_string(&refusal) {
                 return Err(Diagnostic::error(message));
             }
         }
-        Err(process::crashed(library, status, &String::from_utf8_lossy(&fs::read(&log).unwrap_or_default())))
+        Err(process::crashed(
+            library,
+            status,
+            &String::from_utf8_lossy(&fs::read(&log).unwrap_or_default()),
+        ))
     }
 
     /// Runs `work` in a child that prints to `output`. It stops itself after `seconds`, so it ends even
     /// if the build was killed.
-    fn in_child(output: &File, seconds: u32, work: &dyn Fn() -> io::Result<()>) -> io::Result<ExitStatus> {
+    fn in_child(
+        output: &File,
+        seconds: u32,
+        work: &dyn Fn() -> io::Result<()>,
+    ) -> io::Result<ExitStatus> {
         // SAFETY: the child has this thread alone, and never returns from here. It allocates and loads a
         // library, whose locks the C library hands over in a fork; if it meets another that is held, the
         // alarm ends it.
@@ -80,7 +92,13 @@ mod fork {
             let child = libc::fork();
             if child == 0 {
                 // rustc's handlers would report a crash of its own.
-                for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGABRT, libc::SIGALRM] {
+                for signal in [
+                    libc::SIGSEGV,
+                    libc::SIGBUS,
+                    libc::SIGILL,
+                    libc::SIGABRT,
+                    libc::SIGALRM,
+                ] {
                     libc::signal(signal, libc::SIG_DFL);
                 }
                 let mut none = mem::zeroed();

@@ -20,32 +20,61 @@ const TRAITS: &str = include_str!("traits.h");
 
 pub(super) fn rewrite(attribute: &Attribute<'_>) -> Rewrite {
     match (attribute.namespace, attribute.name) {
-        ("loom", "workgroup_size" | "workgroup_count" | "workgroup_size_range" | "workgroup_count_range") => {
-            Rewrite::Remove
+        (
+            "loom",
+            "workgroup_size" | "workgroup_count" | "workgroup_size_range" | "workgroup_count_range",
+        ) => Rewrite::Remove,
+        ("loom", "kernel") if !attribute.arguments.is_empty() => {
+            Rewrite::Before("[[loom::kernel]]".into())
         }
-        ("loom", "kernel") if !attribute.arguments.is_empty() => Rewrite::Before("[[loom::kernel]]".into()),
         _ => Rewrite::Keep,
     }
 }
 
 pub(super) fn write(job: &Job<'_>) -> Result<StagedFile, Problem> {
-    let is_geometry = |key: &str| key.contains(".workgroup_size.") || key.contains(".workgroup_count.");
-    if let Some((key, _)) = job.options.configs.iter().find(|config| is_geometry(&config.0)) {
+    let is_geometry =
+        |key: &str| key.contains(".workgroup_size.") || key.contains(".workgroup_count.");
+    if let Some((key, _)) = job
+        .options
+        .configs
+        .iter()
+        .find(|config| is_geometry(&config.0))
+    {
         return Err(Place::default().problem(format!(
             "the config `{key}` would fix a grid that launches are not checked against; \
              use `loom::workgroup_size` or `loom::workgroup_count`, with a macro from `define`"
         )));
     }
     let mut writer = Writer::new(NAME);
-    let root = job.sources.files[job.sources.root].staged.as_deref().unwrap_or_default();
-    emit!(writer, "#include <{root}>\n#include <loomcxx/kernel.h>\n{TRAITS}");
-    writer.constants(job.interface.constants.iter().filter(|it| it.path != Constant::WAVE_SIZE));
+    let root = job.sources.files[job.sources.root]
+        .staged
+        .as_deref()
+        .unwrap_or_default();
+    emit!(
+        writer,
+        "#include <{root}>\n#include <loomcxx/kernel.h>\n{TRAITS}"
+    );
+    writer.constants(
+        job.interface
+            .constants
+            .iter()
+            .filter(|it| it.path != Constant::WAVE_SIZE),
+    );
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         check(kernel)?;
-        let types = Vec::from_iter(writer.parameters(kernel).iter().map(|name| format!("::{name}")));
+        let types = Vec::from_iter(
+            writer
+                .parameters(kernel)
+                .iter()
+                .map(|name| format!("::{name}")),
+        );
         let (path, name) = kernel.callee.rsplit_once("::").unwrap_or_default();
         let namespaces = path.split("::").skip(1);
-        writer.file.text.extend(namespaces.clone().map(|namespace| format!("namespace {namespace} {{ ")));
+        writer.file.text.extend(
+            namespaces
+                .clone()
+                .map(|namespace| format!("namespace {namespace} {{ ")),
+        );
         let contract = contract(&mut writer, index, &kernel.geometry);
         emit!(
             writer,
@@ -76,13 +105,23 @@ fn check(kernel: &Kernel) -> Result<(), Problem> {
 /// The attributes, after any configuration function that they name.
 fn contract(writer: &mut Writer, index: usize, geometry: &Geometry) -> String {
     let mut open = Vec::new();
-    let [count, size] = [("count", geometry.groups), ("size", geometry.workgroup)].map(|(what, fixed)| {
-        let names = ["x", "y", "z"].map(|axis| format!("__{what}_{axis}"));
-        open.extend(names.iter().filter(|_| fixed.is_none()).map(|name| format!("unsigned {name}")));
-        fixed.map_or(names, |fixed| fixed.map(|extent| extent.to_string())).join(", ")
-    });
+    let [count, size] =
+        [("count", geometry.groups), ("size", geometry.workgroup)].map(|(what, fixed)| {
+            let names = ["x", "y", "z"].map(|axis| format!("__{what}_{axis}"));
+            open.extend(
+                names
+                    .iter()
+                    .filter(|_| fixed.is_none())
+                    .map(|name| format!("unsigned {name}")),
+            );
+            fixed
+                .map_or(names, |fixed| fixed.map(|extent| extent.to_string()))
+                .join(", ")
+        });
     if open.is_empty() {
-        return format!("loom::kernel, loom::workgroup_count({count}), loom::workgroup_size({size})");
+        return format!(
+            "loom::kernel, loom::workgroup_count({count}), loom::workgroup_size({size})"
+        );
     }
     let (name, parameters) = (format!("__hrx_launch{index}"), open.join(", "));
     emit!(

@@ -13,7 +13,10 @@ use crate::diagnostic::{Diagnostic, Result};
 const VERSION: [i32; 2] = [0, 1];
 
 /// Never called. A library without them is from before the structs had their present layout.
-const MARKERS: [&str; 2] = ["loomc_cxx_preamble_create", "loomc_link_index_builder_allocate"];
+const MARKERS: [&str; 2] = [
+    "loomc_cxx_preamble_create",
+    "loomc_link_index_builder_allocate",
+];
 
 /// It came after the supported revision, and so did new fields in the middle of the importer's options.
 const LATER: &str = "loomc_cxx_unit_parse";
@@ -30,30 +33,52 @@ impl Library {
         // SAFETY: the symbol is only looked up.
         let has = |name: &str| unsafe { library.get::<*const ()>(name) }.is_ok();
         // SAFETY: every library that has this function gives it this type.
-        let version = unsafe { library.get::<Version>("loomc_version") }.ok().map(|version| {
-            let [mut major, mut minor, mut patch] = [0; 3];
-            // SAFETY: it writes the three numbers.
-            unsafe { version(&mut major, &mut minor, &mut patch) };
-            [major, minor, patch]
-        });
+        let version = unsafe { library.get::<Version>("loomc_version") }
+            .ok()
+            .map(|version| {
+                let [mut major, mut minor, mut patch] = [0; 3];
+                // SAFETY: it writes the three numbers.
+                unsafe { version(&mut major, &mut minor, &mut patch) };
+                [major, minor, patch]
+            });
 
-        let missing =
-            Vec::from_iter(Functions::SYMBOLS.iter().chain(&MARKERS).copied().filter(|name| !has(name)));
-        let rebuild =
-            |lack, how| refuse(format!("was built without {lack}; build it with {how}, or {USE_CLANG}"));
+        let missing = Vec::from_iter(
+            Functions::SYMBOLS
+                .iter()
+                .chain(&MARKERS)
+                .copied()
+                .filter(|name| !has(name)),
+        );
+        let rebuild = |lack, how| {
+            refuse(format!(
+                "was built without {lack}; build it with {how}, or {USE_CLANG}"
+            ))
+        };
         if !has("loomc_context_create") {
-            return Err(refuse("is not libloomc: it has no `loomc_context_create`".into()));
+            return Err(refuse(
+                "is not libloomc: it has no `loomc_context_create`".into(),
+            ));
         } else if !has("loomc_module_import_cxx") {
             return Err(rebuild("the C++ importer", "-DLOOM_IMPORT_CXX=ON"));
         } else if !has("loomc_target_environment_create_amdgpu") {
             return Err(rebuild("the AMDGPU target", "that target"));
-        } else if version.is_some_and(|version| version[..2] != VERSION) || !missing.is_empty() || has(LATER)
+        } else if version.is_some_and(|version| version[..2] != VERSION)
+            || !missing.is_empty()
+            || has(LATER)
         {
-            let number =
-                version.map_or("no version number".into(), |[a, b, c]| format!("version {a}.{b}.{c}"));
-            let lacks =
-                if missing.is_empty() { String::new() } else { format!(", without {}", missing.join(", ")) };
-            let later = if has(LATER) { format!(", with the later {LATER}") } else { String::new() };
+            let number = version.map_or("no version number".into(), |[a, b, c]| {
+                format!("version {a}.{b}.{c}")
+            });
+            let lacks = if missing.is_empty() {
+                String::new()
+            } else {
+                format!(", without {}", missing.join(", "))
+            };
+            let later = if has(LATER) {
+                format!(", with the later {LATER}")
+            } else {
+                String::new()
+            };
             return Err(refuse(format!(
                 "has an interface that hrx does not know\n  found:     {number}{lacks}{later}\n  \
                  supported: version {}.{}, as of revision {REVISION} of ROCm/hrx-system\n\
@@ -62,13 +87,19 @@ impl Library {
             )));
         }
         // SAFETY: the checks above, and the library stays loaded.
-        unsafe { Functions::load(&library) }.map(Self).map_err(|error| refuse(unloadable(&error)))
+        unsafe { Functions::load(&library) }
+            .map(Self)
+            .map_err(|error| refuse(unloadable(&error)))
     }
 }
 
 fn unloadable(error: &libloading::Error) -> String {
-    let cause = error.source().map_or(error.to_string(), ToString::to_string);
-    let quoted = cause.split(['`', '\'']).find_map(|part| part.strip_prefix("GLIBC_"));
+    let cause = error
+        .source()
+        .map_or(error.to_string(), ToString::to_string);
+    let quoted = cause
+        .split(['`', '\''])
+        .find_map(|part| part.strip_prefix("GLIBC_"));
     match quoted.zip(glibc_version()) {
         Some((needed, found)) => format!(
             "needs glibc {needed}, and this system has {found}; \
@@ -81,7 +112,11 @@ fn unloadable(error: &libloading::Error) -> String {
 fn glibc_version() -> Option<String> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: glibc returns a static C string.
-    return Some(unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy().into());
+    return Some(
+        unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }
+            .to_string_lossy()
+            .into(),
+    );
     #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
     None
 }

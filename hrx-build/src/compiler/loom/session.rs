@@ -65,7 +65,11 @@ struct Session<'a> {
 
 pub(super) fn compile(library: &Library, request: &Request<'_>) -> Result<Compiled> {
     // SAFETY: it takes nothing.
-    let session = Session { api: &library.0, allocator: unsafe { (library.0.allocator_system)() }, request };
+    let session = Session {
+        api: &library.0,
+        allocator: unsafe { (library.0.allocator_system)() },
+        request,
+    };
     let mut messages = Vec::new();
     let object = session.compile(&mut messages)?;
     Ok(Compiled { object, messages })
@@ -102,14 +106,20 @@ fn source_options<'a>(path: &'a str, text: &'a str) -> sys::SourceOptions<'a> {
 }
 
 fn profile_options(target: &str) -> sys::ProfileOptions<'_> {
-    let state = |feature| match target.split(':').find_map(|part| part.strip_prefix(feature)) {
+    let state = |feature| match target
+        .split(':')
+        .find_map(|part| part.strip_prefix(feature))
+    {
         Some("+") => sys::AMDGPU_TARGET_FEATURE_ON,
         Some(_) => sys::AMDGPU_TARGET_FEATURE_OFF,
         None => sys::AMDGPU_TARGET_FEATURE_ANY,
     };
     let identity = sys::Identity {
         target: target.split(':').next().unwrap_or(target).into(),
-        amdhsa_features: sys::Features { sramecc: state("sramecc"), xnack: state("xnack") },
+        amdhsa_features: sys::Features {
+            sramecc: state("sramecc"),
+            xnack: state("xnack"),
+        },
     };
     options!(ProfileOptions, STRUCTURE_TYPE_AMDGPU_PROFILE_OPTIONS, identifier: target.into(), identity,)
 }
@@ -117,9 +127,14 @@ fn profile_options(target: &str) -> sys::ProfileOptions<'_> {
 impl Session<'_> {
     /// `None` if the source has errors, or no kernel to build.
     fn compile(&self, messages: &mut Vec<Message>) -> Result<Option<Vec<u8>>> {
-        let Self { allocator, request, .. } = *self;
-        let environment =
-            create!(self, target_environment_create_amdgpu(allocator), target_environment_release);
+        let Self {
+            allocator, request, ..
+        } = *self;
+        let environment = create!(
+            self,
+            target_environment_create_amdgpu(allocator),
+            target_environment_release
+        );
         let targets = options!(ContextTargetOptions, STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS, target_environment: environment.0,);
         let options = sys::ContextOptions {
             type_: sys::STRUCTURE_TYPE_CONTEXT_OPTIONS,
@@ -128,7 +143,11 @@ impl Session<'_> {
             source_retention: sys::SOURCE_RETENTION_METADATA_ONLY,
         };
         let context = create!(self, context_create(&options, allocator), context_release);
-        let workspace = create!(self, workspace_create(null_mut(), allocator), workspace_release);
+        let workspace = create!(
+            self,
+            workspace_create(null_mut(), allocator),
+            workspace_release
+        );
         let (module, result) = self.import(&context, &workspace)?;
         if !self.read(&result, messages)? || request.kernels.is_empty() {
             return Ok(None);
@@ -140,7 +159,11 @@ impl Session<'_> {
             target_profile_create_amdgpu(environment.0, &options, allocator),
             target_profile_release
         );
-        let compiler = create!(self, compiler_create(context.0, null_mut(), allocator), compiler_release);
+        let compiler = create!(
+            self,
+            compiler_create(context.0, null_mut(), allocator),
+            compiler_release
+        );
         let options = options!(
             PipelineOptions,
             STRUCTURE_TYPE_TARGET_PIPELINE_OPTIONS,
@@ -161,9 +184,14 @@ impl Session<'_> {
         let bindings = request
             .configs
             .iter()
-            .map(|&(key, value)| sys::ConfigBinding { key: key.into(), value: value.into() });
-        let (bindings, roots) =
-            (Vec::from_iter(bindings), Vec::from_iter(request.kernels.iter().map(|kernel| kernel.1.into())));
+            .map(|&(key, value)| sys::ConfigBinding {
+                key: key.into(),
+                value: value.into(),
+            });
+        let (bindings, roots) = (
+            Vec::from_iter(bindings),
+            Vec::from_iter(request.kernels.iter().map(|kernel| kernel.1.into())),
+        );
         let config = sys::ConfigOptions {
             bindings: Borrowed::all(&bindings),
             binding_count: bindings.len(),
@@ -187,22 +215,33 @@ impl Session<'_> {
         );
         let result = create!(
             self,
-            compile_artifact(compiler.0, workspace.0, passes.0, module.0, &options, allocator),
+            compile_artifact(
+                compiler.0,
+                workspace.0,
+                passes.0,
+                module.0,
+                &options,
+                allocator
+            ),
             result_release
         );
-        self.read(&result, messages)?.then(|| self.executable(&result)).transpose()
+        self.read(&result, messages)?
+            .then(|| self.executable(&result))
+            .transpose()
     }
 
     /// The module, and the result that says whether there is one.
     fn import(&self, context: &Handle, workspace: &Handle) -> Result<(Handle, Handle)> {
-        let Self { allocator, request, .. } = *self;
+        let Self {
+            allocator, request, ..
+        } = *self;
         let path = format!("{FOLDER}/{}", request.main);
         let options = source_options(&path, request.files[request.main]);
         let source = create!(self, source_create(&options, allocator), source_release);
-        let defines = request
-            .defines
-            .iter()
-            .map(|&(name, value)| sys::Define { name: name.into(), value: value.into() });
+        let defines = request.defines.iter().map(|&(name, value)| sys::Define {
+            name: name.into(),
+            value: value.into(),
+        });
         let (defines, folder) = (Vec::from_iter(defines), FOLDER.into());
         let roots = Vec::from_iter(request.kernels.iter().map(|kernel| kernel.0.into()));
         let options = options!(
@@ -223,7 +262,14 @@ impl Session<'_> {
         let mut module = Handle(null_mut(), self.api.module_release);
         let result = create!(
             self,
-            module_import_cxx(context.0, workspace.0, source.0, &options, allocator, &mut module.0),
+            module_import_cxx(
+                context.0,
+                workspace.0,
+                source.0,
+                &options,
+                allocator,
+                &mut module.0
+            ),
             result_release
         );
         Ok((module, result))
@@ -259,25 +305,47 @@ impl Session<'_> {
                 } else {
                     (self.api.source_identifier)(range.source).text()
                 };
-                let (file, line) = (own_name(&path).unwrap_or(&path).into(), range.start_line as usize);
-                Message { severity, text: text.text(), file, line, column: range.start_column as usize }
+                let (file, line) = (
+                    own_name(&path).unwrap_or(&path).into(),
+                    range.start_line as usize,
+                );
+                Message {
+                    severity,
+                    text: text.text(),
+                    file,
+                    line,
+                    column: range.start_column as usize,
+                }
             };
             let indices = 0..(self.api.result_diagnostic_count)(result.0);
-            for diagnostic in indices.filter_map(|index| (self.api.result_diagnostic_at)(result.0, index)) {
+            for diagnostic in
+                indices.filter_map(|index| (self.api.result_diagnostic_at)(result.0, index))
+            {
                 let severity = match diagnostic.severity {
                     sys::DIAGNOSTIC_SEVERITY_NOTE => Severity::Note,
                     sys::DIAGNOSTIC_SEVERITY_WARNING => Severity::Warning,
                     _ => Severity::Error,
                 };
                 messages.push(message(severity, diagnostic.message, diagnostic.range));
-                let related = diagnostic.related_locations.items(diagnostic.related_location_count);
-                messages
-                    .extend(related.iter().map(|place| message(Severity::Note, place.label, place.range)));
+                let related = diagnostic
+                    .related_locations
+                    .items(diagnostic.related_location_count);
+                messages.extend(
+                    related
+                        .iter()
+                        .map(|place| message(Severity::Note, place.label, place.range)),
+                );
             }
             (self.api.result_succeeded)(result.0)
         };
-        if !succeeded && !messages.iter().any(|message| message.severity == Severity::Error) {
-            return Err(Diagnostic::error("libloomc failed without an error in the source"));
+        if !succeeded
+            && !messages
+                .iter()
+                .any(|message| message.severity == Severity::Error)
+        {
+            return Err(Diagnostic::error(
+                "libloomc failed without an error in the source",
+            ));
         }
         Ok(succeeded)
     }
@@ -286,11 +354,14 @@ impl Session<'_> {
         // SAFETY: the result is live and owns its artifacts. The copy is ours, and is freed once it is read.
         let object = unsafe {
             let indices = 0..(self.api.result_artifact_count)(result.0);
-            let mut artifacts = indices.filter_map(|index| (self.api.result_artifact_at)(result.0, index));
+            let mut artifacts =
+                indices.filter_map(|index| (self.api.result_artifact_at)(result.0, index));
             let mut copy = sys::Span::default();
-            if let Some(artifact) = artifacts.find(|artifact| artifact.kind == sys::ARTIFACT_KIND_EXECUTABLE)
+            if let Some(artifact) =
+                artifacts.find(|artifact| artifact.kind == sys::ARTIFACT_KIND_EXECUTABLE)
             {
-                let status = (self.api.byte_sequence_clone)(artifact.contents, self.allocator, &mut copy);
+                let status =
+                    (self.api.byte_sequence_clone)(artifact.contents, self.allocator, &mut copy);
                 self.check("byte_sequence_clone", status)?;
             }
             let object = copy.data.items(copy.data_length).to_vec();
@@ -298,7 +369,9 @@ impl Session<'_> {
             object
         };
         if object.is_empty() {
-            Err(Diagnostic::error("libloomc succeeded, but made no code object"))
+            Err(Diagnostic::error(
+                "libloomc succeeded, but made no code object",
+            ))
         } else {
             Ok(object)
         }

@@ -87,7 +87,14 @@ impl<T> Default for Borrowed<'_, T> {
 
 impl<'a, T> Borrowed<'a, T> {
     pub(super) fn all(items: &'a [T]) -> Self {
-        Self(if items.is_empty() { ptr::null() } else { items.as_ptr() }, PhantomData)
+        Self(
+            if items.is_empty() {
+                ptr::null()
+            } else {
+                items.as_ptr()
+            },
+            PhantomData,
+        )
     }
 
     pub(super) fn one(item: &'a T) -> Self {
@@ -98,7 +105,11 @@ impl<'a, T> Borrowed<'a, T> {
     /// It points to `count` items, or is null.
     pub(super) unsafe fn items(self, count: usize) -> &'a [T] {
         // SAFETY: the caller's promise.
-        if self.0.is_null() { &[] } else { unsafe { slice::from_raw_parts(self.0, count) } }
+        if self.0.is_null() {
+            &[]
+        } else {
+            unsafe { slice::from_raw_parts(self.0, count) }
+        }
     }
 }
 
@@ -167,7 +178,10 @@ structs! {
 
 impl<'a> From<&'a str> for View<'a> {
     fn from(text: &'a str) -> Self {
-        Self { data: Borrowed::all(text.as_bytes()), size: text.len() }
+        Self {
+            data: Borrowed::all(text.as_bytes()),
+            size: text.len(),
+        }
     }
 }
 
@@ -253,18 +267,30 @@ mod tests {
         for Layout { name, size, fields } in super::layouts() {
             text += &format!("SIZE(loomc_{name}_t, {size});\n");
             for (field, offset, size) in fields {
-                text +=
-                    &format!("FIELD(loomc_{name}_t, {}, {offset}, {size});\n", field.trim_end_matches('_'));
+                text += &format!(
+                    "FIELD(loomc_{name}_t, {}, {offset}, {size});\n",
+                    field.trim_end_matches('_')
+                );
             }
         }
-        text.extend(super::Functions::SYMBOLS.iter().map(|symbol| format!("FUNCTION({symbol});\n")));
+        text.extend(
+            super::Functions::SYMBOLS
+                .iter()
+                .map(|symbol| format!("FUNCTION({symbol});\n")),
+        );
 
-        let Some(compiler) = hrx_test_support::tool("c++") else { return };
+        let Some(compiler) = hrx_test_support::tool("c++") else {
+            return;
+        };
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("layout.cpp"), text).unwrap();
         let mut check = Command::new(compiler);
-        check.args(["-std=c++17", "-fsyntax-only"]).arg(folder.path().join("layout.cpp"));
-        check.arg("-I").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../native/loomc"));
+        check
+            .args(["-std=c++17", "-fsyntax-only"])
+            .arg(folder.path().join("layout.cpp"));
+        check
+            .arg("-I")
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../native/loomc"));
         if let Some(headers) = env::var_os("HRX_LOOM_INCLUDE") {
             check.args(["-DREAL_HEADERS", "-I"]).arg(headers);
         }

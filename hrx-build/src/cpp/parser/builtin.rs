@@ -17,13 +17,14 @@ fn scalar(name: &str) -> Option<Scalar> {
         "uint8_t" | "uchar" | "char8_t" => integer(1, false),
         "uint16_t" | "ushort" | "char16_t" => integer(2, false),
         "uint32_t" | "uint" | "char32_t" => integer(4, false),
-        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" | "ulong" | "size_type" => integer(8, false),
+        "uint64_t" | "uintptr_t" | "size_t" | "uintmax_t" | "ulong" | "size_type" => {
+            integer(8, false)
+        }
         "__int128_t" => integer(16, true),
         "__uint128_t" => integer(16, false),
         "_Float16" | "__fp16" | "__half" | "half" | "float16_t" => Scalar::F16,
-        "__bf16" | "bfloat16_t" | "__hip_bfloat16" | "hip_bfloat16" | "__nv_bfloat16" | "nv_bfloat16" => {
-            Scalar::Bf16
-        }
+        "__bf16" | "bfloat16_t" | "__hip_bfloat16" | "hip_bfloat16" | "__nv_bfloat16"
+        | "nv_bfloat16" => Scalar::Bf16,
         "float32_t" => Scalar::F32,
         "float64_t" => Scalar::F64,
         _ => return None,
@@ -43,11 +44,17 @@ fn vector(name: &str) -> Option<Type> {
         "ulonglong" => integer(8, false),
         "float" => Scalar::F32,
         "double" => Scalar::F64,
-        "half" | "__half" | "__hip_bfloat16" | "__nv_bfloat16" | "nv_bfloat16" if count == 2 => scalar(stem)?,
+        "half" | "__half" | "__hip_bfloat16" | "__nv_bfloat16" | "nv_bfloat16" if count == 2 => {
+            scalar(stem)?
+        }
         "dim" if count == 3 => integer(4, false),
         _ => return None,
     };
-    Some(Type::Vector { element, count, align: element.size() * if count == 3 { 1 } else { count } })
+    Some(Type::Vector {
+        element,
+        count,
+        align: element.size() * if count == 3 { 1 } else { count },
+    })
 }
 
 pub(in crate::cpp) fn constant(name: &str) -> Option<i128> {
@@ -72,9 +79,17 @@ pub(in crate::cpp) fn constant(name: &str) -> Option<i128> {
 pub(super) fn find<'a>(name: &str) -> Option<Entity<'a>> {
     let is_byte = matches!(
         name,
-        "byte" | "float8_e4m3fn_t" | "float8_e5m2_t" | "__nv_fp8_e4m3" | "__float8_e4m3fn" | "__float8_e5m2"
+        "byte"
+            | "float8_e4m3fn_t"
+            | "float8_e5m2_t"
+            | "__nv_fp8_e4m3"
+            | "__float8_e4m3fn"
+            | "__float8_e5m2"
     );
-    let ty = scalar(name).map(Type::Scalar).or_else(|| vector(name)).or(is_byte.then_some(Type::Byte));
+    let ty = scalar(name)
+        .map(Type::Scalar)
+        .or_else(|| vector(name))
+        .or(is_byte.then_some(Type::Byte));
     ty.map(|ty| Entity::Type(ty.into()))
         .or_else(|| Some(Entity::Value(Expression::Constant(constant(name)?), None)))
 }

@@ -12,21 +12,31 @@ use crate::cpp::expression::{self, Expression};
 use crate::signature::{Kernel, Scalar, Type};
 use crate::source::Problem;
 
-const SHAPE: &str = "expected `{{x, y, z}, {x, y, z}}`: the workgroup count, then the workgroup size";
+const SHAPE: &str =
+    "expected `{{x, y, z}, {x, y, z}}`: the workgroup count, then the workgroup size";
 
 /// The items of a list in braces, which may follow a type's name. Each may have its one of `names`.
-fn items<'a, const N: usize>(mut cursor: Cursor<'a>, names: [&str; N]) -> Result<[Cursor<'a>; N], Problem> {
+fn items<'a, const N: usize>(
+    mut cursor: Cursor<'a>,
+    names: [&str; N],
+) -> Result<[Cursor<'a>; N], Problem> {
     let wrong = cursor.at().problem(SHAPE);
     while cursor.eat("::") || cursor.name().is_some() {}
-    let list = cursor.group("{").filter(|_| cursor.rest.is_empty()).ok_or_else(|| wrong.clone())?;
-    let items = split(list, false).into_iter().zip(0..).map(|(tokens, index)| {
-        let mut item = cursor.within(tokens);
-        if item.peek() == "." && names.get(index) == Some(&item.look(1)) {
-            item.skip(2);
-            item.eat("=");
-        }
-        item
-    });
+    let list = cursor
+        .group("{")
+        .filter(|_| cursor.rest.is_empty())
+        .ok_or_else(|| wrong.clone())?;
+    let items = split(list, false)
+        .into_iter()
+        .zip(0..)
+        .map(|(tokens, index)| {
+            let mut item = cursor.within(tokens);
+            if item.peek() == "." && names.get(index) == Some(&item.look(1)) {
+                item.skip(2);
+                item.eat("=");
+            }
+            item
+        });
     Vec::from_iter(items).try_into().map_err(|_| wrong)
 }
 
@@ -40,10 +50,16 @@ fn fix(
     for (bound, axis) in bounds.iter_mut().zip(axes) {
         if let Expression::Constant(value) = *axis {
             let fitting = u32::try_from(value).ok().filter(|&value| value > 0);
-            *bound = [fitting.ok_or_else(|| attribute.at.problem(format!("an axis cannot be {value}")))?; 2];
+            *bound = [fitting
+                .ok_or_else(|| attribute.at.problem(format!("an axis cannot be {value}")))?;
+                2];
         }
     }
-    match bounds.iter().filter(|[least, greatest]| least == greatest).count() {
+    match bounds
+        .iter()
+        .filter(|[least, greatest]| least == greatest)
+        .count()
+    {
         0 => Ok(()),
         3 => agree(exact, bounds.map(|bound| bound[0]), attribute),
         _ => agree(range, bounds, attribute),
@@ -60,11 +76,22 @@ impl<'a> Parser<'a> {
     ) -> Result<(), Problem> {
         let mut name = Cursor::new(attribute.arguments, attribute.at);
         let Entity::Function(function) = self.name(&mut name, scope)? else {
-            return Err(attribute.at.problem("`loom::kernel` takes the name of a configuration function"));
+            return Err(attribute
+                .at
+                .problem("`loom::kernel` takes the name of a configuration function"));
         };
-        let workload = function.parameters.iter().map(|&name| Expression::Parameter(name.into()));
+        let workload = function
+            .parameters
+            .iter()
+            .map(|&name| Expression::Parameter(name.into()));
         let (result, inner) = self.enter(&function, &Vec::from_iter(workload))?;
-        self.attribute_tokens.extend(function.body.rest.iter().map(|token| (token.at.file, token.at.offset)));
+        self.attribute_tokens.extend(
+            function
+                .body
+                .rest
+                .iter()
+                .map(|token| (token.at.file, token.at.offset)),
+        );
         let mut axes = Vec::new();
         for triple in items(result, ["workgroup_count", "workgroup_size"])? {
             for axis in items(triple, ["x", "y", "z"])? {
@@ -73,16 +100,27 @@ impl<'a> Parser<'a> {
         }
 
         let ((count, size), geometry) = (axes.split_at(3), &mut kernel.geometry);
-        fix(count, (&mut geometry.groups, &mut geometry.groups_range), attribute)?;
-        fix(size, (&mut geometry.workgroup, &mut geometry.workgroup_range), attribute)?;
-        let Some(size) = geometry.workgroup else { return Ok(()) };
+        fix(
+            count,
+            (&mut geometry.groups, &mut geometry.groups_range),
+            attribute,
+        )?;
+        fix(
+            size,
+            (&mut geometry.workgroup, &mut geometry.workgroup_range),
+            attribute,
+        )?;
+        let Some(size) = geometry.workgroup else {
+            return Ok(());
+        };
         check_workgroup(size, attribute.at)?;
 
         // A workload that the kernel takes too, under the same names, is known at each launch.
         let is_taken = |name: &str| {
             let mut scalars = kernel.parameters.iter().filter(|it| it.buffer.is_none());
             scalars.any(|it| {
-                it.name == name && matches!(it.ty, Type::Scalar(Scalar::Integer { bytes: ..=8, .. }))
+                it.name == name
+                    && matches!(it.ty, Type::Scalar(Scalar::Integer { bytes: ..=8, .. }))
             })
         };
         let is_open = geometry.groups.is_none() && geometry.items.is_empty();

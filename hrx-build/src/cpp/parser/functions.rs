@@ -33,10 +33,17 @@ impl<'a> Parser<'a> {
         if head.rest.iter().any(is_other) || !body.iter().any(|token| token.text == "return") {
             return;
         }
-        let Some(open) = head.rest.iter().rposition(|token| token.text == "(") else { return };
-        let [before @ .., name] = &head.rest[..open] else { return };
+        let Some(open) = head.rest.iter().rposition(|token| token.text == "(") else {
+            return;
+        };
+        let [before @ .., name] = &head.rest[..open] else {
+            return;
+        };
         let is_constexpr = before.iter().any(|token| token.text == "constexpr");
-        let list = head.within(&head.rest[open..]).group("(").unwrap_or_default();
+        let list = head
+            .within(&head.rest[open..])
+            .group("(")
+            .unwrap_or_default();
         let last = |parameter: Tokens<'a>| match parameter {
             [_, .., last] if last.kind == Kind::Name => last.text,
             _ => "",
@@ -53,10 +60,15 @@ impl<'a> Parser<'a> {
             _ if before.last().is_none_or(|token| token.text == "::") => return,
             Some(Entity::Type(_) | Entity::Traits(..) | Entity::Template(_)) => return,
             _ if is_constexpr => function,
-            Some(Entity::Function(earlier)) if !earlier.is_constexpr => Entity::Unusable(
-                name.at.problem(format!("hrx cannot choose among the overloads of `{}`", name.text)),
-            ),
-            None if !matches!(name.text, "min" | "max") && builtin::find(name.text).is_none() => function,
+            Some(Entity::Function(earlier)) if !earlier.is_constexpr => {
+                Entity::Unusable(name.at.problem(format!(
+                    "hrx cannot choose among the overloads of `{}`",
+                    name.text
+                )))
+            }
+            None if !matches!(name.text, "min" | "max") && builtin::find(name.text).is_none() => {
+                function
+            }
             _ => return,
         };
         self.scopes.declare(scope, name.text, entity);
@@ -71,22 +83,34 @@ impl<'a> Parser<'a> {
         let (mut body, scope) = (function.body, self.scopes.child(function.scope));
         self.count_instantiation(body.at())?;
         for parameter in split(function.template, true) {
-            let Some(name) = parameter.split(|token| token.text == "=").next().and_then(<[_]>::last) else {
+            let Some(name) = parameter
+                .split(|token| token.text == "=")
+                .next()
+                .and_then(<[_]>::last)
+            else {
                 continue;
             };
-            let problem = name.at.problem("hrx cannot follow a function's template parameter");
-            self.scopes.declare(scope, name.text, Entity::Unusable(problem));
+            let problem = name
+                .at
+                .problem("hrx cannot follow a function's template parameter");
+            self.scopes
+                .declare(scope, name.text, Entity::Unusable(problem));
         }
         for (name, value) in function.parameters.iter().zip(arguments) {
-            self.scopes.declare(scope, name, Entity::Value(value.clone(), None));
+            self.scopes
+                .declare(scope, name, Entity::Value(value.clone(), None));
         }
         loop {
             let at = body.at();
             let mut statement = Cursor::new(next_declaration(&mut body).0, at);
             if statement.eat("return") {
                 return Ok((statement, scope));
-            } else if statement.peek() != "static_assert" && !self.declare_locals(statement, scope)? {
-                return Err(at.problem("hrx can follow only declarations of integers, and then a `return`"));
+            } else if statement.peek() != "static_assert"
+                && !self.declare_locals(statement, scope)?
+            {
+                return Err(
+                    at.problem("hrx can follow only declarations of integers, and then a `return`")
+                );
             }
         }
     }
@@ -96,11 +120,16 @@ impl<'a> Parser<'a> {
         let specifiers = self.specifiers(&mut statement, scope)?;
         loop {
             let declared = self.declarator(&mut statement, &specifiers, scope)?;
-            let Some(name) = declared.name.filter(|_| statement.eat("=")) else { return Ok(false) };
+            let Some(name) = declared.name.filter(|_| statement.eat("=")) else {
+                return Ok(false);
+            };
             let tokens = statement.until_comma(true);
             let value = self.expression(statement.within(tokens), scope)?;
-            let Some(value) = cast(value, &declared.ty.ty) else { return Ok(false) };
-            self.scopes.declare(scope, name.text, Entity::Value(value, None));
+            let Some(value) = cast(value, &declared.ty.ty) else {
+                return Ok(false);
+            };
+            self.scopes
+                .declare(scope, name.text, Entity::Value(value, None));
             if !statement.eat(",") {
                 return Ok(true);
             }
@@ -116,10 +145,13 @@ impl<'a> Parser<'a> {
     ) -> Result<Expression, Problem> {
         let at = cursor.at();
         let Some(list) = cursor.group("(") else {
-            return Err(callee.err().unwrap_or(at.problem("expected an integer before this")));
+            return Err(callee
+                .err()
+                .unwrap_or(at.problem("expected an integer before this")));
         };
-        let arguments =
-            split(list, false).into_iter().map(|argument| self.expression(cursor.within(argument), scope));
+        let arguments = split(list, false)
+            .into_iter()
+            .map(|argument| self.expression(cursor.within(argument), scope));
         match (callee, name, &arguments.collect::<Result<Vec<_>, _>>()?[..]) {
             (Ok(Entity::Function(function)), _, arguments)
                 if arguments.len() == function.parameters.len() =>

@@ -52,7 +52,9 @@ struct Parser<'a> {
 
 pub(super) fn parse(
     unit: &Unit<'_>,
-    &Input { options, wave_size, .. }: &Input<'_>,
+    &Input {
+        options, wave_size, ..
+    }: &Input<'_>,
 ) -> (Interface, Vec<Problem>) {
     let mut parser = Parser {
         scopes: Scopes::new(),
@@ -70,7 +72,13 @@ pub(super) fn parse(
     let mut problems = Vec::from_iter(parser.declarations(&unit.tokens, GLOBAL, None).err());
     let kernels = parser.read_kernels(unit, &mut problems);
     parser.confirm_macros(unit);
-    (Interface { kernels, constants: parser.constants.into_values().collect() }, problems)
+    (
+        Interface {
+            kernels,
+            constants: parser.constants.into_values().collect(),
+        },
+        problems,
+    )
 }
 
 /// One declaration without its `;` or body, and the body if it is a function's.
@@ -85,7 +93,11 @@ fn next_declaration<'a>(cursor: &mut Cursor<'a>) -> (Tokens<'a>, Option<Tokens<'
             }
             "template" | "operator" => {
                 let is_template = cursor.skip(1)[0].text == "template";
-                if is_template { _ = cursor.group("<") } else { _ = cursor.eat("=") || cursor.eat("<") }
+                if is_template {
+                    _ = cursor.group("<")
+                } else {
+                    _ = cursor.eat("=") || cursor.eat("<")
+                }
             }
             "{" if is_function => {
                 let body = cursor.group("{");
@@ -121,27 +133,45 @@ struct Member {
 
 impl Member {
     fn dissolving(ty: Type, at: Place) -> Self {
-        let field = Field { name: String::new(), ty, offset: 0, wrapper: None };
-        Self { field, at, align: None, packed: false, dissolves: true }
+        let field = Field {
+            name: String::new(),
+            ty,
+            offset: 0,
+            wrapper: None,
+        };
+        Self {
+            field,
+            at,
+            align: None,
+            packed: false,
+            dissolves: true,
+        }
     }
 }
 
 impl<'a> Parser<'a> {
     /// Under each name that the headers give it.
     fn declare_wave_size(&mut self, lanes: u32) {
-        let value = |path: &str| Entity::Value(Expression::Constant(lanes.into()), Some(path.into()));
-        let target =
-            ["loom", "target"].into_iter().fold(GLOBAL, |scope, name| self.scopes.namespace(scope, name));
+        let value =
+            |path: &str| Entity::Value(Expression::Constant(lanes.into()), Some(path.into()));
+        let target = ["loom", "target"]
+            .into_iter()
+            .fold(GLOBAL, |scope, name| self.scopes.namespace(scope, name));
         let subgroup = self.scopes.namespace(target, "subgroup");
         self.scopes.declare(GLOBAL, "warpSize", value("::warpSize"));
-        self.scopes.declare(subgroup, "size", value(Constant::WAVE_SIZE));
-        self.scopes.declare(target, "subgroup_size", value(Constant::WAVE_SIZE));
+        self.scopes
+            .declare(subgroup, "size", value(Constant::WAVE_SIZE));
+        self.scopes
+            .declare(target, "subgroup_size", value(Constant::WAVE_SIZE));
     }
 
     /// The integer that the options give to a `[[loom::config("key")]]`.
     fn config(&self, declared: &Declarator<'_>) -> Option<Expression> {
         let key = declared.attributes.iter().find_map(Attribute::config_key)?;
-        values::cast(Expression::Constant(self.options.config(key)?.parse().ok()?), &declared.ty.ty)
+        values::cast(
+            Expression::Constant(self.options.config(key)?.parse().ok()?),
+            &declared.ty.ty,
+        )
     }
 
     /// Runs `read` one level deeper, within the limit.
@@ -151,7 +181,9 @@ impl<'a> Parser<'a> {
         read: impl FnOnce(&mut Self) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         if self.depth >= MAX_DEPTH {
-            return Err(at.problem(format!("declarations are nested more than {MAX_DEPTH} deep")));
+            return Err(at.problem(format!(
+                "declarations are nested more than {MAX_DEPTH} deep"
+            )));
         }
         self.depth += 1;
         let result = read(self);
@@ -194,8 +226,12 @@ impl<'a> Parser<'a> {
                 }
                 _ => {
                     let (head, body) = next_declaration(&mut cursor);
-                    let outcome =
-                        self.declaration(Cursor::new(head, first.at), body, scope, members.as_deref_mut());
+                    let outcome = self.declaration(
+                        Cursor::new(head, first.at),
+                        body,
+                        scope,
+                        members.as_deref_mut(),
+                    );
                     // What is not understood matters only in a struct; elsewhere a kernel that needs it says so.
                     if members.is_some() {
                         outcome?;
@@ -240,8 +276,11 @@ impl<'a> Parser<'a> {
         if kernels::is_kernel(cursor) {
             // Explicit instantiations and specialisations add no kernel of their own.
             if template.is_none_or(|list| list.is_some_and(|list| !list.is_empty())) {
-                let scope =
-                    if members.is_some() { self.scopes.child(scope) } else { self.home(cursor, scope) };
+                let scope = if members.is_some() {
+                    self.scopes.child(scope)
+                } else {
+                    self.home(cursor, scope)
+                };
                 self.kernels.push(kernels::Declaration {
                     start: whole.at(),
                     template: template.flatten(),
@@ -262,7 +301,9 @@ impl<'a> Parser<'a> {
                 body.unwrap_or_default(),
                 scope,
             ),
-            (Some(parameters), _) => self.declare_template(parameters.unwrap_or_default(), cursor, scope),
+            (Some(parameters), _) => {
+                self.declare_template(parameters.unwrap_or_default(), cursor, scope)
+            }
             (_, "static_assert" | "friend" | "~" | "operator" | "explicit") => {}
             (_, "using") => self.using(cursor, scope)?,
             _ => self.variables(cursor, scope, members)?,
@@ -285,8 +326,14 @@ impl<'a> Parser<'a> {
                 self.scopes.declare(scope, name, traits);
                 return Ok(());
             }
-            let ty = self.type_id(cursor, scope).and_then(|ty| self.attributed(ty, &attributes, scope));
-            self.alias(scope, name, ty.unwrap_or_else(|problem| Type::Invalid(problem).into()));
+            let ty = self
+                .type_id(cursor, scope)
+                .and_then(|ty| self.attributed(ty, &attributes, scope));
+            self.alias(
+                scope,
+                name,
+                ty.unwrap_or_else(|problem| Type::Invalid(problem).into()),
+            );
         } else if let Ok(entity) = self.name(&mut cursor, scope) {
             self.scopes.declare(scope, last, entity);
         }
@@ -304,7 +351,10 @@ impl<'a> Parser<'a> {
         self.scopes.declare(
             scope,
             name,
-            Entity::Type(Qualified { ty: records::named(aliased.ty, name), ..aliased }),
+            Entity::Type(Qualified {
+                ty: records::named(aliased.ty, name),
+                ..aliased
+            }),
         );
     }
 
@@ -319,14 +369,18 @@ impl<'a> Parser<'a> {
         let is_field = members.is_some() && !specifiers.is_static && !specifiers.is_typedef;
         if is_field && cursor.rest.is_empty() && specifiers.is_anonymous {
             let member = Member::dissolving(specifiers.base.ty, cursor.at());
-            members.into_iter().for_each(|members| members.push(member.clone()));
+            members
+                .into_iter()
+                .for_each(|members| members.push(member.clone()));
             return Ok(());
         } else if cursor.peek() == "(" && !matches!(cursor.look(1), "*" | "&") {
             return Ok(());
         }
         while !cursor.rest.is_empty() {
             let mut declared = self.declarator(&mut cursor, &specifiers, scope)?;
-            let Some(name) = declared.name.filter(|name| name.text != "operator" && cursor.peek() != "(")
+            let Some(name) = declared
+                .name
+                .filter(|name| name.text != "operator" && cursor.peek() != "(")
             else {
                 break;
             };
@@ -337,15 +391,17 @@ impl<'a> Parser<'a> {
             }
             cursor.eat("=");
             let value = cursor.until_comma(true);
-            let is_early =
-                specifiers.is_typedef && matches!(declared.ty.ty, Type::Invalid(_)) && !declared.ty.constant;
+            let is_early = specifiers.is_typedef
+                && matches!(declared.ty.ty, Type::Invalid(_))
+                && !declared.ty.constant;
             let is_tag = specifiers
                 .forward
                 .is_some_and(|tag| tag.starts_with(|c: char| c == '_' || c.is_alphabetic()));
             if let Some(tag) = specifiers.forward.filter(|_| is_early && is_tag) {
                 // `typedef struct S T;` before the definition, which will declare `S`.
                 if tag != name.text {
-                    self.scopes.declare(scope, name.text, Entity::Forward(scope, tag));
+                    self.scopes
+                        .declare(scope, name.text, Entity::Forward(scope, tag));
                 }
             } else if specifiers.is_typedef {
                 declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
@@ -360,16 +416,25 @@ impl<'a> Parser<'a> {
                 self.declare_variable(name.text, declared.ty.ty.clone(), &[], scope);
                 let ty = records::named(declared.ty.ty, name.text);
                 members.push(Member {
-                    field: Field { name: name.text.into(), ty, offset: 0, wrapper: None },
+                    field: Field {
+                        name: name.text.into(),
+                        ty,
+                        offset: 0,
+                        wrapper: None,
+                    },
                     at: name.at,
                     align: self.alignment(&declared.attributes, scope)?,
-                    packed: declared.attributes.iter().any(|attribute| attribute.name == "packed"),
+                    packed: declared
+                        .attributes
+                        .iter()
+                        .any(|attribute| attribute.name == "packed"),
                     dissolves: false,
                 });
             } else if matches!(declared.ty.ty, Type::Array(..)) {
                 self.declare_variable(name.text, declared.ty.ty, value, scope);
             } else if let Some(value) = self.config(&declared) {
-                self.scopes.declare(scope, name.text, Entity::Value(value, None));
+                self.scopes
+                    .declare(scope, name.text, Entity::Value(value, None));
             } else if declared.ty.constant && !value.is_empty() {
                 self.declare_constant(name, &declared.ty.ty, Cursor::new(value, name.at), scope);
             }

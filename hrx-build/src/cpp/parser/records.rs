@@ -22,12 +22,14 @@ const NO_FIELD: &str = "a struct with no field cannot cross to Rust; leave the p
 /// Gives a struct or enum with no name that of its alias or field.
 pub(super) fn named(ty: Type, name: &str) -> Type {
     match ty {
-        Type::Record(record) if record.name.is_empty() => {
-            Type::Record(Arc::new(Record { name: name.into(), ..(*record).clone() }))
-        }
-        Type::Enum(other) if other.name.is_empty() => {
-            Type::Enum(Arc::new(Enum { name: name.into(), ..(*other).clone() }))
-        }
+        Type::Record(record) if record.name.is_empty() => Type::Record(Arc::new(Record {
+            name: name.into(),
+            ..(*record).clone()
+        })),
+        Type::Enum(other) if other.name.is_empty() => Type::Enum(Arc::new(Enum {
+            name: name.into(),
+            ..(*other).clone()
+        })),
         Type::Array(element, count) => Type::Array(Box::new(named(*element, name)), count),
         other => other,
     }
@@ -70,27 +72,51 @@ fn depth(ty: &Type) -> usize {
 fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> {
     let (mut end, mut rust_end, mut hasher) = (0u64, 0u64, DefaultHasher::new());
     let (mut placed, limit) = (Vec::new(), record.packed.unwrap_or(u64::MAX));
-    for Member { mut field, at, align: wanted, packed, dissolves } in members {
+    for Member {
+        mut field,
+        at,
+        align: wanted,
+        packed,
+        dissolves,
+    } in members
+    {
         obstacle(&field.ty, at).map_or(Ok(()), Err)?;
-        let align = if packed { 1 } else { field.ty.align().min(limit) }.max(wanted.unwrap_or(1));
+        let align = if packed {
+            1
+        } else {
+            field.ty.align().min(limit)
+        }
+        .max(wanted.unwrap_or(1));
         field.offset = end.next_multiple_of(align);
         (end, record.align) = (field.offset + field.ty.size(), record.align.max(align));
         record.flattened |= dissolves;
         record.guarded |= field.ty.is_guarded();
         match &field.ty {
             Type::Record(inner) if dissolves => {
-                placed.extend(
-                    inner
-                        .fields
-                        .iter()
-                        .map(|it| (Field { offset: field.offset + it.offset, ..it.clone() }, at)),
-                );
+                placed.extend(inner.fields.iter().map(|it| {
+                    (
+                        Field {
+                            offset: field.offset + it.offset,
+                            ..it.clone()
+                        },
+                        at,
+                    )
+                }));
             }
-            _ => placed.push((Field { wrapper: Some(align), ..field }, at)),
+            _ => placed.push((
+                Field {
+                    wrapper: Some(align),
+                    ..field
+                },
+                at,
+            )),
         }
     }
     // Rust packs only whole structs, which may come to the same as packing some members.
-    if placed.iter().any(|(field, _)| field.ty.align().min(limit) > record.align) {
+    if placed
+        .iter()
+        .any(|(field, _)| field.ty.align().min(limit) > record.align)
+    {
         record.packed = Some(record.align);
     }
     let (mut names, limit) = (HashSet::new(), record.packed.unwrap_or(u64::MAX));
@@ -106,9 +132,11 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
         let is_early = rust_end.next_multiple_of(natural) < field.offset;
         // The alignment that the source asked for, if that is what moved the field.
         let mut aligns = field.wrapper.into_iter().chain(aligns);
-        field.wrapper = aligns.find(|&align| is_early && rust_end.next_multiple_of(align) == field.offset);
+        field.wrapper =
+            aligns.find(|&align| is_early && rust_end.next_multiple_of(align) == field.offset);
         if rust_end.next_multiple_of(field.wrapper.unwrap_or(natural)) != field.offset {
-            let advice = "put the `alignas` or `packed` on the struct, or pad with a member of its own";
+            let advice =
+                "put the `alignas` or `packed` on the struct, or pad with a member of its own";
             return Err(at.problem(format!(
                 "Rust cannot place `{}` at offset {}; {advice}",
                 field.name, field.offset
@@ -125,9 +153,13 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
     if record.fields.is_empty() {
         Err(record.at.problem(NO_FIELD))
     } else if record.size > MAX_TYPE_BYTES || record.depth > MAX_DEPTH {
-        Err(record.at.problem(format!("a struct may be at most 1 GiB, and {MAX_DEPTH} structs deep")))
+        Err(record.at.problem(format!(
+            "a struct may be at most 1 GiB, and {MAX_DEPTH} structs deep"
+        )))
     } else if record.packed.is_some_and(|limit| record.align > limit) {
-        Err(record.at.problem("a Rust struct cannot be both packed and aligned; drop one of the two"))
+        Err(record
+            .at
+            .problem("a Rust struct cannot be both packed and aligned; drop one of the two"))
     } else {
         Ok(record)
     }
@@ -135,7 +167,11 @@ fn lay_out(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> 
 
 impl<'a> Parser<'a> {
     /// Reads from `struct`, `class` or `union` to the end of its definition or name.
-    pub(super) fn record(&mut self, cursor: &mut Cursor<'a>, outer: usize) -> Result<Type, Problem> {
+    pub(super) fn record(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        outer: usize,
+    ) -> Result<Type, Problem> {
         let (keyword, mut attributes) = (cursor.skip(1)[0], Vec::new());
         attribute::read(cursor, &mut attributes);
         if cursor.peek() != "{" && !matches!(cursor.look(1), "{" | ":" | "final") {
@@ -155,7 +191,8 @@ impl<'a> Parser<'a> {
         outer: usize,
     ) -> Result<Type, Problem> {
         cursor.eat("final");
-        let (at, scope, mut members) = (keyword.at, self.scopes.named_child(outer, name), Vec::new());
+        let (at, scope, mut members) =
+            (keyword.at, self.scopes.named_child(outer, name), Vec::new());
         let is_anonymous = name.is_none() && cursor.peek() == "{";
         while cursor.eat(":") || cursor.eat(",") {
             members.extend(self.base(cursor, outer, scope));
@@ -167,13 +204,18 @@ impl<'a> Parser<'a> {
         attribute::read(cursor, &mut attributes);
 
         let pack = self.pack;
-        let guarded =
-            keyword.text == "class" || body.iter().any(|token| matches!(token.text, "private" | "protected"));
+        let guarded = keyword.text == "class"
+            || body
+                .iter()
+                .any(|token| matches!(token.text, "private" | "protected"));
         if guarded {
             self.scopes.hide(scope);
         }
         let read = self.declarations(body, scope, Some(&mut members));
-        let (text, is_packed) = (name.unwrap_or_default(), attributes.iter().any(|it| it.name == "packed"));
+        let (text, is_packed) = (
+            name.unwrap_or_default(),
+            attributes.iter().any(|it| it.name == "packed"),
+        );
         for member in &mut members {
             // A member's own struct with no name was named after the member alone.
             if let Type::Record(inner) = &mut member.field.ty
@@ -184,9 +226,15 @@ impl<'a> Parser<'a> {
         }
         let record = read.and_then(|()| {
             if keyword.text == "union" && !(is_anonymous && cursor.rest.is_empty()) {
-                return Err(at.problem("a union cannot cross to Rust; use a struct, or an array of bytes"));
+                return Err(
+                    at.problem("a union cannot cross to Rust; use a struct, or an array of bytes")
+                );
             }
-            let packed = if is_packed { Some(1) } else { Some(u64::from(pack)).filter(|&limit| limit > 0) };
+            let packed = if is_packed {
+                Some(1)
+            } else {
+                Some(u64::from(pack)).filter(|&limit| limit > 0)
+            };
             let mut align = self.alignment(&attributes, outer)?.unwrap_or(1);
             if keyword.text == "union" {
                 // Rust sees the first of its largest members.
@@ -215,16 +263,26 @@ impl<'a> Parser<'a> {
         });
         let (ty, entity) = match record {
             Ok(record) => (Type::Record(Arc::new(record)), None),
-            Err(problem) => (Type::Invalid(problem.clone()), Some(Entity::Traits(scope, problem))),
+            Err(problem) => (
+                Type::Invalid(problem.clone()),
+                Some(Entity::Traits(scope, problem)),
+            ),
         };
-        self.scopes.declare(outer, text, entity.unwrap_or_else(|| Entity::Type(ty.clone().into())));
+        self.scopes.declare(
+            outer,
+            text,
+            entity.unwrap_or_else(|| Entity::Type(ty.clone().into())),
+        );
         Ok(ty)
     }
 
     /// Reads one base class of the struct whose names are in `scope`. One with no field takes no room.
     fn base(&mut self, cursor: &mut Cursor<'a>, outer: usize, scope: usize) -> Option<Member> {
         let (at, mut is_virtual) = (cursor.at(), false);
-        while matches!(cursor.peek(), "public" | "protected" | "private" | "virtual") {
+        while matches!(
+            cursor.peek(),
+            "public" | "protected" | "private" | "virtual"
+        ) {
             is_virtual |= cursor.skip(1)[0].text == "virtual";
         }
         let base = self.name(cursor, outer);
@@ -232,10 +290,17 @@ impl<'a> Parser<'a> {
             self.scopes.open(scope, inherited);
         }
         let ty = match base {
-            Ok(Entity::Type(Qualified { ty: ty @ Type::Record(_), .. })) if !is_virtual => ty,
-            Ok(Entity::Traits(_, problem)) if problem.message == NO_FIELD && !is_virtual => return None,
+            Ok(Entity::Type(Qualified {
+                ty: ty @ Type::Record(_),
+                ..
+            })) if !is_virtual => ty,
+            Ok(Entity::Traits(_, problem)) if problem.message == NO_FIELD && !is_virtual => {
+                return None;
+            }
             Ok(Entity::Traits(_, problem)) | Err(problem) => Type::Invalid(problem),
-            Ok(_) => Type::Invalid(at.problem("this base class cannot cross to Rust; make it a field")),
+            Ok(_) => {
+                Type::Invalid(at.problem("this base class cannot cross to Rust; make it a field"))
+            }
         };
         Some(Member::dissolving(ty, at))
     }
@@ -246,13 +311,17 @@ impl<'a> Parser<'a> {
         match self.name(cursor, scope) {
             Ok(Entity::Type(found)) => found.ty,
             Ok(Entity::Traits(_, problem)) => Type::Invalid(problem),
-            _ => {
-                Type::Invalid(at.problem(format!("`{name}` is not defined here; define it before this use")))
-            }
+            _ => Type::Invalid(at.problem(format!(
+                "`{name}` is not defined here; define it before this use"
+            ))),
         }
     }
 
-    pub(super) fn enumeration(&mut self, cursor: &mut Cursor<'a>, outer: usize) -> Result<Type, Problem> {
+    pub(super) fn enumeration(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        outer: usize,
+    ) -> Result<Type, Problem> {
         let keyword = cursor.skip(1)[0];
         let is_scoped = cursor.eat("class") || cursor.eat("struct");
         attribute::read(cursor, &mut Vec::new());
@@ -261,7 +330,11 @@ impl<'a> Parser<'a> {
         }
         let name = cursor.name();
         let scope = self.scopes.named_child(outer, name.map(|name| name.text));
-        let fixed = if cursor.eat(":") { Some(self.specifiers(cursor, outer)?.base.ty) } else { None };
+        let fixed = if cursor.eat(":") {
+            Some(self.specifiers(cursor, outer)?.base.ty)
+        } else {
+            None
+        };
         if !is_scoped {
             self.scopes.open(outer, scope);
         }
@@ -271,13 +344,24 @@ impl<'a> Parser<'a> {
             let mut item = cursor.within(tokens);
             let Some(name) = item.name() else { continue };
             attribute::read(&mut item, &mut Vec::new());
-            let value = if item.eat("=") { self.constant(item, scope) } else { next };
-            let value = value
-                .map(|value| if let Some(ty) = &fixed { super::values::convert(value, ty) } else { value });
-            let path = self.scopes.path(if is_scoped { scope } else { outer }, name.text);
-            let entity = value
-                .clone()
-                .map_or_else(Entity::Unusable, |value| Entity::Value(Expression::Constant(value), path));
+            let value = if item.eat("=") {
+                self.constant(item, scope)
+            } else {
+                next
+            };
+            let value = value.map(|value| {
+                if let Some(ty) = &fixed {
+                    super::values::convert(value, ty)
+                } else {
+                    value
+                }
+            });
+            let path = self
+                .scopes
+                .path(if is_scoped { scope } else { outer }, name.text);
+            let entity = value.clone().map_or_else(Entity::Unusable, |value| {
+                Entity::Value(Expression::Constant(value), path)
+            });
             self.scopes.declare(scope, name.text, entity);
             match &value {
                 Ok(value) => values.push((name.text.to_owned(), *value)),
@@ -296,12 +380,17 @@ impl<'a> Parser<'a> {
             Some(Type::Scalar(scalar @ (Scalar::Bool | Scalar::Integer { .. }))) => Some(scalar),
             Some(_) => None,
             None if is_scoped => fits(4, true),
-            None => fits(4, false).or(fits(4, true)).or(fits(8, false)).or(fits(8, true)),
+            None => fits(4, false)
+                .or(fits(4, true))
+                .or(fits(8, false))
+                .or(fits(8, true)),
         };
         let (at, text) = name.map_or((keyword.at, ""), |name| (name.at, name.text));
         let ty = match (failure, underlying) {
             (Some(problem), _) => Type::Invalid(problem),
-            (_, None) => Type::Invalid(at.problem("only an enum over an integer type can cross to Rust")),
+            (_, None) => {
+                Type::Invalid(at.problem("only an enum over an integer type can cross to Rust"))
+            }
             (_, Some(underlying)) => Type::Enum(Arc::new(Enum {
                 name: text.into(),
                 owner: self.scopes.owner(outer),
@@ -311,7 +400,8 @@ impl<'a> Parser<'a> {
                 scope,
             })),
         };
-        self.scopes.declare(outer, text, Entity::Type(ty.clone().into()));
+        self.scopes
+            .declare(outer, text, Entity::Type(ty.clone().into()));
         Ok(ty)
     }
 }

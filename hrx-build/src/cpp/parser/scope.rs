@@ -37,8 +37,14 @@ impl Entity<'_> {
     pub(super) fn scope(&self) -> Option<usize> {
         match self {
             Self::Namespace(scope) | Self::Traits(scope, _) => Some(*scope),
-            Self::Type(Qualified { ty: Type::Record(record), .. }) => Some(record.scope),
-            Self::Type(Qualified { ty: Type::Enum(enumeration), .. }) => Some(enumeration.scope),
+            Self::Type(Qualified {
+                ty: Type::Record(record),
+                ..
+            }) => Some(record.scope),
+            Self::Type(Qualified {
+                ty: Type::Enum(enumeration),
+                ..
+            }) => Some(enumeration.scope),
             _ => None,
         }
     }
@@ -82,7 +88,9 @@ impl<'a> Scopes<'a> {
 
     pub(super) fn named_child(&mut self, parent: usize, name: Option<&str>) -> usize {
         let scope = self.child(parent);
-        self.0[scope].owner.extend(name.into_iter().flat_map(|name| ["::", name]));
+        self.0[scope]
+            .owner
+            .extend(name.into_iter().flat_map(|name| ["::", name]));
         self.0[scope].path = name.and_then(|name| self.path(parent, name));
         scope
     }
@@ -105,7 +113,10 @@ impl<'a> Scopes<'a> {
     }
 
     pub(super) fn path(&self, scope: usize, name: &str) -> Option<String> {
-        self.0[scope].path.as_ref().map(|path| format!("{path}::{name}"))
+        self.0[scope]
+            .path
+            .as_ref()
+            .map(|path| format!("{path}::{name}"))
     }
 
     pub(super) fn open(&mut self, scope: usize, opened: usize) {
@@ -122,7 +133,12 @@ impl<'a> Scopes<'a> {
             if let Some(found) = scope.names.get(name) {
                 return Some(found);
             }
-            let fresh = Vec::from_iter(scope.opened.iter().filter(|opened| !visible.contains(opened)));
+            let fresh = Vec::from_iter(
+                scope
+                    .opened
+                    .iter()
+                    .filter(|opened| !visible.contains(opened)),
+            );
             visible.extend(fresh);
             index += 1;
         }
@@ -137,7 +153,11 @@ impl<'a> Scopes<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads a name such as `a::B<int>::c`. It is passed whole even if it is unknown.
-    pub(super) fn name(&mut self, cursor: &mut Cursor<'a>, scope: usize) -> Result<Entity<'a>, Problem> {
+    pub(super) fn name(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        scope: usize,
+    ) -> Result<Entity<'a>, Problem> {
         let mut within = cursor.eat("::").then_some(Some(GLOBAL));
         loop {
             cursor.eat("template");
@@ -148,12 +168,15 @@ impl<'a> Parser<'a> {
             };
             let found = match found {
                 Some(Entity::Forward(home, tag)) => {
-                    self.scopes.lookup(*home, tag).cloned().map(|found| match found {
-                        Entity::Type(Qualified { ty, .. }) => {
-                            Entity::Type(records::renamed(ty, token.text).into())
-                        }
-                        other => other,
-                    })
+                    self.scopes
+                        .lookup(*home, tag)
+                        .cloned()
+                        .map(|found| match found {
+                            Entity::Type(Qualified { ty, .. }) => {
+                                Entity::Type(records::renamed(ty, token.text).into())
+                            }
+                            other => other,
+                        })
                 }
                 other => other.cloned(),
             };
@@ -170,13 +193,14 @@ impl<'a> Parser<'a> {
                 None if cursor.peek() == "<" && library::has(token.text) => {
                     let arguments = cursor.group("<").unwrap_or_default();
                     let arguments = cursor.within(arguments);
-                    self.nested(token.at, |parser| parser.library(token.text, arguments, scope))?
+                    self.nested(token.at, |parser| {
+                        parser.library(token.text, arguments, scope)
+                    })?
                 }
-                None => Entity::Unusable(
-                    token
-                        .at
-                        .problem(format!("hrx cannot find `{}`, or cannot read its declaration", token.text)),
-                ),
+                None => Entity::Unusable(token.at.problem(format!(
+                    "hrx cannot find `{}`, or cannot read its declaration",
+                    token.text
+                ))),
             };
             if cursor.peek() != "::" || cursor.look(1) == "*" {
                 return match entity {

@@ -42,16 +42,28 @@ pub(super) struct Binding<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn declare_template(&mut self, parameters: Tokens<'a>, declaration: Cursor<'a>, scope: usize) {
+    pub(super) fn declare_template(
+        &mut self,
+        parameters: Tokens<'a>,
+        declaration: Cursor<'a>,
+        scope: usize,
+    ) {
         let mut cursor = declaration;
         if matches!(cursor.peek(), "struct" | "class" | "union" | "using") {
             cursor.skip(1);
         } else {
             // A variable, whose name is the last before its value or its arguments.
-            let Some(end) = cursor.rest.iter().position(|token| matches!(token.text, "=" | "<" | "(")) else {
+            let Some(end) = cursor
+                .rest
+                .iter()
+                .position(|token| matches!(token.text, "=" | "<" | "("))
+            else {
                 return;
             };
-            if cursor.skip(end.saturating_sub(1)).iter().all(|token| token.text != "constexpr")
+            if cursor
+                .skip(end.saturating_sub(1))
+                .iter()
+                .all(|token| token.text != "constexpr")
                 || cursor.look(1) == "("
             {
                 return;
@@ -59,36 +71,52 @@ impl<'a> Parser<'a> {
         }
         attribute::read(&mut cursor, &mut Vec::new());
         let Some(name) = cursor.name() else { return };
-        let names =
-            Vec::from_iter(split(parameters, true).into_iter().filter_map(|it| Some(it.last()?.text)));
+        let names = Vec::from_iter(
+            split(parameters, true)
+                .into_iter()
+                .filter_map(|it| Some(it.last()?.text)),
+        );
         let is_simple = |arguments: Tokens<'_>| {
-            let mentions = |argument: &Tokens<'_>| argument.iter().any(|token| names.contains(&token.text));
-            split(arguments, true).iter().all(|argument| argument.len() == 1 || !mentions(argument))
+            let mentions =
+                |argument: &Tokens<'_>| argument.iter().any(|token| names.contains(&token.text));
+            split(arguments, true)
+                .iter()
+                .all(|argument| argument.len() == 1 || !mentions(argument))
         };
         let template = match (cursor.group("<"), self.scopes.member(scope, name.text)) {
-            (None, _) => {
-                Template { name: name.text, parameters, declaration, scope, specialisations: Vec::new() }
-            }
+            (None, _) => Template {
+                name: name.text,
+                parameters,
+                declaration,
+                scope,
+                specialisations: Vec::new(),
+            },
             (Some(arguments), Some(Entity::Template(primary)))
                 if is_simple(arguments) && matches!(cursor.peek(), "{" | ":" | "final") =>
             {
-                let (mut template, arguments) = (Template::clone(primary), cursor.within(arguments));
+                let (mut template, arguments) =
+                    (Template::clone(primary), cursor.within(arguments));
                 template.specialisations.push(Specialisation {
                     parameters: names.clone(),
                     arguments,
                     definition: cursor,
                 });
-                template.specialisations.sort_by_key(|special| special.parameters.len());
+                template
+                    .specialisations
+                    .sort_by_key(|special| special.parameters.len());
                 template
             }
             _ => {
-                let problem = name
-                    .at
-                    .problem("hrx cannot choose among these specialisations; write the type or value itself");
-                return self.scopes.declare(scope, name.text, Entity::Unusable(problem));
+                let problem = name.at.problem(
+                    "hrx cannot choose among these specialisations; write the type or value itself",
+                );
+                return self
+                    .scopes
+                    .declare(scope, name.text, Entity::Unusable(problem));
             }
         };
-        self.scopes.declare(scope, name.text, Entity::Template(Rc::new(template)));
+        self.scopes
+            .declare(scope, name.text, Entity::Template(Rc::new(template)));
     }
 
     /// Binds `parameters`, declared in `home`, to `arguments`, written in `caller`.
@@ -104,7 +132,9 @@ impl<'a> Parser<'a> {
         let mut entities = Vec::new();
         let (parameters, given) = (split(parameters, true), split(arguments.rest, true));
         if given.len() > parameters.len() {
-            return Err(arguments.at().problem(format!("the template takes {} arguments", parameters.len())));
+            return Err(arguments
+                .at()
+                .problem(format!("the template takes {} arguments", parameters.len())));
         }
         for (index, parameter) in parameters.into_iter().enumerate() {
             let equals = parameter.iter().position(|token| token.text == "=");
@@ -113,12 +143,15 @@ impl<'a> Parser<'a> {
                 (Some(argument), _) => (arguments.within(argument), caller),
                 (None, Some(equals)) => (arguments.within(&parameter[equals + 1..]), scope),
                 (None, None) => {
-                    return Err(arguments
-                        .at()
-                        .problem(format!("the template needs an argument for `{}`", spell(head))));
+                    return Err(arguments.at().problem(format!(
+                        "the template needs an argument for `{}`",
+                        spell(head)
+                    )));
                 }
             };
-            let is_type = head.first().is_some_and(|first| matches!(first.text, "class" | "typename"));
+            let is_type = head
+                .first()
+                .is_some_and(|first| matches!(first.text, "class" | "typename"));
             let entity = if let Some(traits) = self.traits(argument, written_in) {
                 labels.push(upper_camel(&spell(argument.rest)));
                 traits
@@ -145,7 +178,10 @@ impl<'a> Parser<'a> {
                 self.scopes.declare(scope, name.text, entity);
             }
         }
-        Ok(Binding { scope, arguments: labels.into_iter().zip(entities).collect() })
+        Ok(Binding {
+            scope,
+            arguments: labels.into_iter().zip(entities).collect(),
+        })
     }
 
     pub(super) fn instantiate(
@@ -161,20 +197,39 @@ impl<'a> Parser<'a> {
             for special in &template.specialisations {
                 // Its parameters stand for the arguments in their places; it applies if all then agree.
                 let inner = parser.scopes.child(template.scope);
-                for (pattern, (_, argument)) in
-                    split(special.arguments.rest, true).into_iter().zip(&arguments)
+                for (pattern, (_, argument)) in split(special.arguments.rest, true)
+                    .into_iter()
+                    .zip(&arguments)
                 {
-                    if let Some(name) = pattern.first().filter(|name| special.parameters.contains(&name.text))
+                    if let Some(name) = pattern
+                        .first()
+                        .filter(|name| special.parameters.contains(&name.text))
                     {
                         parser.scopes.declare(inner, name.text, argument.clone());
                     }
                 }
-                let own =
-                    parser.bind(template.parameters, template.scope, special.arguments, inner)?.arguments;
-                if own.iter().map(|it| &it.0).eq(arguments.iter().map(|it| &it.0)) {
-                    let (mut definition, keyword) = (special.definition, template.declaration.rest[0]);
-                    let ty =
-                        parser.record_body(&mut definition, keyword, Some(template.name), Vec::new(), inner);
+                let own = parser
+                    .bind(
+                        template.parameters,
+                        template.scope,
+                        special.arguments,
+                        inner,
+                    )?
+                    .arguments;
+                if own
+                    .iter()
+                    .map(|it| &it.0)
+                    .eq(arguments.iter().map(|it| &it.0))
+                {
+                    let (mut definition, keyword) =
+                        (special.definition, template.declaration.rest[0]);
+                    let ty = parser.record_body(
+                        &mut definition,
+                        keyword,
+                        Some(template.name),
+                        Vec::new(),
+                        inner,
+                    );
                     return parser.instance(template, ty.map(|_| ()), inner, &label);
                 }
             }
@@ -193,13 +248,20 @@ impl<'a> Parser<'a> {
     ) -> Result<Entity<'a>, Problem> {
         read?;
         let undefined = || {
-            template
-                .declaration
-                .at()
-                .problem(format!("`{}` has no definition for these arguments", template.name))
+            template.declaration.at().problem(format!(
+                "`{}` has no definition for these arguments",
+                template.name
+            ))
         };
-        let mut entity = self.scopes.member(scope, template.name).cloned().ok_or_else(undefined)?;
-        if let Entity::Type(Qualified { ty: Type::Record(record), .. }) = &mut entity
+        let mut entity = self
+            .scopes
+            .member(scope, template.name)
+            .cloned()
+            .ok_or_else(undefined)?;
+        if let Entity::Type(Qualified {
+            ty: Type::Record(record),
+            ..
+        }) = &mut entity
             && record.name == template.name
         {
             Arc::make_mut(record).name += label;

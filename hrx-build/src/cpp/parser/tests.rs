@@ -13,15 +13,31 @@ const CASES: [(&str, &str, &str); 27] = [
         "int (*a)[up(7, 2)]",
         "a: &mut [[i32; 4]]",
     ),
-    ("struct B { int b; }; struct S { S() : other(B()) { return; } B other; B last; };", "S a", "a: S"),
-    ("int row() { return 1; } struct S { short row[3]; };", "int (*a)[sizeof(S::row)]", "a: &mut [[i32; 6]]"),
-    ("", "long unsigned int long a, char b, signed c", "a: u64, b: i8, c: i32"),
+    (
+        "struct B { int b; }; struct S { S() : other(B()) { return; } B other; B last; };",
+        "S a",
+        "a: S",
+    ),
+    (
+        "int row() { return 1; } struct S { short row[3]; };",
+        "int (*a)[sizeof(S::row)]",
+        "a: &mut [[i32; 6]]",
+    ),
+    (
+        "",
+        "long unsigned int long a, char b, signed c",
+        "a: u64, b: i8, c: i32",
+    ),
     (
         "",
         "float const* a, float* const b, const volatile float* __restrict__ c",
         "a: &[f32], b: &mut [f32], c: &[f32]",
     ),
-    ("", "const float a[], int b[4][2], short (*c)[3]", "a: &[f32], b: &mut [[i32; 2]], c: &mut [[i16; 3]]"),
+    (
+        "",
+        "const float a[], int b[4][2], short (*c)[3]",
+        "a: &[f32], b: &mut [[i32; 2]], c: &mut [[i16; 3]]",
+    ),
     ("", "void", ""),
     ("", "int a = 1 < 2, float", "a: i32, arg1: f32"),
     (
@@ -29,10 +45,26 @@ const CASES: [(&str, &str, &str); 27] = [
         "Input a, const Output b",
         "a: &[f32], b: &mut [f64]",
     ),
-    ("namespace a::b { using T = short; } namespace c = a::b;", "::c::T a", "a: i16"),
-    ("namespace a { inline namespace v1 { typedef bool T; } } using namespace a;", "T a", "a: bool"),
-    ("#define IN(type, name) const type* name##_in\n", "IN(int, x)", "x_in: &[i32]"),
-    ("#define ALL(...) __VA_ARGS__\n", "ALL(int a, int b)", "a: i32, b: i32"),
+    (
+        "namespace a::b { using T = short; } namespace c = a::b;",
+        "::c::T a",
+        "a: i16",
+    ),
+    (
+        "namespace a { inline namespace v1 { typedef bool T; } } using namespace a;",
+        "T a",
+        "a: bool",
+    ),
+    (
+        "#define IN(type, name) const type* name##_in\n",
+        "IN(int, x)",
+        "x_in: &[i32]",
+    ),
+    (
+        "#define ALL(...) __VA_ARGS__\n",
+        "ALL(int a, int b)",
+        "a: i32, b: i32",
+    ),
     (
         "#if defined(A) || 1 << 2 != 4\nusing T = int;\n#elif __gfx1151__ == 0\nusing T = float;\n#endif\n",
         "T a",
@@ -43,15 +75,31 @@ const CASES: [(&str, &str, &str); 27] = [
         "struct S a",
         "a: S",
     ),
-    ("template <class T> using Pointer = const T*;", "Pointer<unsigned> a", "a: &[u32]"),
-    ("template <class T> struct Traits { using Wide = T; };", "typename Traits<double>::Wide a", "a: f64"),
+    (
+        "template <class T> using Pointer = const T*;",
+        "Pointer<unsigned> a",
+        "a: &[u32]",
+    ),
+    (
+        "template <class T> struct Traits { using Wide = T; };",
+        "typename Traits<double>::Wide a",
+        "a: f64",
+    ),
     (
         "constexpr int twice(int n) { return 2 * n; } enum { N = twice(3) };",
         "int (*a)[N + sizeof(short)]",
         "a: &mut [[i32; 8]]",
     ),
-    ("typedef struct Node_ Node; struct Node_ { int a; };", "Node* a", "a: &mut [Node]"),
-    (r"constexpr unsigned M = ~0u >> 29;", r"int (*a)[M + '\n' + '\x10' + (-1u > 0)]", "a: &mut [[i32; 34]]"),
+    (
+        "typedef struct Node_ Node; struct Node_ { int a; };",
+        "Node* a",
+        "a: &mut [Node]",
+    ),
+    (
+        r"constexpr unsigned M = ~0u >> 29;",
+        r"int (*a)[M + '\n' + '\x10' + (-1u > 0)]",
+        "a: &mut [[i32; 34]]",
+    ),
     (
         "constexpr int lg(int n) { return n < 2 ? 0 : 1 + lg(n / 2); } template <int N> constexpr int W = N * 2;",
         "int (*a)[lg(8) + W<2>]",
@@ -72,9 +120,21 @@ const CASES: [(&str, &str, &str); 27] = [
         "T a, std::make_unsigned<long>::type b, std::array<int, 5>* c",
         "a: f32, b: u64, c: &mut [[i32; 5]]",
     ),
-    ("#if UINTPTR_MAX > 0xffffffff\nusing T = long;\n#endif\n", "T a", "a: i64"),
-    ("typedef struct tag { int a; } S, *P;", "S a, P b, struct tag c", "a: S, b: &mut [S], c: S"),
-    ("const char* text = R\"(}\")\"; /* __global__ void no() {} */", "int größe", "größe: i32"),
+    (
+        "#if UINTPTR_MAX > 0xffffffff\nusing T = long;\n#endif\n",
+        "T a",
+        "a: i64",
+    ),
+    (
+        "typedef struct tag { int a; } S, *P;",
+        "S a, P b, struct tag c",
+        "a: S, b: &mut [S], c: S",
+    ),
+    (
+        "const char* text = R\"(}\")\"; /* __global__ void no() {} */",
+        "int größe",
+        "größe: i32",
+    ),
 ];
 
 fn source((declarations, parameters, _): &(&str, &str, &str)) -> String {
@@ -94,7 +154,11 @@ fn read(text: String) -> Analysis {
 #[test]
 fn signatures_are_read_through_cpps_spellings() {
     let wrong = CASES.iter().filter_map(|case| {
-        let Analysis { interface, problems, .. } = read(source(case));
+        let Analysis {
+            interface,
+            problems,
+            ..
+        } = read(source(case));
         let found = String::from_iter(interface.kernels.iter().map(ToString::to_string));
         (found != format!("fn k({})", case.2) || !problems.is_empty())
             .then(|| format!("{case:?}: {found} {problems:?}\n"))
@@ -129,11 +193,14 @@ fn damaged_source_gives_errors_that_lie_within_it() {
             letters.splice(start..end, format!(" {} ", random.pick(&words)).chars());
         }
         let text = String::from_iter(letters);
-        let analysis =
-            std::panic::catch_unwind(|| read(text.clone())).unwrap_or_else(|_| panic!("on {text:?}"));
+        let analysis = std::panic::catch_unwind(|| read(text.clone()))
+            .unwrap_or_else(|_| panic!("on {text:?}"));
         for problem in &analysis.problems {
             let file = &analysis.sources.files[problem.at.file as usize];
-            assert!(problem.at.offset as usize <= file.text.len(), "{problem:?} in {text:?}");
+            assert!(
+                problem.at.offset as usize <= file.text.len(),
+                "{problem:?} in {text:?}"
+            );
             errors += 1;
         }
     }
@@ -146,20 +213,47 @@ fn deep_nesting_is_refused_without_a_stack_overflow() {
         format!("{}{inside}{}", open.repeat(50_000), close.repeat(50_000))
     };
     for (declarations, parameters) in [
-        (String::new(), format!("[[hrx::len({})]] int* a", deep("(", "1", ")"))),
-        (String::new(), format!("[[hrx::len({})]] int* a", deep("- ", "1", ""))),
-        (String::new(), format!("[[hrx::len({})]] int* a, int n", deep("n + ", "1", ""))),
+        (
+            String::new(),
+            format!("[[hrx::len({})]] int* a", deep("(", "1", ")")),
+        ),
+        (
+            String::new(),
+            format!("[[hrx::len({})]] int* a", deep("- ", "1", "")),
+        ),
+        (
+            String::new(),
+            format!("[[hrx::len({})]] int* a, int n", deep("n + ", "1", "")),
+        ),
         (String::new(), format!("int {}", deep("(*", "a", ")"))),
         (String::new(), format!("int {}", deep("*", "a", ""))),
         (String::new(), format!("int a{}", deep("[1]", "", ""))),
-        ("template <class T> struct S { T t; };".into(), deep("S<", "int", ">")),
-        (format!("struct S {{ {} }};", deep("struct { ", "int a;", "} a;")), "S s".into()),
-        (format!("#if {}\nusing T = int;\n#endif\n", deep("(", "1", ")")), "T a".into()),
+        (
+            "template <class T> struct S { T t; };".into(),
+            deep("S<", "int", ">"),
+        ),
+        (
+            format!("struct S {{ {} }};", deep("struct { ", "int a;", "} a;")),
+            "S s".into(),
+        ),
+        (
+            format!("#if {}\nusing T = int;\n#endif\n", deep("(", "1", ")")),
+            "T a".into(),
+        ),
         ("#define F(x) x\n".into(), deep("F(", "int", ")")),
-        ("int f(int n) { int m = f(n); return m; }".into(), "int (*a)[f(0)]".into()),
-        ("constexpr int f(int n) { return f(n + 1); }".into(), "int (*a)[f(0)]".into()),
+        (
+            "int f(int n) { int m = f(n); return m; }".into(),
+            "int (*a)[f(0)]".into(),
+        ),
+        (
+            "constexpr int f(int n) { return f(n + 1); }".into(),
+            "int (*a)[f(0)]".into(),
+        ),
     ] {
         let analysis = read(source(&(&declarations, &parameters, "")));
-        assert!(!analysis.problems.is_empty(), "{declarations:.40} {parameters:.40}");
+        assert!(
+            !analysis.problems.is_empty(),
+            "{declarations:.40} {parameters:.40}"
+        );
     }
 }

@@ -19,7 +19,10 @@ pub(super) struct Qualified {
 
 impl From<Type> for Qualified {
     fn from(ty: Type) -> Self {
-        Self { ty, constant: false }
+        Self {
+            ty,
+            constant: false,
+        }
     }
 }
 
@@ -61,17 +64,21 @@ pub(super) fn is_type_keyword(word: &str) -> bool {
 
 fn fundamental(words: &[&str], at: Place) -> Type {
     let has = |word| words.contains(&word);
-    let bytes =
-        [("char", 1), ("short", 2), ("long", 8), ("__int128", 16)].into_iter().find(|size| has(size.0));
+    let bytes = [("char", 1), ("short", 2), ("long", 8), ("__int128", 16)]
+        .into_iter()
+        .find(|size| has(size.0));
     match words {
         ["void"] => Type::Void,
         ["bool"] => Type::Scalar(Scalar::Bool),
         ["float"] => Type::Scalar(Scalar::F32),
         ["double"] => Type::Scalar(Scalar::F64),
-        _ if has("double") => Type::Invalid(at.problem("`long double` cannot cross to Rust; use `double`")),
-        _ => {
-            Type::Scalar(Scalar::Integer { bytes: bytes.map_or(4, |size| size.1), signed: !has("unsigned") })
+        _ if has("double") => {
+            Type::Invalid(at.problem("`long double` cannot cross to Rust; use `double`"))
         }
+        _ => Type::Scalar(Scalar::Integer {
+            bytes: bytes.map_or(4, |size| size.1),
+            signed: !has("unsigned"),
+        }),
     }
 }
 
@@ -89,7 +96,8 @@ impl<'a> Parser<'a> {
         cursor: &mut Cursor<'a>,
         scope: usize,
     ) -> Result<Specifiers<'a>, Problem> {
-        let (at, mut words, mut named, mut constant) = (cursor.at(), Vec::new(), None::<Qualified>, false);
+        let (at, mut words, mut named, mut constant) =
+            (cursor.at(), Vec::new(), None::<Qualified>, false);
         let mut found = Specifiers {
             base: Type::Void.into(),
             attributes: Vec::new(),
@@ -106,18 +114,27 @@ impl<'a> Parser<'a> {
                 "typedef" => found.is_typedef = true,
                 "static" => found.is_static = true,
                 "virtual" => {
-                    return Err(token.at.problem("a class with virtual functions cannot cross to Rust"));
+                    return Err(token
+                        .at
+                        .problem("a class with virtual functions cannot cross to Rust"));
                 }
-                "volatile" | "inline" | "extern" | "mutable" | "typename" | "explicit" | "consteval"
-                | "constinit" | "\"C\"" | "\"C++\"" | "__device__" | "__host__" | "__constant__"
-                | "__grid_constant__" | "__shared__" | "__forceinline__" | "__noinline__" | "__inline__"
-                | "__restrict__" | "__restrict" => {}
+                "volatile" | "inline" | "extern" | "mutable" | "typename" | "explicit"
+                | "consteval" | "constinit" | "\"C\"" | "\"C++\"" | "__device__" | "__host__"
+                | "__constant__" | "__grid_constant__" | "__shared__" | "__forceinline__"
+                | "__noinline__" | "__inline__" | "__restrict__" | "__restrict" => {}
                 word if is_type_keyword(word) => words.push(word),
                 "struct" | "class" | "union" | "enum" if wants_type => {
                     found.is_anonymous = token.text != "enum" && cursor.look(1) == "{";
                     found.forward = Some(cursor.look(1));
-                    let read = if token.text == "enum" { Self::enumeration } else { Self::record };
-                    named = Some(self.nested(token.at, |parser| read(parser, cursor, scope))?.into());
+                    let read = if token.text == "enum" {
+                        Self::enumeration
+                    } else {
+                        Self::record
+                    };
+                    named = Some(
+                        self.nested(token.at, |parser| read(parser, cursor, scope))?
+                            .into(),
+                    );
                     continue;
                 }
                 "operator" => break,
@@ -146,7 +163,9 @@ impl<'a> Parser<'a> {
                 if word != "auto" {
                     cursor.group("(");
                 }
-                at.problem(format!("hrx cannot work out a `{word}` type; write the type itself"))
+                at.problem(format!(
+                    "hrx cannot work out a `{word}` type; write the type itself"
+                ))
             }
             _ => match self.name(cursor, scope) {
                 Ok(Entity::Type(ty)) => return ty,
@@ -168,14 +187,29 @@ impl<'a> Parser<'a> {
     ) -> Result<Declarator<'a>, Problem> {
         // A vector attribute applies to the base type wherever it stands, so the declarator is read twice.
         let read = |parser: &mut Self, mut cursor, ty| {
-            let mut declared =
-                Declarator { name: None, ty, attributes: specifiers.attributes.clone(), restrict: false };
-            parser.wrap(&mut cursor, &mut declared, scope).map(|()| (declared, cursor))
+            let mut declared = Declarator {
+                name: None,
+                ty,
+                attributes: specifiers.attributes.clone(),
+                restrict: false,
+            };
+            parser
+                .wrap(&mut cursor, &mut declared, scope)
+                .map(|()| (declared, cursor))
         };
         let mut result = read(self, *cursor, specifiers.base.clone())?;
-        if result.0.attributes.iter().any(|attribute| attribute.name.contains("vector_")) {
+        if result
+            .0
+            .attributes
+            .iter()
+            .any(|attribute| attribute.name.contains("vector_"))
+        {
             let base = self.attributed(specifiers.base.clone(), &result.0.attributes, scope);
-            result = read(self, *cursor, base.unwrap_or_else(|problem| Type::Invalid(problem).into()))?;
+            result = read(
+                self,
+                *cursor,
+                base.unwrap_or_else(|problem| Type::Invalid(problem).into()),
+            )?;
         }
         *cursor = result.1;
         Ok(result.0)
@@ -188,20 +222,29 @@ impl<'a> Parser<'a> {
         declared: &mut Declarator<'a>,
         scope: usize,
     ) -> Result<(), Problem> {
-        let too_deep =
-            |cursor: &Cursor<'_>| cursor.at().problem(format!("a type is nested more than {MAX_DEPTH} deep"));
+        let too_deep = |cursor: &Cursor<'_>| {
+            cursor
+                .at()
+                .problem(format!("a type is nested more than {MAX_DEPTH} deep"))
+        };
         loop {
             match cursor.peek() {
                 _ if attribute::read(cursor, &mut declared.attributes) => continue,
                 "*" if wrapping(&declared.ty.ty) > MAX_DEPTH => return Err(too_deep(cursor)),
                 "*" => {
                     let to = Box::new(std::mem::replace(&mut declared.ty.ty, Type::Void));
-                    declared.ty = Type::Pointer { to, constant: declared.ty.constant }.into();
+                    declared.ty = Type::Pointer {
+                        to,
+                        constant: declared.ty.constant,
+                    }
+                    .into();
                 }
                 "&" | "&&" => {
                     let advice = "pass the value, or a pointer to a buffer";
                     declared.ty = Type::Invalid(
-                        cursor.at().problem(format!("a reference cannot cross to Rust; {advice}")),
+                        cursor
+                            .at()
+                            .problem(format!("a reference cannot cross to Rust; {advice}")),
                     )
                     .into();
                 }
@@ -212,12 +255,20 @@ impl<'a> Parser<'a> {
             }
             cursor.skip(1);
         }
-        let inner = if matches!(cursor.look(1), "*" | "&") { cursor.group("(") } else { None };
+        let inner = if matches!(cursor.look(1), "*" | "&") {
+            cursor.group("(")
+        } else {
+            None
+        };
         if inner.is_none() {
             declared.name = cursor.name();
         } else if cursor.group("(").is_some() {
-            declared.ty =
-                Type::Invalid(cursor.at().problem("a function pointer cannot cross to Rust")).into();
+            declared.ty = Type::Invalid(
+                cursor
+                    .at()
+                    .problem("a function pointer cannot cross to Rust"),
+            )
+            .into();
         }
         let mut extents = Vec::new();
         while attribute::read(cursor, &mut declared.attributes) || cursor.peek() == "[" {
@@ -233,20 +284,29 @@ impl<'a> Parser<'a> {
             } else {
                 self.bounded(extent, scope, 0, MAX_TYPE_BYTES / element.size().max(1))
             };
-            declared.ty.ty = count.map_or_else(Type::Invalid, |count| Type::Array(Box::new(element), count));
+            declared.ty.ty =
+                count.map_or_else(Type::Invalid, |count| Type::Array(Box::new(element), count));
         }
         let Some(inner) = inner else { return Ok(()) };
-        self.nested(cursor.at(), |parser| parser.wrap(&mut cursor.within(inner), declared, scope))
+        self.nested(cursor.at(), |parser| {
+            parser.wrap(&mut cursor.within(inner), declared, scope)
+        })
     }
 
     /// Reads all of `cursor` as a type with no name.
-    pub(super) fn type_id(&mut self, mut cursor: Cursor<'a>, scope: usize) -> Result<Qualified, Problem> {
+    pub(super) fn type_id(
+        &mut self,
+        mut cursor: Cursor<'a>,
+        scope: usize,
+    ) -> Result<Qualified, Problem> {
         let specifiers = self.specifiers(&mut cursor, scope)?;
         let mut declared = self.declarator(&mut cursor, &specifiers, scope)?;
         declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
         declared
             .name
-            .map_or(cursor.finish(), |name| Err(name.at.problem("expected a type")))
+            .map_or(cursor.finish(), |name| {
+                Err(name.at.problem("expected a type"))
+            })
             .map(|()| declared.ty)
     }
 
@@ -257,24 +317,49 @@ impl<'a> Parser<'a> {
         attributes: &[Attribute<'a>],
         scope: usize,
     ) -> Result<Qualified, Problem> {
-        for attribute in
-            attributes.iter().filter(|attribute| matches!(attribute.name, "vector_size" | "ext_vector_type"))
+        for attribute in attributes
+            .iter()
+            .filter(|attribute| matches!(attribute.name, "vector_size" | "ext_vector_type"))
         {
             let element = match base.ty {
                 Type::Scalar(element) if element != Scalar::Bool => element,
-                Type::Byte => Scalar::Integer { bytes: 1, signed: false },
-                _ => return Err(attribute.at.problem("only vectors of numbers can cross to Rust")),
+                Type::Byte => Scalar::Integer {
+                    bytes: 1,
+                    signed: false,
+                },
+                _ => {
+                    return Err(attribute
+                        .at
+                        .problem("only vectors of numbers can cross to Rust"));
+                }
             };
-            let number = self.bounded(Cursor::new(attribute.arguments, attribute.at), scope, 1, 1 << 16)?;
-            let count =
-                if attribute.name == "vector_size" { number.div_ceil(element.size()) } else { number };
-            base.ty = Type::Vector { element, count, align: (element.size() * count).next_power_of_two() };
+            let number = self.bounded(
+                Cursor::new(attribute.arguments, attribute.at),
+                scope,
+                1,
+                1 << 16,
+            )?;
+            let count = if attribute.name == "vector_size" {
+                number.div_ceil(element.size())
+            } else {
+                number
+            };
+            base.ty = Type::Vector {
+                element,
+                count,
+                align: (element.size() * count).next_power_of_two(),
+            };
         }
         Ok(base)
     }
 
     /// Applies `aligned` on an alias, which can raise or lower the alignment of a vector.
-    pub(super) fn aligned_alias(&mut self, ty: Type, attributes: &[Attribute<'a>], scope: usize) -> Type {
+    pub(super) fn aligned_alias(
+        &mut self,
+        ty: Type,
+        attributes: &[Attribute<'a>],
+        scope: usize,
+    ) -> Type {
         match (self.alignment(attributes, scope), ty) {
             (Err(problem), _) => Type::Invalid(problem),
             (Ok(Some(align)), ty @ Type::Vector { element, count, .. })
@@ -298,8 +383,9 @@ impl<'a> Parser<'a> {
         scope: usize,
     ) -> Result<Option<u64>, Problem> {
         let mut greatest = None;
-        for attribute in
-            attributes.iter().filter(|it| matches!(it.name, "alignas" | "Alignas" | "aligned" | "align"))
+        for attribute in attributes
+            .iter()
+            .filter(|it| matches!(it.name, "alignas" | "Alignas" | "aligned" | "align"))
         {
             let argument = Cursor::new(attribute.arguments, attribute.at);
             let align = if argument.rest.is_empty() {
@@ -318,6 +404,9 @@ impl<'a> Parser<'a> {
         let word = cursor.peek();
         let is_type = is_type_keyword(word) || matches!(word, "const" | "struct" | "typename");
         (is_type || matches!(self.name(&mut cursor, scope), Ok(Entity::Type(_))))
-            && !cursor.rest.iter().any(|token| matches!(token.text, "(" | "{"))
+            && !cursor
+                .rest
+                .iter()
+                .any(|token| matches!(token.text, "(" | "{"))
     }
 }

@@ -33,13 +33,15 @@ const UNSIGNED: Versions = ordered!(u32);
 const SIGNED_64: Versions = ordered!(i64);
 const UNSIGNED_64: Versions = ordered!(u64);
 
-const CLASS_16: Action =
-    Action::Lanes(lanes!(|a: u32, classes: u32| -> bool { classes & float::class(a.into(), 5, 10) != 0 }));
+const CLASS_16: Action = Action::Lanes(lanes!(|a: u32, classes: u32| -> bool {
+    classes & float::class(a.into(), 5, 10) != 0
+}));
 const CLASS_32: Action = Action::Lanes(
     lanes!(fast |a: u32, classes: u32| -> bool { classes & float::class(a.into(), 8, 23) != 0 }),
 );
-const CLASS_64: Action =
-    Action::Lanes(lanes!(fast |a: u64, classes: u32| -> bool { classes & float::class(a, 11, 52) != 0 }));
+const CLASS_64: Action = Action::Lanes(
+    lanes!(fast |a: u64, classes: u32| -> bool { classes & float::class(a, 11, 52) != 0 }),
+);
 
 /// The rows for one type, each as `v_cmp` and as `v_cmpx`.
 macro_rules! vector {
@@ -102,5 +104,7 @@ macro_rules! scalar {
     };
 }
 
-pub(super) const SCALAR: [&[Spec]; 2] =
-    [scalar!(64, "_f32", F32, SCALAR_SINGLE), scalar!(80, "_f16", F16, SCALAR_HALF)];
+pub(super) const SCALAR: [&[Spec]; 2] = [
+    scalar!(64, "_f32", F32, SCALAR_SINGLE),
+    scalar!(80, "_f16", F16, SCALAR_HALF),
+];

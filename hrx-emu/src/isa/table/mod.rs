@@ -31,7 +31,10 @@ pub(super) enum Family {
 static FAMILIES: [(&str, &[&[Spec]]); 11] = [
     ("SOP1", &[scalar::SOP1]),
     ("SOP2", &[scalar::SOP2]),
-    ("SOPC", &[scalar::SOPC, compare::SCALAR[0], compare::SCALAR[1]]),
+    (
+        "SOPC",
+        &[scalar::SOPC, compare::SCALAR[0], compare::SCALAR[1]],
+    ),
     ("SOPK", &[scalar::SOPK]),
     ("SOPP", &[scalar::SOPP]),
     ("SMEM", &[memory::SCALAR]),
@@ -52,8 +55,18 @@ pub(super) fn find(family: Family, opcode: u32) -> Option<&'static Spec> {
     static BY_OPCODE: LazyLock<Vec<Vec<Option<&Spec>>>> = LazyLock::new(|| {
         let mut families = vec![Vec::new(); FAMILIES.len()];
         for (family, rows) in families.iter_mut().enumerate() {
-            let arithmetic = if family == Family::Vector as usize { vector::VOP3 } else { &[] };
-            for spec in FAMILIES[family].1.iter().copied().flatten().chain(arithmetic) {
+            let arithmetic = if family == Family::Vector as usize {
+                vector::VOP3
+            } else {
+                &[]
+            };
+            for spec in FAMILIES[family]
+                .1
+                .iter()
+                .copied()
+                .flatten()
+                .chain(arithmetic)
+            {
                 let opcode = usize::from(spec.opcode);
                 rows.resize(rows.len().max(opcode + 1), None);
                 rows[opcode] = Some(spec);
@@ -81,7 +94,14 @@ const fn row(
     sources: &'static [Type],
     action: Action,
 ) -> Spec {
-    Spec { opcode, name, result, sources, form: Form::Plain, action }
+    Spec {
+        opcode,
+        name,
+        result,
+        sources,
+        form: Form::Plain,
+        action,
+    }
 }
 
 impl Spec {

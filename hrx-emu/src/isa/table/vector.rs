@@ -74,18 +74,26 @@ const ADD: Action = fast!(|a: f32, b: f32| -> f32 { a + b });
 const SUB: Action = fast!(|a: f32, b: f32| -> f32 { a - b });
 const SUB_REVERSED: Action = fast!(|a: f32, b: f32| -> f32 { b - a });
 const MUL: Action = Lanes(steps::MULTIPLY);
-const MUL_DX9: Action = rare!(|a: f32, b: f32| -> f32 { if a == 0.0 || b == 0.0 { 0.0 } else { a * b } });
+const MUL_DX9: Action =
+    rare!(|a: f32, b: f32| -> f32 { if a == 0.0 || b == 0.0 { 0.0 } else { a * b } });
 const FMA: Action = Lanes(steps::FMA);
-const FMA_DX9: Action =
-    rare!(|a: f32, b: f32, c: f32| -> f32 { if a == 0.0 || b == 0.0 { c } else { a.mul_add(b, c) } });
+const FMA_DX9: Action = rare!(|a: f32, b: f32, c: f32| -> f32 {
+    if a == 0.0 || b == 0.0 {
+        c
+    } else {
+        a.mul_add(b, c)
+    }
+});
 const FMA_HALF: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { half::fma(a, b, c) });
 const MIN: Action = fast!(|a: f32, b: f32| -> f32 { single::min(a, b) });
 const MAX: Action = fast!(|a: f32, b: f32| -> f32 { single::max(a, b) });
 const MIN3: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { single::min(single::min(a, b), c) });
 const MAX3: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { single::max(single::max(a, b), c) });
 const MED3: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { float::median(a, b, c) });
-const MAX_MIN: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { single::min(single::max(a, b), c) });
-const MIN_MAX: Action = fast!(|a: f32, b: f32, c: f32| -> f32 { single::max(single::min(a, b), c) });
+const MAX_MIN: Action =
+    fast!(|a: f32, b: f32, c: f32| -> f32 { single::min(single::max(a, b), c) });
+const MIN_MAX: Action =
+    fast!(|a: f32, b: f32, c: f32| -> f32 { single::max(single::min(a, b), c) });
 const TRUNC: Action = fast!(|a: f32| -> f32 { a.trunc() });
 const CEIL: Action = fast!(|a: f32| -> f32 { a.ceil() });
 const FLOOR: Action = fast!(|a: f32| -> f32 { a.floor() });
@@ -103,8 +111,10 @@ const EXP: Action = fast!(|a: f32| -> f32 { transcendental::exp2(a) });
 const LOG: Action = fast!(|a: f32| -> f32 { transcendental::log2(a) });
 const SIN: Action = rare!(|a: f32| -> f32 { transcendental::sin_turns(a) });
 const COS: Action = rare!(|a: f32| -> f32 { transcendental::cos_turns(a) });
-const PACK_NORM_I16: Action = rare!(|a: f32, b: f32| -> u32 { pack(float::snorm(a), float::snorm(b)) });
-const PACK_NORM_U16: Action = rare!(|a: f32, b: f32| -> u32 { pack(float::unorm(a), float::unorm(b)) });
+const PACK_NORM_I16: Action =
+    rare!(|a: f32, b: f32| -> u32 { pack(float::snorm(a), float::snorm(b)) });
+const PACK_NORM_U16: Action =
+    rare!(|a: f32, b: f32| -> u32 { pack(float::unorm(a), float::unorm(b)) });
 const DOT2_F16: Action = Lanes(dot::HALVES);
 const DOT2_BF16: Action = Lanes(dot::BRAIN_FLOATS);
 
@@ -454,8 +464,22 @@ pub(super) const DUAL: &[Spec] = &[
     row(9, "v_dual_cndmask_b32", B32, &[B32, B32, Mask], SELECT),
     row(10, "v_dual_max_f32", F32, &[F32, F32], MAX),
     row(11, "v_dual_min_f32", F32, &[F32, F32], MIN),
-    row(12, "v_dual_dot2acc_f32_f16", F32, &[PairF16, PairF16, F32], DOT2_F16).with(Accumulate),
-    row(13, "v_dual_dot2acc_f32_bf16", F32, &[PairBf16, PairBf16, F32], DOT2_BF16).with(Accumulate),
+    row(
+        12,
+        "v_dual_dot2acc_f32_f16",
+        F32,
+        &[PairF16, PairF16, F32],
+        DOT2_F16,
+    )
+    .with(Accumulate),
+    row(
+        13,
+        "v_dual_dot2acc_f32_bf16",
+        F32,
+        &[PairBf16, PairBf16, F32],
+        DOT2_BF16,
+    )
+    .with(Accumulate),
     row(16, "v_dual_add_nc_u32", B32, &[B32, B32], ADD_U32),
     row(17, "v_dual_lshlrev_b32", B32, &[B32, B32], SHIFT_LEFT),
     row(18, "v_dual_and_b32", B32, &[B32, B32], AND),

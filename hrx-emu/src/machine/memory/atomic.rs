@@ -33,11 +33,25 @@ pub(crate) enum Atomic {
 impl Atomic {
     /// The value that replaces `old`. Narrow values are zero-extended.
     pub(super) fn apply(self, old: u64, data: u64, second: u64, wide: bool) -> u64 {
-        let signed = |bits: u64| if wide { bits as i64 } else { (bits as i32).into() };
-        let float = |bits: u64| if wide { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
+        let signed = |bits: u64| {
+            if wide {
+                bits as i64
+            } else {
+                (bits as i32).into()
+            }
+        };
+        let float = |bits: u64| {
+            if wide {
+                f64::from_bits(bits)
+            } else {
+                f32::from_bits(bits as u32).into()
+            }
+        };
         let arithmetic = |narrow: fn(f32, f32) -> f32, double: fn(f64, f64) -> f64| match wide {
             true => double(f64::from_bits(old), f64::from_bits(data)).to_bits(),
-            false => narrow(f32::from_bits(old as u32), f32::from_bits(data as u32)).to_bits().into(),
+            false => narrow(f32::from_bits(old as u32), f32::from_bits(data as u32))
+                .to_bits()
+                .into(),
         };
         let data_if = |condition: bool| if condition { data } else { old };
         match self {
@@ -71,17 +85,26 @@ impl Atomic {
     ///
     /// # Safety
     /// `host` is valid for reads and writes of 8 bytes if `wide` and otherwise 4, and aligned to as many.
-    pub(super) unsafe fn update_global(self, host: *mut u8, data: u64, second: u64, wide: bool) -> u64 {
+    pub(super) unsafe fn update_global(
+        self,
+        host: *mut u8,
+        data: u64,
+        second: u64,
+        wide: bool,
+    ) -> u64 {
         if wide {
             // SAFETY: the caller's promise.
             let cell = unsafe { AtomicU64::from_ptr(host.cast()) };
             let new = |old| Some(self.apply(old, data, second, true));
-            cell.fetch_update(SeqCst, SeqCst, new).unwrap_or_else(|old| old)
+            cell.fetch_update(SeqCst, SeqCst, new)
+                .unwrap_or_else(|old| old)
         } else {
             // SAFETY: the caller's promise.
             let cell = unsafe { AtomicU32::from_ptr(host.cast()) };
             let new = |old: u32| Some(self.apply(old.into(), data, second, false) as u32);
-            cell.fetch_update(SeqCst, SeqCst, new).unwrap_or_else(|old| old).into()
+            cell.fetch_update(SeqCst, SeqCst, new)
+                .unwrap_or_else(|old| old)
+                .into()
         }
     }
 }

@@ -33,8 +33,14 @@ pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
     if buffer.exotic {
         return Flow::Refuse;
     }
-    let (indices, offsets) = (&wave.rows[usize::from(op.sources[1])], &wave.rows[usize::from(op.sources[2])]);
-    let (start, bytes) = (u64::from(wave.scalar_source(op, 0)), u64::from(op.access.bytes));
+    let (indices, offsets) = (
+        &wave.rows[usize::from(op.sources[1])],
+        &wave.rows[usize::from(op.sources[2])],
+    );
+    let (start, bytes) = (
+        u64::from(wave.scalar_source(op, 0)),
+        u64::from(op.access.bytes),
+    );
     // What the index and the end of the access must stay below.
     let (index_limit, end_limit) = match buffer.range_check {
         0 => (buffer.records, buffer.stride + 1),
@@ -50,6 +56,9 @@ pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
         (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
     });
     wave.scalars[usize::from(slot::NARROWED)] = wave.exec(op) & simd::signs::<LEVEL>(&inside);
-    (wave.rows[usize::from(op.result)], wave.rows[usize::from(op.result) + 1]) = (low, high);
+    (
+        wave.rows[usize::from(op.result)],
+        wave.rows[usize::from(op.result) + 1],
+    ) = (low, high);
     Flow::Next
 });

@@ -48,7 +48,10 @@ fn locate<'a>(
         _ => {
             let area = group.global.find(address, bytes as u64, write)?;
             let host = area.host.wrapping_add((address - area.start) as usize);
-            return Ok(Target { host, location: Location::Global(area, address) });
+            return Ok(Target {
+                host,
+                location: Location::Global(area, address),
+            });
         }
     };
     let size = memory.len();
@@ -56,7 +59,10 @@ fn locate<'a>(
         let (verb, offset) = (if write { "write" } else { "read" }, offset as i32);
         format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes")
     })?;
-    Ok(Target { host: place.as_mut_ptr(), location })
+    Ok(Target {
+        host: place.as_mut_ptr(),
+        location,
+    })
 }
 
 /// Runs `access` on each active lane's target, and stops at the first trouble.
@@ -87,8 +93,18 @@ impl<'a> Target<'a> {
             Location::Shared(offset) => Location::Shared(offset + 4 * word as u32),
             Location::Private => Location::Private,
         };
-        let (host, bytes) = (self.host.wrapping_add(4 * word), usize::from(op.access.bytes).min(4));
-        Event { kind, location, host, bytes, thread: wave.thread(op, lane), instruction: op.address }
+        let (host, bytes) = (
+            self.host.wrapping_add(4 * word),
+            usize::from(op.access.bytes).min(4),
+        );
+        Event {
+            kind,
+            location,
+            host,
+            bytes,
+            thread: wave.thread(op, lane),
+            instruction: op.address,
+        }
     }
 }
 
@@ -98,7 +114,8 @@ fn words(op: &Op) -> std::ops::Range<usize> {
 
 /// The second constant is the number of the first register that the instruction loads here.
 pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let acquires = group.checker.is_some() && (op.access.coherent || group.code.acquires(op.address));
+    let acquires =
+        group.checker.is_some() && (op.access.coherent || group.code.acquires(op.address));
     let kind = if acquires { Kind::Observe } else { Kind::Read };
     // Lanes of one wave that read one place count as one. They are mostly neighbours, or 16 apart.
     let (mut previous, mut above) = (std::ptr::null_mut(), [std::ptr::null_mut(); 16]);
@@ -109,16 +126,24 @@ pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
             let event = target.event(kind, wave, op, lane, word);
             let mut value = [0; 4];
             // SAFETY: the target is in bounds, and `bytes` is at most four.
-            unsafe { event.host.copy_to_nonoverlapping(value.as_mut_ptr(), event.bytes) };
+            unsafe {
+                event
+                    .host
+                    .copy_to_nonoverlapping(value.as_mut_ptr(), event.bytes)
+            };
             wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(value);
             if !repeats
                 && let Some(checker) = &mut group.checker
                 && let Some(trouble) = checker.note(&event)
             {
                 // A wide load may take in words that the source never reads, or padding that it only copies.
-                let unwritten = |word| checker.is_unwritten(&target.event(kind, wave, op, lane, word));
-                let how =
-                    if unwritten(word) && !words(op).all(unwritten) { Use::BeyondCopying } else { Use::Any };
+                let unwritten =
+                    |word| checker.is_unwritten(&target.event(kind, wave, op, lane, word));
+                let how = if unwritten(word) && !words(op).all(unwritten) {
+                    Use::BeyondCopying
+                } else {
+                    Use::Any
+                };
                 let register = Place::Vector((op.constants[1] as usize + word) as u8);
                 if group.code.is_used(op.address, register, how) {
                     return Some(trouble);
@@ -130,7 +155,10 @@ pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
 }
 
 pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let releases = group.checker.as_mut().is_some_and(|checker| checker.begin_store(wave.first_thread));
+    let releases = group
+        .checker
+        .as_mut()
+        .is_some_and(|checker| checker.begin_store(wave.first_thread));
     each_target(wave, op, group, true, |wave, group, lane, target| {
         for word in words(op) {
             let value = wave.rows[usize::from(op.sources[1]) + word].0[lane].to_le_bytes();
@@ -139,14 +167,22 @@ pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
                 if !releases && !op.access.volatile {
                     // SAFETY: the target is in bounds. Checked launches have one thread.
                     let old = unsafe { std::slice::from_raw_parts(event.host, event.bytes) };
-                    event.kind = if *old == value[..event.bytes] { Kind::Rewrite } else { Kind::Write };
+                    event.kind = if *old == value[..event.bytes] {
+                        Kind::Rewrite
+                    } else {
+                        Kind::Write
+                    };
                 }
                 if let Some(trouble) = checker.note(&event) {
                     return Some(trouble);
                 }
             }
             // SAFETY: the target is in bounds and writable, and `bytes` is at most four.
-            unsafe { event.host.copy_from_nonoverlapping(value.as_ptr(), event.bytes) };
+            unsafe {
+                event
+                    .host
+                    .copy_from_nonoverlapping(value.as_ptr(), event.bytes)
+            };
         }
         None
     })
@@ -171,14 +207,23 @@ pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
             )));
         }
         if let Some(checker) = &mut group.checker {
-            let kind = if op.access.coherent { Kind::Exchange } else { Kind::Update };
-            let trouble = words(op).find_map(|word| checker.note(&target.event(kind, wave, op, lane, word)));
+            let kind = if op.access.coherent {
+                Kind::Exchange
+            } else {
+                Kind::Update
+            };
+            let trouble =
+                words(op).find_map(|word| checker.note(&target.event(kind, wave, op, lane, word)));
             if trouble.is_some() {
                 return trouble;
             }
         }
         let value = |row: u16| {
-            let high = if wide { wave.rows[usize::from(row) + 1].0[lane] } else { 0 };
+            let high = if wide {
+                wave.rows[usize::from(row) + 1].0[lane]
+            } else {
+                0
+            };
             u64::from(wave.rows[usize::from(row)].0[lane]) | u64::from(high) << 32
         };
         let (data, second) = (value(op.sources[1]), value(op.sources[2]));
@@ -188,7 +233,10 @@ pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
                 Location::Global(..) => operation.update_global(target.host, data, second, wide),
                 _ if wide => {
                     let old = target.host.cast::<u64>().read_unaligned();
-                    target.host.cast::<u64>().write_unaligned(operation.apply(old, data, second, true));
+                    target
+                        .host
+                        .cast::<u64>()
+                        .write_unaligned(operation.apply(old, data, second, true));
                     old
                 }
                 _ => {

@@ -30,15 +30,29 @@ fn runs<const LEVEL: u8, const BYTES: usize>(
         return None;
     }
     let second = if exec >> RUN == 0 { first } else { second };
-    let Window { host, size, offset, space } = Window::find::<LEVEL>(wave, op, group, 0, write)?;
+    let Window {
+        host,
+        size,
+        offset,
+        space,
+    } = Window::find::<LEVEL>(wave, op, group, 0, write)?;
     let span = steps.0[RUN - 1] as u64 + BYTES as u64;
-    let other = offset.wrapping_add(second as u64).wrapping_sub(first as u64);
+    let other = offset
+        .wrapping_add(second as u64)
+        .wrapping_sub(first as u64);
     let wraps = (first as u64 + span | second as u64 + span) >> 32 != 0;
-    if matches!(space, Space::Private) || wraps || size < span || offset > size - span || other > size - span
+    if matches!(space, Space::Private)
+        || wraps
+        || size < span
+        || offset > size - span
+        || other > size - span
     {
         return None;
     }
-    Some([host.wrapping_add(offset as usize), host.wrapping_add(other as usize)])
+    Some([
+        host.wrapping_add(offset as usize),
+        host.wrapping_add(other as usize),
+    ])
 }
 
 /// `T` is an unsigned integer, and each lane loads `WORDS` of them.
@@ -53,7 +67,10 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
         let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, &Row::ZERO, false)?;
         // SAFETY: each run's element is in bounds.
         let (first, second) = unsafe {
-            (first.cast::<[T; WORDS]>().read_unaligned(), second.cast::<[T; WORDS]>().read_unaligned())
+            (
+                first.cast::<[T; WORDS]>().read_unaligned(),
+                second.cast::<[T; WORDS]>().read_unaligned(),
+            )
         };
         while word < WORDS {
             let values = simd::halves(first[word].into(), second[word].into());
@@ -61,10 +78,14 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
             word += 1;
         }
     } else {
-        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, const { &steps(BYTES) }, false)?;
+        let [first, second] =
+            runs::<LEVEL, BYTES>(wave, op, group, const { &steps(BYTES) }, false)?;
         // SAFETY: each run's elements are in bounds.
         let runs: [[[T; WORDS]; RUN]; 2] = unsafe {
-            [first.cast::<[_; RUN]>().read_unaligned(), second.cast::<[_; RUN]>().read_unaligned()]
+            [
+                first.cast::<[_; RUN]>().read_unaligned(),
+                second.cast::<[_; RUN]>().read_unaligned(),
+            ]
         };
         scattered::distribute::<LEVEL, T, WORDS>(wave, op, runs.as_flattened());
     }
@@ -77,7 +98,10 @@ fn store<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Op
         return None;
     }
     let [first, second] = runs::<LEVEL, 4>(wave, op, group, const { &steps(4) }, true)?;
-    let values = wave.rows[op.sources[1] as usize].0.as_ptr().cast::<[u32; RUN]>();
+    let values = wave.rows[op.sources[1] as usize]
+        .0
+        .as_ptr()
+        .cast::<[u32; RUN]>();
     // SAFETY: each run's words are in bounds and writable, and a row holds two runs.
     unsafe {
         first.cast::<[u32; RUN]>().write_unaligned(*values);
@@ -103,7 +127,10 @@ pub(crate) fn loader(bytes: u8) -> Versions {
         ($t:ty, $words:literal) => {{
             const GENERAL: Versions =
                 versions!(|wave, op, group| scattered::load::<LEVEL, $t, $words>(wave, op, group));
-            or_else!(load::<LEVEL, $t, $words, { $words * size_of::<$t>() }>, GENERAL)
+            or_else!(
+                load::<LEVEL, $t, $words, { $words * size_of::<$t>() }>,
+                GENERAL
+            )
         }};
     }
     match bytes {
@@ -118,5 +145,9 @@ pub(crate) fn loader(bytes: u8) -> Versions {
 
 /// The handlers that store this many bytes for each lane.
 pub(crate) fn storer(bytes: u8) -> Versions {
-    if bytes == 4 { or_else!(store::<LEVEL>, scattered::STORE) } else { scattered::STORE }
+    if bytes == 4 {
+        or_else!(store::<LEVEL>, scattered::STORE)
+    } else {
+        scattered::STORE
+    }
 }

@@ -38,8 +38,13 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    pub(crate) const NONE: Self =
-        Self { space: Space::Global, bytes: 0, operation: Atomic::Swap, coherent: false, volatile: false };
+    pub(crate) const NONE: Self = Self {
+        space: Space::Global,
+        bytes: 0,
+        operation: Atomic::Swap,
+        coherent: false,
+        volatile: false,
+    };
 }
 
 /// How a lane's address is formed, and what it refers to.

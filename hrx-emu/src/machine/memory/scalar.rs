@@ -9,7 +9,11 @@ use crate::isa::Place;
 use crate::machine::{Flow, Group, Op, Wave};
 
 /// Loads `WORDS` words from a pair, plus a scalar, plus the first constant.
-pub(crate) fn scalar_load<const WORDS: usize>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
+pub(crate) fn scalar_load<const WORDS: usize>(
+    wave: &mut Wave,
+    op: &Op,
+    group: &mut Group<'_>,
+) -> Flow {
     let offset = op.constants[0].wrapping_add(wave.scalars[op.sources[1] as u8 as usize] as u64);
     let address = wave.pair(op.sources[0] as u8).wrapping_add(offset) & !3;
     match group.global.near(address) {
@@ -17,7 +21,10 @@ pub(crate) fn scalar_load<const WORDS: usize>(wave: &mut Wave, op: &Op, group: &
             let first = op.result as usize;
             // SAFETY: the area holds these bytes.
             let words = unsafe {
-                area.host.add((address - area.start) as usize).cast::<[u32; WORDS]>().read_unaligned()
+                area.host
+                    .add((address - area.start) as usize)
+                    .cast::<[u32; WORDS]>()
+                    .read_unaligned()
             };
             wave.scalars[first..first + WORDS].copy_from_slice(&words);
             Flow::Next
@@ -28,11 +35,18 @@ pub(crate) fn scalar_load<const WORDS: usize>(wave: &mut Wave, op: &Op, group: &
 
 pub(crate) fn scalar_buffer_load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
     let buffer = Descriptor::read(wave, op.sources[0] as u8);
-    let offset = op.constants[0].wrapping_add(wave.scalars[usize::from(op.sources[1] as u8)].into()) & !3;
+    let offset =
+        op.constants[0].wrapping_add(wave.scalars[usize::from(op.sources[1] as u8)].into()) & !3;
     let words = usize::from(op.access.bytes / 4);
     let in_range = (buffer.records * buffer.stride.max(1)).saturating_sub(offset) / 4;
     wave.scalars[usize::from(op.result)..][..words].fill(0);
-    by_word(wave, op, group, buffer.base.wrapping_add(offset) & !3, in_range.min(words as u64) as usize)
+    by_word(
+        wave,
+        op,
+        group,
+        buffer.base.wrapping_add(offset) & !3,
+        in_range.min(words as u64) as usize,
+    )
 }
 
 /// The compiler widens scalar loads where that cannot cross a page: a byte to its word, three words to
@@ -40,7 +54,10 @@ pub(crate) fn scalar_buffer_load(wave: &mut Wave, op: &Op, group: &mut Group<'_>
 fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: usize) -> Flow {
     let (global, code) = (group.global, group.code);
     for word in 0..words {
-        let (address, register) = (start.wrapping_add(4 * word as u64), usize::from(op.result) + word);
+        let (address, register) = (
+            start.wrapping_add(4 * word as u64),
+            usize::from(op.result) + word,
+        );
         let is_used = || code.is_used(op.address, Place::Scalar(register as u8), Use::Any);
         let area = match global.find(address, 1, false) {
             Ok(area) => area,
@@ -57,9 +74,20 @@ fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: u
         };
         wave.scalars[register] = u32::from_le_bytes(value);
         if let Some(checker) = &mut group.checker {
-            let kind = if op.access.coherent { Kind::Observe } else { Kind::Read };
+            let kind = if op.access.coherent {
+                Kind::Observe
+            } else {
+                Kind::Read
+            };
             let (location, thread) = (Location::Global(area, address), first_active(wave));
-            let event = Event { kind, location, host, bytes, thread, instruction: op.address };
+            let event = Event {
+                kind,
+                location,
+                host,
+                bytes,
+                thread,
+                instruction: op.address,
+            };
             if let Some(trouble) = checker.note(&event).filter(|_| is_used()) {
                 return group.fail(trouble);
             }

@@ -13,19 +13,33 @@ struct Plan {
 }
 
 #[inline(always)]
-fn plan<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>, write: bool) -> Option<Plan> {
+fn plan<const LEVEL: u8>(
+    wave: &mut Wave,
+    op: &Op,
+    group: &mut Group<'_>,
+    write: bool,
+) -> Option<Plan> {
     let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
     let first = exec.trailing_zeros() as usize % LANES;
     let leader = row.0[first];
     let mut offsets = simd::blend::<LEVEL>(exec, row, &Row([leader; LANES]));
-    let Window { host, size, offset, space } = Window::find::<LEVEL>(wave, op, group, first, write)?;
+    let Window {
+        host,
+        size,
+        offset,
+        space,
+    } = Window::find::<LEVEL>(wave, op, group, first, write)?;
     let bytes = op.access.bytes as u64;
     if size < bytes || offset > size - bytes {
         return None;
     }
     // How far a lane may lie below and above the leader. Global offsets must not wrap around.
     let wraps = matches!(space, Space::Shared | Space::Private);
-    let (floor, ceiling) = if wraps { (u32::MAX, u32::MAX) } else { (leader, !leader) };
+    let (floor, ceiling) = if wraps {
+        (u32::MAX, u32::MAX)
+    } else {
+        (leader, !leader)
+    };
     let below = smaller(offset, floor);
     let span = below + smaller(size - bytes - offset, ceiling);
     let (lowest, mut highest) = (leader.wrapping_sub(below), 0);
@@ -43,7 +57,10 @@ fn plan<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>, write:
             offsets.0[lane] = offsets.0[lane].wrapping_add(start);
         });
     }
-    Some(Plan { base: host.wrapping_add((offset - below as u64) as usize), offsets })
+    Some(Plan {
+        base: host.wrapping_add((offset - below as u64) as usize),
+        offsets,
+    })
 }
 
 /// The smaller of the two, and less than 1 GiB.
@@ -89,7 +106,9 @@ pub(super) fn load<const LEVEL: u8, T: Copy + Default + Into<u32>, const WORDS: 
     } else {
         None
     };
-    let Some(Plan { base, offsets }) = planned else { return by_lane::load(wave, op, group) };
+    let Some(Plan { base, offsets }) = planned else {
+        return by_lane::load(wave, op, group);
+    };
     let mut elements = [[T::default(); WORDS]; LANES];
     each_lane!(lane => {
         // SAFETY: the op's bytes are in bounds at each offset of the plan.

@@ -54,7 +54,11 @@ impl<'a> Area<'a> {
     pub(crate) fn element(&self, address: u64) -> String {
         let offset = address.wrapping_sub(self.start) as i64;
         if self.is_argument {
-            format!("`{}[{}]`", self.name, offset.div_euclid(self.element_size.max(1) as i64))
+            format!(
+                "`{}[{}]`",
+                self.name,
+                offset.div_euclid(self.element_size.max(1) as i64)
+            )
         } else {
             format!("byte {offset} of {}", self.name)
         }
@@ -95,7 +99,11 @@ impl<'a> AddressSpace<'a> {
     pub(crate) fn new(windows: usize, mut fixed: Vec<Area<'a>>) -> Self {
         fixed.sort_unstable_by_key(|area| (area.start, area.bytes));
         let window_bits = (WINDOWS_BITS - windows.next_power_of_two().ilog2()).min(41);
-        Self { windows: Vec::with_capacity(windows), window_bits, fixed }
+        Self {
+            windows: Vec::with_capacity(windows),
+            window_bits,
+            fixed,
+        }
     }
 
     /// Gives `area` the next window and returns its address, unless it is too large for one.
@@ -104,7 +112,11 @@ impl<'a> AddressSpace<'a> {
         // A quarter of the way in, leaving room for negative indices, and aligned as on the host.
         let start = window
             + (1 << (self.window_bits - 2))
-            + if area.is_argument { area.host as u64 & 0xfff } else { 0 };
+            + if area.is_argument {
+                area.host as u64 & 0xfff
+            } else {
+                0
+            };
         self.windows.push(Area { start, ..area });
         (area.bytes <= 1 << (self.window_bits - 1)).then_some(start)
     }
@@ -113,7 +125,11 @@ impl<'a> AddressSpace<'a> {
     #[inline(always)]
     pub(crate) fn near(&self, address: u64) -> Option<&Area<'a>> {
         let window = (address.wrapping_sub(WINDOWS_BASE) >> self.window_bits) as usize;
-        if window < self.windows.len() { Some(&self.windows[window]) } else { self.nearest_fixed(address) }
+        if window < self.windows.len() {
+            Some(&self.windows[window])
+        } else {
+            self.nearest_fixed(address)
+        }
     }
 
     fn nearest_fixed(&self, address: u64) -> Option<&Area<'a>> {
@@ -125,7 +141,10 @@ impl<'a> AddressSpace<'a> {
     pub(crate) fn find(&self, address: u64, bytes: u64, write: bool) -> Result<&Area<'a>, String> {
         let allows = |area: &&Area<'a>| area.holds(address, bytes) && (area.writable || !write);
         // Fixed areas may overlap, so the nearest is not the only candidate.
-        let found = self.near(address).filter(allows).or_else(|| self.fixed.iter().find(allows));
+        let found = self
+            .near(address)
+            .filter(allows)
+            .or_else(|| self.fixed.iter().find(allows));
         found.ok_or_else(|| self.explain(address, bytes, write))
     }
 
@@ -136,21 +155,43 @@ impl<'a> AddressSpace<'a> {
             Some(offset) => offset.saturating_sub(area.bytes.saturating_sub(1)),
             None => area.start - address,
         };
-        let window = self.windows.get((address.wrapping_sub(WINDOWS_BASE) >> self.window_bits) as usize);
-        let nearest = self.fixed.iter().min_by_key(distance).filter(|area| distance(area) < 1 << 34);
+        let window = self
+            .windows
+            .get((address.wrapping_sub(WINDOWS_BASE) >> self.window_bits) as usize);
+        let nearest = self
+            .fixed
+            .iter()
+            .min_by_key(distance)
+            .filter(|area| distance(area) < 1 << 34);
         let Some(area) = window.or(nearest.filter(|_| address >= 1 << 16)) else {
-            let what = if address < 1 << 32 { "through a null pointer" } else { "outside every argument" };
+            let what = if address < 1 << 32 {
+                "through a null pointer"
+            } else {
+                "outside every argument"
+            };
             return format!("a {verb} of {bytes} bytes at {address:#x}, {what}");
         };
         if area.holds(address, bytes) {
             return format!("a write to {}, which is read-only", area.element(address));
         }
         // An access that starts inside is reported at the first element beyond.
-        let first_outside = if area.holds(address, 1) { area.start + area.bytes } else { address };
-        let mut text = format!("a {verb} of {} is out of bounds: ", area.element(first_outside));
+        let first_outside = if area.holds(address, 1) {
+            area.start + area.bytes
+        } else {
+            address
+        };
+        let mut text = format!(
+            "a {verb} of {} is out of bounds: ",
+            area.element(first_outside)
+        );
         let _ = match area.is_argument {
             true => {
-                write!(text, "`{}` has {} elements", area.name, area.bytes / area.element_size.max(1) as u64)
+                write!(
+                    text,
+                    "`{}` has {} elements",
+                    area.name,
+                    area.bytes / area.element_size.max(1) as u64
+                )
             }
             false => write!(text, "there are {} bytes", area.bytes),
         };

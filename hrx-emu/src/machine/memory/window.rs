@@ -26,7 +26,8 @@ impl Window {
         let mut address = op.constants[0].wrapping_add(wave.rows[row].0[leader] as u64);
         if let Space::Global | Space::Flat = space {
             let high = &wave.rows[row + 1];
-            if simd::departures::<LEVEL>(high, [high.0[leader]; 2], &Row::ZERO) & wave.exec(op) != 0 {
+            if simd::departures::<LEVEL>(high, [high.0[leader]; 2], &Row::ZERO) & wave.exec(op) != 0
+            {
                 return None;
             }
             match (space, (high.0[leader] as u64) << 32) {
@@ -39,9 +40,15 @@ impl Window {
         }
         let (unchecked, local) = (group.checker.is_none(), address as u32 as u64);
         let (host, size, offset) = match space {
-            Space::Shared if unchecked => (group.shared.as_mut_ptr(), group.shared.len() as u64, local),
+            Space::Shared if unchecked => {
+                (group.shared.as_mut_ptr(), group.shared.len() as u64, local)
+            }
             Space::Shared => return None,
-            Space::Private => (wave.scratch.as_mut_ptr(), wave.scratch_per_lane as u64, local),
+            Space::Private => (
+                wave.scratch.as_mut_ptr(),
+                wave.scratch_per_lane as u64,
+                local,
+            ),
             _ => match group.global.near(address) {
                 Some(area) if (area.writable || !write) && (unchecked || !area.changes) => {
                     (area.host, area.bytes, address.wrapping_sub(area.start))
@@ -49,6 +56,11 @@ impl Window {
                 _ => return None,
             },
         };
-        Some(Self { host, size, offset, space })
+        Some(Self {
+            host,
+            size,
+            offset,
+            space,
+        })
     }
 }

@@ -40,24 +40,37 @@ impl EmulatorOptions {
     /// Reports data races, reads of unwritten workgroup memory and divergent barriers, as `HRX_CHECK=1`.
     #[must_use]
     pub fn check(self, check: bool) -> Self {
-        Self { check: Some(check), ..self }
+        Self {
+            check: Some(check),
+            ..self
+        }
     }
 
     /// Takes a wave that runs more instructions than this for endless, as `HRX_EMULATOR_BUDGET`.
     #[must_use]
     pub fn budget(self, instructions: u64) -> Self {
-        Self { budget: Some(instructions), ..self }
+        Self {
+            budget: Some(instructions),
+            ..self
+        }
     }
 
     /// Spreads a launch over this many threads, as `HRX_EMULATOR_THREADS`.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Some(threads.max(1)), ..self }
+        Self {
+            threads: Some(threads.max(1)),
+            ..self
+        }
     }
 }
 
 pub(crate) fn info() -> DeviceInfo {
-    DeviceInfo { name: "emulator".into(), target: "gfx1151".into(), memory: MEMORY }
+    DeviceInfo {
+        name: "emulator".into(),
+        target: "gfx1151".into(),
+        memory: MEMORY,
+    }
 }
 
 pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
@@ -72,7 +85,14 @@ pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
         axis_items: u32::MAX.into(),
         shared_bytes: 64 << 10,
     };
-    Ok(Description { info: info(), limits, driver: Box::new(Emulator { options, ..Emulator::default() }) })
+    Ok(Description {
+        info: info(),
+        limits,
+        driver: Box::new(Emulator {
+            options,
+            ..Emulator::default()
+        }),
+    })
 }
 
 #[derive(Default)]
@@ -130,7 +150,9 @@ impl Job {
         };
         // SAFETY: the caller's promise.
         unsafe { self.function.kernel.run(&dispatch) }.map_err(|fault| match self.function.origin {
-            Some(origin) => fault.map_source(|file, line| origin.locate(file, line)).to_string(),
+            Some(origin) => fault
+                .map_source(|file, line| origin.locate(file, line))
+                .to_string(),
             None => fault.to_string(),
         })
     }
@@ -155,7 +177,9 @@ impl<T> Table<T> {
 
     fn get(&self, handle: Handle) -> Result<Arc<T>> {
         let found = lock(&self.0).get(&handle.0).cloned();
-        found.ok_or_else(|| Error::Unsupported { reason: "the handle is not one of this emulator's".into() })
+        found.ok_or_else(|| Error::Unsupported {
+            reason: "the handle is not one of this emulator's".into(),
+        })
     }
 
     fn remove(&self, handle: Handle) {
@@ -165,7 +189,11 @@ impl<T> Table<T> {
 
 impl Emulator {
     fn health(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |cause| Err(Error::DeviceLost { cause: cause.clone() }))
+        self.fault.get().map_or(Ok(()), |cause| {
+            Err(Error::DeviceLost {
+                cause: cause.clone(),
+            })
+        })
     }
 
     fn queue(
@@ -177,7 +205,8 @@ impl Emulator {
         self.streams.get(stream)?.push(move || {
             if fault.get().is_none() {
                 let outcome = catch_unwind(AssertUnwindSafe(work));
-                if let Err(cause) = outcome.unwrap_or_else(|_| Err("the emulator panicked".into())) {
+                if let Err(cause) = outcome.unwrap_or_else(|_| Err("the emulator panicked".into()))
+                {
                     let _ = fault.set(cause);
                 }
             }
@@ -197,21 +226,31 @@ impl Emulator {
 }
 
 fn invalid(error: impl ToString) -> Error {
-    Error::InvalidCode { reason: error.to_string() }
+    Error::InvalidCode {
+        reason: error.to_string(),
+    }
 }
 
 impl Driver for Emulator {
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
-        let full = Error::OutOfMemory { bytes: bytes as u128 };
+        let full = Error::OutOfMemory {
+            bytes: bytes as u128,
+        };
         let layout = Layout::from_size_align(bytes.max(1), BLOCK_ALIGN).ok();
-        let layout =
-            layout.filter(|_| self.free_memory().is_ok_and(|free| bytes <= free)).ok_or(full.clone())?;
+        let layout = layout
+            .filter(|_| self.free_memory().is_ok_and(|free| bytes <= free))
+            .ok_or(full.clone())?;
         // SAFETY: the size is not zero. Every byte that a slice can reach is written before it is read.
         match unsafe { alloc::alloc(layout) } as usize {
             0 => Err(full),
             address => {
                 self.allocated.fetch_add(bytes, Ordering::Relaxed);
-                Ok(Block { placement, bytes, address, host: address })
+                Ok(Block {
+                    placement,
+                    bytes,
+                    address,
+                    host: address,
+                })
             }
         }
     }
@@ -230,7 +269,9 @@ impl Driver for Emulator {
 
     fn synchronize(&self) -> Result<()> {
         let streams = Vec::from_iter(lock(&self.streams.0).values().cloned());
-        streams.iter().for_each(|stream| stream.signal(Arc::default()).wait());
+        streams
+            .iter()
+            .for_each(|stream| stream.signal(Arc::default()).wait());
         self.health()
     }
 
@@ -240,7 +281,10 @@ impl Driver for Emulator {
                 self.allocated.fetch_sub(bytes, Ordering::Relaxed);
                 // SAFETY: `allocate` made it with this layout, and the caller is done with it.
                 unsafe {
-                    alloc::dealloc(address as _, Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGN))
+                    alloc::dealloc(
+                        address as _,
+                        Layout::from_size_align_unchecked(bytes.max(1), BLOCK_ALIGN),
+                    )
                 }
             }
             Resource::Stream(handle) => {
@@ -316,34 +360,64 @@ impl Driver for Emulator {
     }
 
     unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32> {
-        let times = self.events.get(start)?.time().zip(self.events.get(end)?.time());
-        Ok(times.map_or(0.0, |(start, end)| end.saturating_duration_since(start).as_secs_f32() * 1e3))
+        let times = self
+            .events
+            .get(start)?
+            .time()
+            .zip(self.events.get(end)?.time());
+        Ok(times.map_or(0.0, |(start, end)| {
+            end.saturating_duration_since(start).as_secs_f32() * 1e3
+        }))
     }
 
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle> {
         let object = CodeObject::parse(code)?;
         let kernels = object.kernels().iter();
-        let kernels =
-            kernels.map(|kernel| (kernel.name.clone(), (kernel.max_workgroup_size, kernel.workgroup_memory)));
+        let kernels = kernels.map(|kernel| {
+            (
+                kernel.name.clone(),
+                (kernel.max_workgroup_size, kernel.workgroup_memory),
+            )
+        });
         let program = Program::load(code).map_err(invalid)?;
-        Ok(self.modules.insert(Module { program, kernels: kernels.collect(), origin }))
+        Ok(self.modules.insert(Module {
+            program,
+            kernels: kernels.collect(),
+            origin,
+        }))
     }
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let loaded = self.modules.get(module)?;
         let kernel = loaded.program.kernel(name).map_err(invalid)?;
-        let (workgroup_items, static_shared_bytes) = loaded.kernels.get(name).copied().unwrap_or_default();
-        let handle = self.functions.insert(Function { module, kernel, origin: loaded.origin });
-        Ok(Symbol { handle, workgroup_items, static_shared_bytes })
+        let (workgroup_items, static_shared_bytes) =
+            loaded.kernels.get(name).copied().unwrap_or_default();
+        let handle = self.functions.insert(Function {
+            module,
+            kernel,
+            origin: loaded.origin,
+        });
+        Ok(Symbol {
+            handle,
+            workgroup_items,
+            static_shared_bytes,
+        })
     }
 
     unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
-        Ok(self.graphs.insert(launches.iter().map(|launch| self.job(launch)).collect::<Result<_>>()?))
+        Ok(self.graphs.insert(
+            launches
+                .iter()
+                .map(|launch| self.job(launch))
+                .collect::<Result<_>>()?,
+        ))
     }
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
         let (jobs, options) = (self.graphs.get(graph)?, self.options.clone());
         // SAFETY: the caller keeps the spans valid until this has run.
-        self.queue(stream, move || jobs.iter().try_for_each(|job| unsafe { job.run(&options) }))
+        self.queue(stream, move || {
+            jobs.iter().try_for_each(|job| unsafe { job.run(&options) })
+        })
     }
 }

@@ -18,12 +18,14 @@ pub(super) struct Worker(SyncSender<Task>);
 impl Worker {
     pub(super) fn start() -> Result<Self> {
         let (sender, tasks) = sync_channel::<Task>(QUEUE_DEPTH);
-        let thread = thread::Builder::new().name("hrx stream".into()).stack_size(8 << 20);
+        let thread = thread::Builder::new()
+            .name("hrx stream".into())
+            .stack_size(8 << 20);
         match thread.spawn(move || tasks.into_iter().for_each(|task| task())) {
             Ok(_) => Ok(Self(sender)),
-            Err(error) => {
-                Err(Error::Unsupported { reason: format!("cannot start a stream's thread: {error}") })
-            }
+            Err(error) => Err(Error::Unsupported {
+                reason: format!("cannot start a stream's thread: {error}"),
+            }),
         }
     }
 

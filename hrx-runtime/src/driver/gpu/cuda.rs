@@ -42,7 +42,12 @@ impl Cuda {
     /// `library` is the CUDA driver.
     pub(crate) unsafe fn new(library: &'static Library) -> Result<Self, &'static str> {
         // SAFETY: the caller's promise.
-        unsafe { Ok(Self { shared: Shared::load(library, 1)?, own: Own::load(library, 0)? }) }
+        unsafe {
+            Ok(Self {
+                shared: Shared::load(library, 1)?,
+                own: Own::load(library, 0)?,
+            })
+        }
     }
 
     fn device(&self, ordinal: c_int) -> crate::Result<c_int> {
@@ -75,16 +80,24 @@ impl Vendor for Cuda {
         let (device, mut name, mut memory) = (self.device(ordinal)?, [0u8; 256], 0);
         // SAFETY: the pointers are to locals, and the length is that of `name`.
         unsafe {
-            call!(self, self.own.name, name.as_mut_ptr().cast(), name.len() as c_int, device)?;
+            call!(
+                self,
+                self.own.name,
+                name.as_mut_ptr().cast(),
+                name.len() as c_int,
+                device
+            )?;
             call!(self, self.own.memory, &mut memory, device)?;
         }
         let attribute = |which| {
             let mut value = 0;
             // SAFETY: the pointer is to a local.
-            unsafe { call!(self, self.own.attribute, &mut value, which, device) }.map(|()| value as u32)
+            unsafe { call!(self, self.own.attribute, &mut value, which, device) }
+                .map(|()| value as u32)
         };
-        let axes =
-            |[x, y, z]: [c_int; 3]| Ok::<_, crate::Error>([attribute(x)?, attribute(y)?, attribute(z)?]);
+        let axes = |[x, y, z]: [c_int; 3]| {
+            Ok::<_, crate::Error>([attribute(x)?, attribute(y)?, attribute(z)?])
+        };
         let limits = Limits {
             workgroup: axes(WORKGROUP)?,
             workgroup_items: attribute(WORKGROUP_ITEMS)?,
@@ -94,7 +107,14 @@ impl Vendor for Cuda {
             shared_bytes: attribute(SHARED_BYTES)?,
         };
         let target = format!("sm_{}{}", attribute(MAJOR)?, attribute(MINOR)?);
-        Ok((DeviceInfo { name: text(&name), target, memory }, limits))
+        Ok((
+            DeviceInfo {
+                name: text(&name),
+                target,
+                memory,
+            },
+            limits,
+        ))
     }
 
     /// The primary context, which other CUDA code shares. It stays retained, as the device stays open.
@@ -110,7 +130,13 @@ impl Vendor for Cuda {
         unsafe { call!(self, self.own.set_context, raw(context)) }
     }
 
-    unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> crate::Result<()> {
+    unsafe fn copy(
+        &self,
+        stream: Pointer,
+        to: Pointer,
+        from: Pointer,
+        bytes: usize,
+    ) -> crate::Result<()> {
         // SAFETY: the caller's promise.
         unsafe { call!(self, self.own.copy, to, from, bytes, stream) }
     }
@@ -121,7 +147,14 @@ impl Vendor for Cuda {
     fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R {
         let mut list = [MaybeUninit::<Pointer>::uninit(); MAX_PARAMETERS];
         for (slot, &offset) in list.iter_mut().zip(arguments.offsets) {
-            slot.write(arguments.packed.as_ptr().wrapping_add(offset).cast_mut().cast());
+            slot.write(
+                arguments
+                    .packed
+                    .as_ptr()
+                    .wrapping_add(offset)
+                    .cast_mut()
+                    .cast(),
+            );
         }
         launch(list.as_mut_ptr().cast(), null_mut())
     }

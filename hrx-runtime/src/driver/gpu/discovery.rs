@@ -27,7 +27,10 @@ pub(crate) struct Inventory {
 pub(crate) fn inventory() -> &'static Inventory {
     static INVENTORY: OnceLock<Inventory> = OnceLock::new();
     INVENTORY.get_or_init(|| {
-        let mut inventory = Inventory { gpus: Vec::new(), problems: Vec::new() };
+        let mut inventory = Inventory {
+            gpus: Vec::new(),
+            problems: Vec::new(),
+        };
         let named = env::var_os("HRX_HIP_LIBRARY").filter(|path| !path.is_empty());
         let hip = match &named {
             // SAFETY: whoever sets the variable vouches for the library, as with `LD_LIBRARY_PATH`.
@@ -37,17 +40,23 @@ pub(crate) fn inventory() -> &'static Inventory {
         let broken = named.is_some() && hip.is_err();
         if let Some(cause) = inventory.add(hip) {
             if broken {
-                inventory.problems.push(format!("HRX_HIP_LIBRARY cannot be used: {cause}"));
+                inventory
+                    .problems
+                    .push(format!("HRX_HIP_LIBRARY cannot be used: {cause}"));
             } else if has_gpu(Path::new("/sys"), "0x1002") || Path::new("/dev/kfd").exists() {
                 let access = kfd_advice(Path::new("/dev/kfd"));
-                inventory.problems.push(format!("an AMD GPU is present, but {cause}{access}"));
+                inventory
+                    .problems
+                    .push(format!("an AMD GPU is present, but {cause}{access}"));
             }
         }
         #[cfg(feature = "cuda")]
         if let Some(cause) = inventory.add(find_cuda())
             && (has_gpu(Path::new("/sys"), "0x10de") || Path::new("/dev/nvidiactl").exists())
         {
-            inventory.problems.push(format!("an NVIDIA GPU is present, but {cause}"));
+            inventory
+                .problems
+                .push(format!("an NVIDIA GPU is present, but {cause}"));
         }
         inventory
     })
@@ -59,7 +68,8 @@ impl Inventory {
         match platform.and_then(|platform| Ok((platform, platform.count()?))) {
             Ok((_, 0)) => Some("its driver finds no device".into()),
             Ok((platform, count)) => {
-                self.gpus.extend((0..count).map(|ordinal| (platform, ordinal)));
+                self.gpus
+                    .extend((0..count).map(|ordinal| (platform, ordinal)));
                 None
             }
             Err(error) => Some(error.to_string()),
@@ -74,8 +84,11 @@ impl Inventory {
 unsafe fn load(path: &Path) -> Result<&'static Library> {
     // SAFETY: the caller's promise.
     let library = unsafe { Library::new(path) }.map_err(|error| {
-        let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-        Error::NoDevice { reason: format!("cannot load {}: {cause}", path.display()) }
+        let cause = std::error::Error::source(&error)
+            .map_or_else(|| error.to_string(), ToString::to_string);
+        Error::NoDevice {
+            reason: format!("cannot load {}: {cause}", path.display()),
+        }
     })?;
     Ok(Box::leak(Box::new(library)))
 }
@@ -85,7 +98,10 @@ unsafe fn load(path: &Path) -> Result<&'static Library> {
 pub(crate) unsafe fn hip_at(path: &Path) -> Result<&'static dyn Platform> {
     // SAFETY: the caller's promise.
     let hip = unsafe { Hip::new(load(path)?) }.map_err(|function| Error::NoDevice {
-        reason: format!("{} has no {function}; hrx needs the HIP of ROCm 6 or later", path.display()),
+        reason: format!(
+            "{} has no {function}; hrx needs the HIP of ROCm 6 or later",
+            path.display()
+        ),
     })?;
     Ok(Box::leak(Box::new(hip)))
 }
@@ -106,24 +122,42 @@ fn find_hip() -> Result<&'static dyn Platform> {
         }
     }
     Err(first_failure.unwrap_or_else(|| Error::NoDevice {
-        reason: format!("{} was not found; install ROCm's HIP runtime, or set ROCM_PATH", HIP_NAMES[0]),
+        reason: format!(
+            "{} was not found; install ROCm's HIP runtime, or set ROCM_PATH",
+            HIP_NAMES[0]
+        ),
     }))
 }
 
 /// Where HIP may be, in order. The empty path stands for the loader's own search.
 fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
-    let path = |name| variable(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let path = |name| {
+        variable(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
     let mut folders = Vec::new();
     for root in ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(path) {
         folders.extend(["lib", "lib64", "bin"].map(|folder| root.join(folder)));
     }
     folders.extend([PathBuf::new(), "/opt/rocm/lib".into()]);
     let user = path("HOME").map(|home| home.join(".local"));
-    for prefix in
-        [path("VIRTUAL_ENV"), path("CONDA_PREFIX"), user, Some("/usr/local".into())].into_iter().flatten()
+    for prefix in [
+        path("VIRTUAL_ENV"),
+        path("CONDA_PREFIX"),
+        user,
+        Some("/usr/local".into()),
+    ]
+    .into_iter()
+    .flatten()
     {
-        let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
-        for python in versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3")) {
+        let versions = fs::read_dir(prefix.join("lib"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        for python in
+            versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3"))
+        {
             let sites = ["site-packages", "dist-packages"].map(|site| python.path().join(site));
             folders.extend(sites.map(|site| site.join("_rocm_sdk_core/lib")));
         }
@@ -133,30 +167,47 @@ fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<Pat
 
 #[cfg(feature = "cuda")]
 fn find_cuda() -> Result<&'static dyn Platform> {
-    let name = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+    let name = if cfg!(windows) {
+        "nvcuda.dll"
+    } else {
+        "libcuda.so.1"
+    };
     // SAFETY: a library of this name is the CUDA driver.
     let cuda = unsafe { super::cuda::Cuda::new(load(Path::new(name))?) }.map_err(|function| {
-        Error::NoDevice { reason: format!("{name} has no {function}; update the driver") }
+        Error::NoDevice {
+            reason: format!("{name} has no {function}; update the driver"),
+        }
     })?;
     Ok(Box::leak(Box::new(cuda)))
 }
 
 /// Whether the PCI bus has a display controller or an accelerator of this vendor.
 fn has_gpu(sysfs: &Path, vendor: &str) -> bool {
-    fs::read_dir(sysfs.join("bus/pci/devices")).into_iter().flatten().flatten().any(|device| {
-        let read = |file| fs::read(device.path().join(file)).unwrap_or_default();
-        read("vendor").starts_with(vendor.as_bytes())
-            && matches!(read("class").get(..4), Some(b"0x03" | b"0x12"))
-    })
+    fs::read_dir(sysfs.join("bus/pci/devices"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|device| {
+            let read = |file| fs::read(device.path().join(file)).unwrap_or_default();
+            read("vendor").starts_with(vendor.as_bytes())
+                && matches!(read("class").get(..4), Some(b"0x03" | b"0x12"))
+        })
 }
 
 fn kfd_advice(kfd: &Path) -> &'static str {
-    match OpenOptions::new().read(true).write(true).open(kfd).map_err(|error| error.kind()) {
+    match OpenOptions::new()
+        .read(true)
+        .write(true)
+        .open(kfd)
+        .map_err(|error| error.kind())
+    {
         Ok(_) => "",
         Err(ErrorKind::NotFound) => {
             "; /dev/kfd is missing: load the amdgpu module or, in a container, pass --device /dev/kfd --device /dev/dri"
         }
-        Err(_) => "; /dev/kfd is not accessible: run `sudo usermod -aG render,video $USER` and log in again",
+        Err(_) => {
+            "; /dev/kfd is not accessible: run `sudo usermod -aG render,video $USER` and log in again"
+        }
     }
 }
 
@@ -175,7 +226,10 @@ mod tests {
         let device = sysfs.path().join("bus/pci/devices/0000:c5:00.0");
         write(device.join("vendor"), "0x1002\n");
         write(device.join("class"), "0x040300\n");
-        assert!(!has_gpu(sysfs.path(), "0x1002"), "an audio device is no GPU");
+        assert!(
+            !has_gpu(sysfs.path(), "0x1002"),
+            "an audio device is no GPU"
+        );
         write(device.join("class"), "0x038000\n");
         assert!(has_gpu(sysfs.path(), "0x1002"));
         assert!(!has_gpu(sysfs.path(), "0x10de"));
@@ -184,7 +238,9 @@ mod tests {
     #[test]
     fn rocm_path_comes_first_and_wheels_are_found() {
         let venv = tempfile::tempdir().unwrap();
-        let wheel = venv.path().join("lib/python3.12/site-packages/_rocm_sdk_core/lib");
+        let wheel = venv
+            .path()
+            .join("lib/python3.12/site-packages/_rocm_sdk_core/lib");
         fs::create_dir_all(&wheel).unwrap();
         let folders = hip_folders(&|name| match name {
             "ROCM_PATH" => Some("/rocm".into()),

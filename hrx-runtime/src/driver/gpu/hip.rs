@@ -52,7 +52,12 @@ impl Hip {
     /// `library` is HIP.
     pub(crate) unsafe fn new(library: &'static Library) -> Result<Self, &'static str> {
         // SAFETY: the caller's promise.
-        unsafe { Ok(Self { shared: Shared::load(library, 0)?, own: Own::load(library, 0)? }) }
+        unsafe {
+            Ok(Self {
+                shared: Shared::load(library, 0)?,
+                own: Own::load(library, 0)?,
+            })
+        }
     }
 }
 
@@ -87,7 +92,11 @@ impl Vendor for Hip {
             shared_bytes: found.shared_bytes as u32,
         };
         Ok((
-            DeviceInfo { name: text(&found.name), target: text(&found.target), memory: found.memory },
+            DeviceInfo {
+                name: text(&found.name),
+                target: text(&found.target),
+                memory: found.memory,
+            },
             limits,
         ))
     }
@@ -102,7 +111,13 @@ impl Vendor for Hip {
         unsafe { call!(self, self.own.set_device, ordinal) }
     }
 
-    unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> crate::Result<()> {
+    unsafe fn copy(
+        &self,
+        stream: Pointer,
+        to: Pointer,
+        from: Pointer,
+        bytes: usize,
+    ) -> crate::Result<()> {
         // SAFETY: the caller's promise.
         unsafe { call!(self, self.own.copy, to, from, bytes, COPY_DEFAULT, stream) }
     }
@@ -111,8 +126,13 @@ impl Vendor for Hip {
     fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R {
         let mut size = arguments.packed.len();
         let packed = arguments.packed.as_ptr().cast_mut().cast();
-        let mut extra: [Pointer; 5] =
-            [BUFFER_POINTER as _, packed, BUFFER_SIZE as _, (&raw mut size).cast(), END as _];
+        let mut extra: [Pointer; 5] = [
+            BUFFER_POINTER as _,
+            packed,
+            BUFFER_SIZE as _,
+            (&raw mut size).cast(),
+            END as _,
+        ];
         launch(null_mut(), extra.as_mut_ptr())
     }
 }
@@ -133,20 +153,47 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
         ("hipHostMallocMapped", sys::HOST_MAPPED as usize),
         ("hipHostMallocCoherent", HOST_COHERENT as usize),
         ("hipStreamCaptureModeRelaxed", sys::CAPTURE_RELAXED as usize),
-        ("HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK", sys::FUNCTION_MAX_THREADS as usize),
-        ("HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES", sys::FUNCTION_SHARED_BYTES as usize),
+        (
+            "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
+            sys::FUNCTION_MAX_THREADS as usize,
+        ),
+        (
+            "HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES",
+            sys::FUNCTION_SHARED_BYTES as usize,
+        ),
         ("hipMemcpyDefault", COPY_DEFAULT as usize),
         ("HIP_LAUNCH_PARAM_BUFFER_POINTER", BUFFER_POINTER),
         ("HIP_LAUNCH_PARAM_BUFFER_SIZE", BUFFER_SIZE),
         ("HIP_LAUNCH_PARAM_END", END),
         ("sizeof(hipDeviceProp_tR0600)", size_of::<Properties>()),
-        ("offsetof(hipDeviceProp_tR0600, name)", offset_of!(Properties, name)),
-        ("offsetof(hipDeviceProp_tR0600, totalGlobalMem)", offset_of!(Properties, memory)),
-        ("offsetof(hipDeviceProp_tR0600, sharedMemPerBlock)", offset_of!(Properties, shared_bytes)),
-        ("offsetof(hipDeviceProp_tR0600, maxThreadsPerBlock)", offset_of!(Properties, workgroup_items)),
-        ("offsetof(hipDeviceProp_tR0600, maxThreadsDim)", offset_of!(Properties, workgroup)),
-        ("offsetof(hipDeviceProp_tR0600, maxGridSize)", offset_of!(Properties, groups)),
-        ("offsetof(hipDeviceProp_tR0600, gcnArchName)", offset_of!(Properties, target)),
+        (
+            "offsetof(hipDeviceProp_tR0600, name)",
+            offset_of!(Properties, name),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, totalGlobalMem)",
+            offset_of!(Properties, memory),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, sharedMemPerBlock)",
+            offset_of!(Properties, shared_bytes),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, maxThreadsPerBlock)",
+            offset_of!(Properties, workgroup_items),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, maxThreadsDim)",
+            offset_of!(Properties, workgroup),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, maxGridSize)",
+            offset_of!(Properties, groups),
+        ),
+        (
+            "offsetof(hipDeviceProp_tR0600, gcnArchName)",
+            offset_of!(Properties, target),
+        ),
     ];
     let fatal = [
         "hipErrorECCNotCorrectable",
@@ -155,10 +202,21 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
         "hipErrorContextIsDestroyed",
         "hipErrorAssert",
     ];
-    let statuses = (0..1000).filter(|&status| sys::is_fatal(status)).map(|status| status as usize);
-    let last = statuses.clone().next_back().map(|status| ("hipErrorLaunchFailure", status));
+    let statuses = (0..1000)
+        .filter(|&status| sys::is_fatal(status))
+        .map(|status| status as usize);
+    let last = statuses
+        .clone()
+        .next_back()
+        .map(|status| ("hipErrorLaunchFailure", status));
     (
-        functions.map(|&(names, arguments, result)| (names[0], arguments, result)).collect(),
-        constants.into_iter().chain(fatal.into_iter().zip(statuses)).chain(last).collect(),
+        functions
+            .map(|&(names, arguments, result)| (names[0], arguments, result))
+            .collect(),
+        constants
+            .into_iter()
+            .chain(fatal.into_iter().zip(statuses))
+            .chain(last)
+            .collect(),
     )
 }

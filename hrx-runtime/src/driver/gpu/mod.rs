@@ -52,13 +52,21 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
 
 #[inline]
 fn status(vendor: &impl Vendor, call: &'static str, code: Status) -> Result<()> {
-    if code == 0 { Ok(()) } else { Err(failure(vendor, call, code)) }
+    if code == 0 {
+        Ok(())
+    } else {
+        Err(failure(vendor, call, code))
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn failure(vendor: &impl Vendor, call: &'static str, code: Status) -> Error {
-    let error = Error::Driver { call, code, description: vendor.explain(code) };
+    let error = Error::Driver {
+        call,
+        code,
+        description: vendor.explain(code),
+    };
     if sys::is_fatal(code) {
         Error::DeviceLost {
             cause: format!("{error}; with HRX_DEVICE=emulator, a kernel's fault names its line"),
@@ -79,8 +87,13 @@ impl<V: Vendor> Platform for V {
     fn count(&self) -> Result<usize> {
         let (api, mut count) = (self.shared(), 0);
         // SAFETY: the only pointer is to a local.
-        match unsafe { call!(self, api.init, 0).and_then(|()| call!(self, api.device_count, &mut count)) } {
-            Err(Error::Driver { code: sys::NO_DEVICE, .. }) => Ok(0),
+        match unsafe {
+            call!(self, api.init, 0).and_then(|()| call!(self, api.device_count, &mut count))
+        } {
+            Err(Error::Driver {
+                code: sys::NO_DEVICE,
+                ..
+            }) => Ok(0),
             other => other.map(|()| count as usize),
         }
     }
@@ -91,8 +104,15 @@ impl<V: Vendor> Platform for V {
 
     fn open(&'static self, ordinal: usize) -> Result<Description> {
         let (info, limits) = self.describe(ordinal as c_int)?;
-        let driver = Box::new(Gpu { vendor: self, binding: self.binding(ordinal as c_int)? });
-        Ok(Description { info, limits, driver })
+        let driver = Box::new(Gpu {
+            vendor: self,
+            binding: self.binding(ordinal as c_int)?,
+        });
+        Ok(Description {
+            info,
+            limits,
+            driver,
+        })
     }
 }
 
@@ -115,7 +135,9 @@ impl<V: Vendor> Gpu<V> {
     /// The current device belongs to the thread, and other code may have changed it since the last call.
     #[inline]
     fn api(&self) -> Result<&'static Shared> {
-        self.vendor.bind(self.binding).map(|()| self.vendor.shared())
+        self.vendor
+            .bind(self.binding)
+            .map(|()| self.vendor.shared())
     }
 
     /// # Safety
@@ -125,11 +147,13 @@ impl<V: Vendor> Gpu<V> {
         // SAFETY: the stream is ours alone, and captured launches do not run.
         unsafe {
             call!(vendor, api.capture_begin, raw(stream), sys::CAPTURE_RELAXED)?;
-            let launched = launches.iter().try_for_each(|launch| self.launch(stream, launch));
+            let launched = launches
+                .iter()
+                .try_for_each(|launch| self.launch(stream, launch));
             let graph = created(|out| call!(vendor, api.capture_end, raw(stream), out));
             let graph = raw(graph.map_err(|error| launched.clone().err().unwrap_or(error))?);
-            let executable =
-                launched.and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
+            let executable = launched
+                .and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
             (api.graph_destroy.function)(graph);
             executable
         }
@@ -139,7 +163,11 @@ impl<V: Vendor> Gpu<V> {
 impl<V: Vendor> Driver for Gpu<V> {
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
         let (api, vendor) = (self.api()?, self.vendor);
-        let flags = if placement == Placement::Mapped { V::MAPPED } else { sys::HOST_MAPPED };
+        let flags = if placement == Placement::Mapped {
+            V::MAPPED
+        } else {
+            sys::HOST_MAPPED
+        };
         // SAFETY: `out` points to a local.
         let first = created(|out| unsafe {
             match placement {
@@ -148,17 +176,32 @@ impl<V: Vendor> Driver for Gpu<V> {
             }
         })
         .map_err(|error| match error {
-            Error::Driver { code: sys::OUT_OF_MEMORY, .. } => Error::OutOfMemory { bytes: bytes as u128 },
+            Error::Driver {
+                code: sys::OUT_OF_MEMORY,
+                ..
+            } => Error::OutOfMemory {
+                bytes: bytes as u128,
+            },
             other => other,
         })?;
         if placement == Placement::Device {
-            return Ok(Block { placement, bytes, address: first.0, host: 0 });
+            return Ok(Block {
+                placement,
+                bytes,
+                address: first.0,
+                host: 0,
+            });
         }
         // SAFETY: `first` is the host memory just allocated, which nothing else knows of.
         unsafe {
             let address = created(|out| call!(vendor, api.host_address, out, raw(first), 0));
             let address = address.inspect_err(|_| _ = (api.host_free.function)(raw(first)))?;
-            Ok(Block { placement, bytes, address: address.0, host: first.0 })
+            Ok(Block {
+                placement,
+                bytes,
+                address: address.0,
+                host: first.0,
+            })
         }
     }
 
@@ -171,11 +214,21 @@ impl<V: Vendor> Driver for Gpu<V> {
     fn create_stream(&self) -> Result<Handle> {
         let api = self.api()?;
         // SAFETY: `out` points to a local.
-        created(|out| unsafe { call!(self.vendor, api.stream_create, out, sys::STREAM_NON_BLOCKING) })
+        created(|out| unsafe {
+            call!(
+                self.vendor,
+                api.stream_create,
+                out,
+                sys::STREAM_NON_BLOCKING
+            )
+        })
     }
 
     fn create_event(&self, timed: bool) -> Result<Handle> {
-        let (api, flags) = (self.api()?, if timed { 0 } else { sys::EVENT_DISABLE_TIMING });
+        let (api, flags) = (
+            self.api()?,
+            if timed { 0 } else { sys::EVENT_DISABLE_TIMING },
+        );
         // SAFETY: `out` points to a local.
         created(|out| unsafe { call!(self.vendor, api.event_create, out, flags) })
     }
@@ -206,7 +259,10 @@ impl<V: Vendor> Driver for Gpu<V> {
     unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
         self.api()?;
         // SAFETY: the caller's promise.
-        unsafe { self.vendor.copy(raw(stream), to as Pointer, from as Pointer, bytes) }
+        unsafe {
+            self.vendor
+                .copy(raw(stream), to as Pointer, from as Pointer, bytes)
+        }
     }
 
     unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()> {
@@ -215,9 +271,23 @@ impl<V: Vendor> Driver for Gpu<V> {
         unsafe {
             match *pattern {
                 [a, b, c, d] => {
-                    call!(vendor, api.fill32, to, c_int::from_ne_bytes([a, b, c, d]), count, stream)
+                    call!(
+                        vendor,
+                        api.fill32,
+                        to,
+                        c_int::from_ne_bytes([a, b, c, d]),
+                        count,
+                        stream
+                    )
                 }
-                [a, b] => call!(vendor, api.fill16, to, u16::from_ne_bytes([a, b]), count, stream),
+                [a, b] => call!(
+                    vendor,
+                    api.fill16,
+                    to,
+                    u16::from_ne_bytes([a, b]),
+                    count,
+                    stream
+                ),
                 _ => call!(vendor, api.fill8, to, pattern[0], count, stream),
             }
         }
@@ -225,10 +295,26 @@ impl<V: Vendor> Driver for Gpu<V> {
 
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
         let (api, function) = (self.vendor.shared(), raw(launch.function));
-        let Geometry { groups: [gx, gy, gz], workgroup: [x, y, z], shared_bytes } = launch.geometry;
+        let Geometry {
+            groups: [gx, gy, gz],
+            workgroup: [x, y, z],
+            shared_bytes,
+        } = launch.geometry;
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
         let call = |list, extra| unsafe {
-            (api.launch.function)(function, gx, gy, gz, x, y, z, shared_bytes, raw(stream), list, extra)
+            (api.launch.function)(
+                function,
+                gx,
+                gy,
+                gz,
+                x,
+                y,
+                z,
+                shared_bytes,
+                raw(stream),
+                list,
+                extra,
+            )
         };
         if V::BINDS_LAZILY && V::pass(launch, call) == 0 {
             return Ok(());
@@ -273,7 +359,16 @@ impl<V: Vendor> Driver for Gpu<V> {
     unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32> {
         let (api, mut elapsed) = (self.api()?, 0.0);
         // SAFETY: the caller's promise.
-        unsafe { call!(self.vendor, api.event_elapsed, &mut elapsed, raw(start), raw(end)) }.map(|()| elapsed)
+        unsafe {
+            call!(
+                self.vendor,
+                api.event_elapsed,
+                &mut elapsed,
+                raw(start),
+                raw(end)
+            )
+        }
+        .map(|()| elapsed)
     }
 
     unsafe fn load(&self, code: &[u8], _: Option<&'static Origin>) -> Result<Handle> {
@@ -284,15 +379,33 @@ impl<V: Vendor> Driver for Gpu<V> {
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let (api, vendor) = (self.api()?, self.vendor);
-        let name =
-            CString::new(name).map_err(|_| Error::InvalidCode { reason: "a symbol holds a NUL".into() })?;
+        let name = CString::new(name).map_err(|_| Error::InvalidCode {
+            reason: "a symbol holds a NUL".into(),
+        })?;
         let (mut items, mut shared) = (0, 0);
         // SAFETY: the module is live, and the other pointers are to locals.
         unsafe {
-            let handle = created(|out| call!(vendor, api.module_function, out, raw(module), name.as_ptr()))?;
-            call!(vendor, api.function_attribute, &mut items, sys::FUNCTION_MAX_THREADS, raw(handle))?;
-            call!(vendor, api.function_attribute, &mut shared, sys::FUNCTION_SHARED_BYTES, raw(handle))?;
-            Ok(Symbol { handle, workgroup_items: items as u32, static_shared_bytes: shared as u32 })
+            let handle =
+                created(|out| call!(vendor, api.module_function, out, raw(module), name.as_ptr()))?;
+            call!(
+                vendor,
+                api.function_attribute,
+                &mut items,
+                sys::FUNCTION_MAX_THREADS,
+                raw(handle)
+            )?;
+            call!(
+                vendor,
+                api.function_attribute,
+                &mut shared,
+                sys::FUNCTION_SHARED_BYTES,
+                raw(handle)
+            )?;
+            Ok(Symbol {
+                handle,
+                workgroup_items: items as u32,
+                static_shared_bytes: shared as u32,
+            })
         }
     }
 

@@ -64,10 +64,16 @@ macro_rules! functions {
 pub(crate) use functions;
 
 #[inline(never)]
-pub(crate) fn resolve(library: &libloading::Library, name: &'static str) -> Result<Pointer, &'static str> {
+pub(crate) fn resolve(
+    library: &libloading::Library,
+    name: &'static str,
+) -> Result<Pointer, &'static str> {
     // SAFETY: the symbol is only read as an address.
     let address = unsafe { library.get::<Pointer>(name) }.map(|symbol| *symbol);
-    address.ok().filter(|address| !address.is_null()).ok_or(name)
+    address
+        .ok()
+        .filter(|address| !address.is_null())
+        .ok_or(name)
 }
 
 functions!(Shared {
