@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::digest::sha256;
-use crate::files::write_atomically;
-use crate::options::{Math, Options, Variant, is_identifier};
-use crate::output::{Embedding, Output};
-use crate::pipeline::{self, Request, Source};
-use crate::project::Project;
-use crate::{manifest, parallel};
+use crate::pipeline::output::{Embedding, Output};
+use crate::pipeline::{self, parallel};
+use crate::request::options::{Math, Options, Variant, is_identifier};
+use crate::request::project::Project;
+use crate::request::{Request, Source, manifest};
+use crate::storage::digest::sha256;
+use crate::storage::files::write_atomically;
 
 const EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "hip", "cu", "c++"];
 

@@ -10,42 +10,37 @@
 
 mod bindings;
 mod builder;
-mod cache;
 mod compiler;
-mod cpp;
 mod diagnostic;
-mod digest;
-mod files;
-mod manifest;
-mod notice;
-mod options;
-mod output;
-mod parallel;
+mod dialect;
+mod frontend;
+mod interface;
+mod object;
 mod pipeline;
-mod project;
-mod signature;
+mod request;
 mod source;
-mod target;
+mod storage;
 mod toolchain;
 
 pub use builder::Build;
 pub use diagnostic::Error;
-pub use options::Math;
+pub use request::options::Math;
 
 /// What `hrx-macros` and `cargo-hrx` call. Not part of the API.
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod __private {
     pub use crate::bindings::json::string as quoted;
-    pub use crate::cache::Cache;
     pub use crate::diagnostic::{Diagnostic, Location, Severity};
-    pub use crate::digest::{sha256, sha256_of_file};
-    pub use crate::files::{Scratch, read_text, write_atomically};
-    pub use crate::manifest::crate_path;
-    pub use crate::options::{Item, Options, Variant};
-    pub use crate::output::{Embedding, Output};
-    pub use crate::pipeline::{Request, Source, run};
-    pub use crate::project::Project;
-    pub use crate::target::Target;
+    pub use crate::pipeline::output::{Embedding, Output};
+    pub use crate::pipeline::run;
+    pub use crate::request::manifest::crate_path;
+    pub use crate::request::options::{Item, Options, Variant};
+    pub use crate::request::project::Project;
+    pub use crate::request::target::Target;
+    pub use crate::request::{Request, Source};
+    pub use crate::storage::cache::Cache;
+    pub use crate::storage::digest::{sha256, sha256_of_file};
+    pub use crate::storage::files::{Scratch, read_text, write_atomically};
     pub use crate::toolchain::{Bundle, Kind, Lock, Toolchains, compiler_among};
 }

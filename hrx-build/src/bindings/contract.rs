@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::{Binding, Style, json};
-use crate::compiler::Placed;
-use crate::signature::{Buffer, Geometry, Parameter, Type};
+use crate::interface::{Buffer, Geometry, Parameter, Type};
+use crate::object::placement::Placed;
 
 fn offsets(binding: &Binding<'_>) -> Vec<Option<u32>> {
     binding.builds.first().map_or_else(

@@ -1,7 +1,7 @@
 //! The rustdoc of generated items.
 
 use super::Binding;
-use crate::signature::Parameter;
+use crate::interface::Parameter;
 
 pub(super) fn attribute(text: &str) -> String {
     format!("#[doc = {text:?}]")

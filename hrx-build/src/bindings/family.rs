@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use super::kernel::{Arguments, Launcher};
 use super::{ALLOW, Binding, Style, docs};
-use crate::output::Output;
+use crate::pipeline::output::Output;
 
 /// Builds that differ in more than their types have no common struct.
 fn have_one_shape(members: &[Binding<'_>]) -> bool {

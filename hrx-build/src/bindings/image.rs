@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::{Binding, Image, Style, contract, json, section};
-use crate::digest::sha256;
-use crate::output::Output;
+use crate::pipeline::output::Output;
 use crate::source::INLINE_NAME;
+use crate::storage::digest::sha256;
 use crate::toolchain::Bundle;
 
 /// Returns the name of the runtime's `Image`.

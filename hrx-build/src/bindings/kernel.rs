@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::names::identifier;
 use super::{ALLOW, Binding, Style, contract, docs};
-use crate::output::Output;
-use crate::signature::Parameter;
+use crate::interface::Parameter;
+use crate::interface::names::identifier;
+use crate::pipeline::output::Output;
 
 const SAFETY: &str = "\n\n# Safety\nWith these arguments and this grid, the kernel stays within its buffers, and writes through \
                       no pointer to const.";

@@ -7,18 +7,17 @@ mod family;
 mod image;
 pub(crate) mod json;
 mod kernel;
-pub(crate) mod names;
 mod types;
 
 use std::collections::{BTreeMap, HashSet};
 
-use self::names::upper_camel;
 use self::types::Types;
-use crate::compiler::Placed;
-use crate::options::Options;
-use crate::output::Output;
-use crate::pipeline::Request;
-use crate::signature::Kernel;
+use crate::interface::Kernel;
+use crate::interface::names::upper_camel;
+use crate::object::placement::Placed;
+use crate::pipeline::output::Output;
+use crate::request::Request;
+use crate::request::options::Options;
 use crate::source::Problem;
 use crate::toolchain::Bundle;
 

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use super::ALLOW;
-use super::names::{identifier, upper_camel};
-use crate::output::Output;
-use crate::signature::{Enum, Field, Kernel, Record, Scalar, Type};
+use crate::interface::names::{identifier, upper_camel};
+use crate::interface::{Enum, Field, Kernel, Record, Scalar, Type};
+use crate::pipeline::output::Output;
 use crate::source::{Place, Problem};
 
 pub(super) struct Types<'a> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::staging::StagedFile;
-use crate::signature::{Constant, Kernel, Scalar, Type};
+use crate::interface::{Constant, Kernel, Scalar, Type};
 
 /// Appends to a file that has read the user's source, and that declares `__hrx_parameters`.
 pub(super) struct Writer {

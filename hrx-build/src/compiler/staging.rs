@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use super::Message;
-use crate::cpp::attribute::{self, Attribute};
-use crate::cpp::cursor::Cursor;
-use crate::cpp::lexer::tokenize;
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::dialect::attribute::{self, Attribute};
+use crate::dialect::cursor::Cursor;
+use crate::dialect::lexer::tokenize;
 use crate::source::{Edit, Place, SourceFile, Sources};
 
 /// What becomes of one attribute within `[[...]]`.

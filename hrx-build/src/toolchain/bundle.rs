@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::digest::sha256;
+use crate::storage::digest::sha256;
 
 /// Which interface a compiler has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,9 +6,9 @@ use std::{env, fs};
 
 use super::bundle::{compiler_among, host};
 use super::{Bundle, Kind};
-use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Project;
+use crate::request::project::Project;
+use crate::storage::cache::Cache;
 
 /// The names in `folder`, sorted.
 fn names(folder: &Path) -> Vec<String> {

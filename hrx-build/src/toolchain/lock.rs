@@ -6,7 +6,7 @@ use std::path::Path;
 use super::bundle::host;
 use super::{Bundle, Kind, pinned};
 use crate::diagnostic::Result;
-use crate::manifest::{Document, Value};
+use crate::request::manifest::{Document, Value};
 
 const VERSION: u32 = 1;
 

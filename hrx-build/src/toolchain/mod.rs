@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 pub use self::bundle::{Bundle, Kind, compiler_among};
 pub use self::lock::Lock;
-use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::write_atomically;
+use crate::storage::cache::Cache;
+use crate::storage::files::write_atomically;
 
 /// Lists an installed bundle's files, in the format of `hrx.lock`.
 const MANIFEST: &str = "bundle.toml";

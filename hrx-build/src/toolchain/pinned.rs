@@ -9,8 +9,7 @@ use std::{env, io};
 use super::bundle::host;
 use super::{Bundle, Kind, Toolchains};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::write_atomically;
-use crate::notice;
+use crate::storage::files::write_atomically;
 
 const NAME: &str = "ziglang 0.17.1";
 const REQUIREMENT: &str = "ziglang==0.17.1";
@@ -146,9 +145,7 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
     let cache = toolchains.cache.root().display();
     let message =
         format!("fetching the pinned compiler, {NAME} (about 100 MB), once, into {cache}");
-    if !notice::through_cargo(&format!("hrx: {message}")) {
-        (toolchains.announce)(&message);
-    }
+    (toolchains.announce)(&message);
 
     let hashes = String::from_iter(
         WHEELS

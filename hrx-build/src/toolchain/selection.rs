@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Bundle, Kind, Lock, Toolchains, local};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Project;
+use crate::request::project::Project;
 
 const CHOICES: &str =
     "`clang` (the pinned one), `loom`, `local-clang`, a path, or the hash of an installed bundle";

@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use crate::compiler::{Job, headers};
-use crate::options::{Math, Options};
-use crate::target::Target;
+use crate::compiler::Job;
+use crate::dialect::headers;
+use crate::request::options::{Math, Options};
+use crate::request::target::Target;
 
 /// The last flag lets `<cmath>` keep its own rounding with `#pragma float_control`.
 const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu x86-64 -fcuda-is-device \

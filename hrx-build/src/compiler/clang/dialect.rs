@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::vectors::Vectors;
 use crate::compiler::Job;
 use crate::compiler::staging::Rewrite;
-use crate::cpp::attribute::{self, Attribute};
-use crate::cpp::cursor::{Cursor, Tokens};
-use crate::cpp::lexer::{Kind, Token, spell, tokenize};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::options::{Math, Options};
+use crate::dialect::attribute::{self, Attribute};
+use crate::dialect::cursor::{Cursor, Tokens};
+use crate::dialect::lexer::{Kind, Token, spell, tokenize};
+use crate::request::options::{Math, Options};
 use crate::source::{Edit, Place};
 
 pub(super) struct Dialect<'a> {

@@ -7,7 +7,7 @@
 use crate::compiler::Job;
 use crate::compiler::confirmation::{Writer, emit};
 use crate::compiler::staging::StagedFile;
-use crate::signature::Kernel;
+use crate::interface::Kernel;
 
 pub(super) const NAME: &str = "hrx-entries.cpp";
 

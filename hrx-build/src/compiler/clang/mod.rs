@@ -14,11 +14,12 @@ mod vectors;
 use std::fs;
 
 use super::staging::Staged;
-use super::{Compiled, Compiler, Job, Message, headers, process};
-use crate::cache::Cache;
+use super::{Compiled, Compiler, Job, Message, process};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::options::Options;
-use crate::target::Target;
+use crate::dialect::headers;
+use crate::request::options::Options;
+use crate::request::target::Target;
+use crate::storage::cache::Cache;
 use crate::toolchain::Bundle;
 
 pub(super) struct Clang;

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::compiler::headers;
 use crate::compiler::staging::StagedFile;
-use crate::options::is_identifier;
+use crate::dialect::headers;
+use crate::request::options::is_identifier;
 
 /// What follows `#keyword` on each line of `text` that has that directive.
 fn operands<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = &'a str> {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::compiler::headers;
-use crate::cpp::lexer::{Kind, tokenize};
+use crate::dialect::headers;
+use crate::dialect::lexer::{Kind, tokenize};
 
 /// Words of `<cmath>` that name nothing in it, and that most sources have.
 const COMMON: &str = "auto bool char class const constexpr define double else float for include inline int long name \

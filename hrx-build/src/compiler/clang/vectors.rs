@@ -1,9 +1,9 @@
 //! The vectors that clang cannot make or convert. A source that may have them gets the templates of
 //! `<loomcxx/numeric.h>` in place of its vector attributes and its `__builtin_convertvector`.
 
-use crate::cpp::attribute;
-use crate::cpp::cursor::{Cursor, Tokens, split};
-use crate::cpp::lexer::{Kind, spell};
+use crate::dialect::attribute;
+use crate::dialect::cursor::{Cursor, Tokens, split};
+use crate::dialect::lexer::{Kind, spell};
 use crate::source::{Edit, Place, Sources};
 
 /// Under clang these are classes, of which it makes no vector.
@@ -114,7 +114,7 @@ fn conversion(mut cursor: Cursor<'_>) -> Option<[Edit; 3]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cpp::lexer::tokenize;
+    use crate::dialect::lexer::tokenize;
 
     #[test]
     fn only_a_plain_alias_of_a_vector_is_rewritten() {

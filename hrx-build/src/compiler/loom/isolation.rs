@@ -6,9 +6,9 @@
 use std::path::Path;
 use std::thread;
 
-use crate::cache::Cache;
 use crate::compiler::Compiled;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::storage::cache::Cache;
 
 /// A C++ front end recurses deeply, and the calling thread may have little stack.
 const STACK_BYTES: usize = 64 << 20;
@@ -46,8 +46,8 @@ mod fork {
     use std::{io, mem, ptr};
 
     use super::{Cache, Compiled, Diagnostic, Path, Result, Work};
-    use crate::cache::Reader;
     use crate::compiler::process;
+    use crate::storage::cache::Reader;
 
     pub(super) fn guarded(library: &Path, cache: &Cache, work: Work<'_>) -> Result<Compiled> {
         let (limit, scratch) = (process::time_limit()?, cache.scratch()?);

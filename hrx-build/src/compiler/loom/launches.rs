@@ -9,8 +9,8 @@ use super::USE_CLANG;
 use crate::compiler::Job;
 use crate::compiler::confirmation::{Writer, emit};
 use crate::compiler::staging::{Rewrite, StagedFile};
-use crate::cpp::attribute::Attribute;
-use crate::signature::{Constant, Geometry, Kernel, Type};
+use crate::dialect::attribute::Attribute;
+use crate::interface::{Constant, Geometry, Kernel, Type};
 use crate::source::{Place, Problem};
 
 pub(super) const NAME: &str = "hrx-launches.cpp";

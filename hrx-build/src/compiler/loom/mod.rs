@@ -12,12 +12,13 @@ use hrx_object::CodeObject;
 
 use self::library::Library;
 use super::staging::Staged;
-use super::{Compiled, Compiler, Job, headers};
-use crate::cache::Cache;
+use super::{Compiled, Compiler, Job};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::options::{Math, Options};
-use crate::signature::Constant;
-use crate::target::Target;
+use crate::dialect::headers;
+use crate::interface::Constant;
+use crate::request::options::{Math, Options};
+use crate::request::target::Target;
+use crate::storage::cache::Cache;
 use crate::toolchain::Bundle;
 
 /// HIP's `__launch_bounds__` is part of the contract, and Loom's headers lack it.

@@ -1,0 +1,61 @@
+//! The headers that give clang Loom's dialect, from `native/include`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::diagnostic::Result;
+use crate::storage::cache::Cache;
+use crate::storage::files::write_atomically;
+
+/// Each header's name and text.
+static HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+
+pub(crate) fn exists(name: &str) -> bool {
+    text(name).is_some()
+}
+
+pub(crate) fn texts() -> impl Iterator<Item = &'static str> {
+    HEADERS.iter().map(|header| header.1)
+}
+
+pub(crate) fn text(name: &str) -> Option<&'static str> {
+    HEADERS
+        .iter()
+        .find(|header| header.0 == name)
+        .map(|header| header.1)
+}
+
+/// Whether the headers may have a function with this everyday name, such as `exp` or `max`.
+pub(crate) fn has_function(name: &str) -> bool {
+    let spellings = [format!("({name})"), format!(" {name}(")];
+    let mut texts = ["cmath", "hrx/hip/integers.h"].into_iter().filter_map(text);
+    name.len() <= 10
+        && !name.contains('_')
+        && texts.any(|text| spellings.iter().any(|it| text.contains(it)))
+}
+
+/// Loom's macros that stand in declarations. The parser reads no header of
+/// either compiler, so it is told of them.
+pub(crate) fn declaration_macros() -> [(String, String); 6] {
+    [
+        ("LOOM_KERNEL", "[[loom::kernel]]"),
+        ("LOOM_DEVICE", ""),
+        ("LOOM_CHECK_BENCHMARK(...)", ""),
+        ("LOOM_CHECK_CASE(name)", "void name()"),
+        ("LOOM_INLINE", "inline"),
+        ("LOOM_FORCE_INLINE", "inline"),
+    ]
+    .map(|(name, value)| (name.into(), value.into()))
+}
+
+/// The folder that holds the headers. One that is missing or changed is written again.
+pub(crate) fn install(cache: &Cache) -> Result<PathBuf> {
+    let folder = cache.root().join("headers").join(env!("HRX_HEADERS"));
+    for (name, text) in HEADERS {
+        let path = folder.join(name);
+        if !fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            write_atomically(&path, text.as_bytes())?;
+        }
+    }
+    Ok(folder)
+}

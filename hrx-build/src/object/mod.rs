@@ -1,0 +1,3 @@
+//! Objects.
+
+pub(crate) mod placement;

@@ -1,0 +1,220 @@
+//! What the user can choose, the same at every front door.
+
+use std::path::PathBuf;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::request::target::Target;
+
+/// How freely the compiler may treat floating-point arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Math {
+    /// Every operation rounds as IEEE 754 says.
+    Strict,
+    /// As `Strict`, but `a * b + c` within one expression may round once.
+    #[default]
+    Contract,
+    /// Operations may also be reordered and approximated.
+    Fast,
+}
+
+impl std::str::FromStr for Math {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "strict" => Ok(Self::Strict),
+            "contract" => Ok(Self::Contract),
+            "fast" => Ok(Self::Fast),
+            _ => Err(format!(
+                "`math` is `{name}`; it takes \"strict\", \"contract\" or \"fast\""
+            )),
+        }
+    }
+}
+
+/// One more build of the whole source, under its own macros.
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    /// Joins each kernel's name.
+    pub name: String,
+    /// Names and values.
+    pub defines: Vec<(String, String)>,
+}
+
+/// What `#[hrx::kernel]` carries over to the struct, as Rust source.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// `pub`, or the like.
+    pub visibility: String,
+    /// Doc comments and other attributes.
+    pub attributes: String,
+}
+
+/// The options of one block. Each is described on the setter of [`Build`](crate::Build) of its name.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Options {
+    pub trusted: bool,
+    pub compiler: Option<String>,
+    pub targets: Vec<String>,
+    pub defines: Vec<(String, String)>,
+    pub includes: Vec<PathBuf>,
+    pub headers: Vec<String>,
+    pub instances: Vec<(String, String)>,
+    pub variants: Vec<Variant>,
+    pub binds: Vec<(String, String)>,
+    pub configs: Vec<(String, String)>,
+    pub std: Option<String>,
+    pub math: Option<Math>,
+    pub opt_level: Option<u32>,
+    pub wavefront_size: Option<u32>,
+    pub code_object_version: Option<u32>,
+    pub compress: Option<bool>,
+    pub crate_path: Option<String>,
+    /// Several files are built with these options, so an instance's template may be in another.
+    pub shared: bool,
+}
+
+pub(crate) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+fn ensure(condition: bool, message: impl FnOnce() -> String) -> Result<()> {
+    if condition {
+        Ok(())
+    } else {
+        Err(Diagnostic::error(message()))
+    }
+}
+
+impl Options {
+    /// Fills in from `defaults` what is not set here.
+    pub(crate) fn over(mut self, defaults: &Self) -> Self {
+        if self.targets.is_empty() {
+            self.targets.clone_from(&defaults.targets);
+        }
+        for (own, inherited) in [
+            (&mut self.defines, &defaults.defines),
+            (&mut self.configs, &defaults.configs),
+        ] {
+            *own = overlay(inherited, own);
+        }
+        self.includes.extend_from_slice(&defaults.includes);
+        self.std = self.std.or(defaults.std.clone());
+        self.math = self.math.or(defaults.math);
+        self.opt_level = self.opt_level.or(defaults.opt_level);
+        self.wavefront_size = self.wavefront_size.or(defaults.wavefront_size);
+        self.code_object_version = self.code_object_version.or(defaults.code_object_version);
+        self.compress = self.compress.or(defaults.compress);
+        self
+    }
+
+    /// Checks every value, and returns the targets.
+    pub(crate) fn validate(&self) -> Result<Vec<Target>> {
+        let defines = self
+            .defines
+            .iter()
+            .chain(self.variants.iter().flat_map(|variant| &variant.defines));
+        let names = defines
+            .clone()
+            .map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
+        let names = names.chain(self.instances.iter().map(|instance| instance.0.as_str()));
+        for name in names.chain(self.variants.iter().map(|variant| variant.name.as_str())) {
+            ensure(is_identifier(name), || {
+                format!("{name:?} is not an identifier")
+            })?;
+        }
+        for (name, value) in defines.chain(&self.instances).chain(&self.configs) {
+            let one_line =
+                !(name.clone() + value).contains(['\n', '\r', '\0']) && !value.ends_with('\\');
+            ensure(one_line, || {
+                format!("the value of {name:?} must be one line, with no backslash at its end")
+            })?;
+        }
+        for header in &self.headers {
+            ensure(!header.contains(['"', '\n', '\r', '\0']), || {
+                format!("{header:?} is not the name of a header")
+            })?;
+        }
+        for path in self
+            .binds
+            .iter()
+            .map(|bind| &bind.1)
+            .chain(&self.crate_path)
+        {
+            let parts = path.trim_start_matches("::").split("::");
+            let valid = parts
+                .map(|part| part.trim_start_matches("r#"))
+                .all(is_identifier);
+            ensure(valid, || {
+                format!("{path:?} is not a Rust path, such as crate::Params")
+            })?;
+        }
+        let std = self.standard();
+        ensure(["c++17", "c++20", "c++23", "c++26"].contains(&std), || {
+            format!("`std` is `{std}`; it takes c++17, c++20, c++23 or c++26")
+        })?;
+        for (name, value, allowed) in [
+            ("opt_level", self.opt_level, &[0, 1, 2, 3][..]),
+            ("wavefront_size", self.wavefront_size, &[32, 64]),
+            ("code_object_version", self.code_object_version, &[4, 5, 6]),
+        ] {
+            let wrong = value.filter(|value| !allowed.contains(value));
+            wrong.map_or(Ok(()), |value| {
+                ensure(false, || {
+                    format!("`{name}` is {value}; it takes one of {allowed:?}")
+                })
+            })?;
+        }
+        ensure(
+            self.compress != Some(true) || cfg!(feature = "zstd"),
+            || "`compress` needs hrx's `zstd` feature; turn it on in Cargo.toml".into(),
+        )?;
+
+        let mut targets = Vec::new();
+        for name in self
+            .targets
+            .iter()
+            .map(String::as_str)
+            .chain(self.targets.is_empty().then_some("gfx1151"))
+        {
+            let target = Target::parse(name).map_err(Diagnostic::error)?;
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        Ok(targets)
+    }
+
+    pub(crate) fn config(&self, key: &str) -> Option<&str> {
+        self.configs
+            .iter()
+            .find(|config| config.0 == key)
+            .map(|config| &*config.1)
+    }
+
+    pub(crate) fn standard(&self) -> &str {
+        self.std.as_deref().unwrap_or("c++26")
+    }
+
+    /// The value of `__cplusplus`.
+    pub(crate) fn standard_date(&self) -> &'static str {
+        match self.standard() {
+            "c++17" => "201703L",
+            "c++20" => "202002L",
+            "c++23" => "202302L",
+            _ => "202400L",
+        }
+    }
+}
+
+/// `base` then `top`, with only the last value of each name.
+pub(crate) fn overlay(
+    base: &[(String, String)],
+    top: &[(String, String)],
+) -> Vec<(String, String)> {
+    let all = base.iter().chain(top).cloned();
+    Vec::from_iter(std::collections::BTreeMap::from_iter(all))
+}
