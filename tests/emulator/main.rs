@@ -10,4 +10,5 @@ mod hostile;
 #[rustfmt::skip]
 mod instructions;
 mod printing;
+mod races;
 mod reports;

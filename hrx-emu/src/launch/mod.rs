@@ -14,7 +14,7 @@ use hrx_object::KernelMetadata;
 use crate::code::Code;
 use crate::descriptor::Descriptor;
 use crate::fault::{Site, Trouble};
-use crate::machine::memory::AddressSpace;
+use crate::machine::memory::{AddressSpace, RACES_ARE_DEFINED};
 use crate::{Dispatch, Fault, Options, lines};
 use arguments::{Pointers, Segments};
 use workgroup::Worker;
@@ -162,7 +162,7 @@ fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 
 impl Launch<'_> {
     fn spread(&self, count: u64) {
-        let threads = if self.options.check {
+        let threads = if self.options.check || !RACES_ARE_DEFINED {
             1
         } else {
             (self.options.threads as u64).clamp(1, 1024).min(count)

@@ -1,7 +1,4 @@
-//! What atomic operations compute, and how they reach host memory.
-
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+//! What atomic operations compute.
 
 use crate::machine::float::{double, single};
 
@@ -78,33 +75,6 @@ impl Atomic {
             Self::Or => old | data,
             Self::Xor => old ^ data,
             Self::MaskOr => old & !data | second,
-        }
-    }
-
-    /// Updates memory that other threads share, and returns the old value.
-    ///
-    /// # Safety
-    /// `host` is valid for reads and writes of 8 bytes if `wide` and otherwise 4, and aligned to as many.
-    pub(super) unsafe fn update_global(
-        self,
-        host: *mut u8,
-        data: u64,
-        second: u64,
-        wide: bool,
-    ) -> u64 {
-        if wide {
-            // SAFETY: the caller's promise.
-            let cell = unsafe { AtomicU64::from_ptr(host.cast()) };
-            let new = |old| Some(self.apply(old, data, second, true));
-            cell.fetch_update(SeqCst, SeqCst, new)
-                .unwrap_or_else(|old| old)
-        } else {
-            // SAFETY: the caller's promise.
-            let cell = unsafe { AtomicU32::from_ptr(host.cast()) };
-            let new = |old: u32| Some(self.apply(old.into(), data, second, false) as u32);
-            cell.fetch_update(SeqCst, SeqCst, new)
-                .unwrap_or_else(|old| old)
-                .into()
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Accesses made one lane at a time: atomic ones, checked ones, and those that fault or mix memories.
 
-use super::{Location, PRIVATE_BASE, SHARED_BASE, Space};
+use super::{Location, PRIVATE_BASE, SHARED_BASE, Space, racy};
 use crate::check::{Event, Kind};
 use crate::code::Use;
 use crate::fault::Trouble;
@@ -85,7 +85,18 @@ fn each_target<'a>(
     Flow::Next
 }
 
+/// The bytes of the widest access, by register.
+type Words = [[u8; 4]; 4];
+
 impl<'a> Target<'a> {
+    fn read(&self, op: &Op) -> Words {
+        let mut words = Words::default();
+        let bytes = &mut words.as_flattened_mut()[..op.access.bytes.into()];
+        // SAFETY: the target is in bounds for the op's size.
+        unsafe { racy::read_bytes(self.host, bytes) };
+        words
+    }
+
     /// The part of the access that belongs to register `word`.
     fn event(&self, kind: Kind, wave: &Wave, op: &Op, lane: usize, word: usize) -> Event<'a> {
         let location = match self.location {
@@ -122,16 +133,10 @@ pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
     each_target(wave, op, group, false, |wave, group, lane, target| {
         let repeats = target.host == previous || target.host == above[lane % 16];
         (previous, above[lane % 16]) = (target.host, target.host);
+        let values = target.read(op);
         for word in words(op) {
             let event = target.event(kind, wave, op, lane, word);
-            let mut value = [0; 4];
-            // SAFETY: the target is in bounds, and `bytes` is at most four.
-            unsafe {
-                event
-                    .host
-                    .copy_to_nonoverlapping(value.as_mut_ptr(), event.bytes)
-            };
-            wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(value);
+            wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(values[word]);
             if !repeats
                 && let Some(checker) = &mut group.checker
                 && let Some(trouble) = checker.note(&event)
@@ -160,14 +165,16 @@ pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
         .as_mut()
         .is_some_and(|checker| checker.begin_store(wave.first_thread));
     each_target(wave, op, group, true, |wave, group, lane, target| {
+        let mut values = Words::default();
         for word in words(op) {
-            let value = wave.rows[usize::from(op.sources[1]) + word].0[lane].to_le_bytes();
-            let mut event = target.event(Kind::Publish, wave, op, lane, word);
-            if let Some(checker) = &mut group.checker {
+            values[word] = wave.rows[usize::from(op.sources[1]) + word].0[lane].to_le_bytes();
+        }
+        if let Some(checker) = &mut group.checker {
+            let old = target.read(op);
+            for word in words(op) {
+                let mut event = target.event(Kind::Publish, wave, op, lane, word);
                 if !releases && !op.access.volatile {
-                    // SAFETY: the target is in bounds. Checked launches have one thread.
-                    let old = unsafe { std::slice::from_raw_parts(event.host, event.bytes) };
-                    event.kind = if *old == value[..event.bytes] {
+                    event.kind = if old[word][..event.bytes] == values[word][..event.bytes] {
                         Kind::Rewrite
                     } else {
                         Kind::Write
@@ -177,13 +184,10 @@ pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
                     return Some(trouble);
                 }
             }
-            // SAFETY: the target is in bounds and writable, and `bytes` is at most four.
-            unsafe {
-                event
-                    .host
-                    .copy_from_nonoverlapping(value.as_ptr(), event.bytes)
-            };
         }
+        let bytes = &values.as_flattened()[..op.access.bytes.into()];
+        // SAFETY: the target is in bounds for the op's size, and writable.
+        unsafe { racy::write_bytes(target.host, bytes) };
         None
     })
 }
@@ -230,7 +234,9 @@ pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
         // SAFETY: the target is in bounds and writable. If other threads can reach it, it is aligned.
         let old = unsafe {
             match target.location {
-                Location::Global(..) => operation.update_global(target.host, data, second, wide),
+                Location::Global(..) => racy::update(target.host, wide, |old| {
+                    operation.apply(old, data, second, wide)
+                }),
                 _ if wide => {
                     let old = target.host.cast::<u64>().read_unaligned();
                     target

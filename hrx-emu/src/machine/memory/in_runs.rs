@@ -1,7 +1,7 @@
 //! The commonest accesses: each run of 16 lanes has one address, or consecutive ones.
 
 use super::window::Window;
-use super::{Space, scattered};
+use super::{Space, racy, scattered};
 use crate::machine::lane::each_lane;
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 
@@ -68,8 +68,8 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
         // SAFETY: each run's element is in bounds.
         let (first, second) = unsafe {
             (
-                first.cast::<[T; WORDS]>().read_unaligned(),
-                second.cast::<[T; WORDS]>().read_unaligned(),
+                racy::read::<LEVEL, [T; WORDS]>(first),
+                racy::read::<LEVEL, [T; WORDS]>(second),
             )
         };
         while word < WORDS {
@@ -83,8 +83,8 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
         // SAFETY: each run's elements are in bounds.
         let runs: [[[T; WORDS]; RUN]; 2] = unsafe {
             [
-                first.cast::<[_; RUN]>().read_unaligned(),
-                second.cast::<[_; RUN]>().read_unaligned(),
+                racy::read::<LEVEL, _>(first),
+                racy::read::<LEVEL, _>(second),
             ]
         };
         scattered::distribute::<LEVEL, T, WORDS>(wave, op, runs.as_flattened());
@@ -104,8 +104,8 @@ fn store<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Op
         .cast::<[u32; RUN]>();
     // SAFETY: each run's words are in bounds and writable, and a row holds two runs.
     unsafe {
-        first.cast::<[u32; RUN]>().write_unaligned(*values);
-        second.cast::<[u32; RUN]>().write_unaligned(*values.add(1));
+        racy::write::<LEVEL, _>(first, *values);
+        racy::write::<LEVEL, _>(second, *values.add(1));
     }
     Some(Flow::Next)
 }

@@ -3,13 +3,13 @@
 //! An access is tried `in_runs`, then `scattered`, then `by_lane`, each slower and more general than the last.
 //!
 //! Every access is checked against its bounds before the host touches it. Kernels on several threads may
-//! race on the bytes of a region, as they would on a GPU. Those bytes are only ever copied to and from
-//! registers, so a race gives the kernel a wrong value but cannot lead the host to a wrong address.
+//! race on the bytes of a region, as they would on a GPU, so those are reached only through `racy`.
 
 mod atomic;
 mod buffer;
 mod by_lane;
 mod in_runs;
+mod racy;
 mod scalar;
 mod scattered;
 mod space;
@@ -19,6 +19,7 @@ pub(crate) use atomic::Atomic;
 pub(crate) use buffer::BUFFER_ADDRESSES;
 pub(crate) use by_lane::atomic;
 pub(crate) use in_runs::{loader, storer};
+pub(crate) use racy::RACES_ARE_DEFINED;
 pub(crate) use scalar::{scalar_buffer_load, scalar_load};
 pub(crate) use space::{AddressSpace, Area, IMAGE_BASE, Location, PRIVATE_BASE, SHARED_BASE};
 

@@ -1,11 +1,12 @@
 //! Loads into scalar registers.
 
-use super::Location;
 use super::buffer::Descriptor;
+use super::{Location, racy};
 use crate::check::{Event, Kind};
 use crate::code::Use;
 use crate::fault::Trouble;
 use crate::isa::Place;
+use crate::machine::simd::PORTABLE;
 use crate::machine::{Flow, Group, Op, Wave};
 
 /// Loads `WORDS` words from a pair, plus a scalar, plus the first constant.
@@ -20,11 +21,8 @@ pub(crate) fn scalar_load<const WORDS: usize>(
         Some(area) if area.holds(address, 4 * WORDS as u64) && group.checker.is_none() => {
             let first = op.result as usize;
             // SAFETY: the area holds these bytes.
-            let words = unsafe {
-                area.host
-                    .add((address - area.start) as usize)
-                    .cast::<[u32; WORDS]>()
-                    .read_unaligned()
+            let words: [u32; WORDS] = unsafe {
+                racy::read::<PORTABLE, _>(area.host.add((address - area.start) as usize))
             };
             wave.scalars[first..first + WORDS].copy_from_slice(&words);
             Flow::Next
@@ -66,12 +64,9 @@ fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: u
         };
         let offset = address - area.start;
         let (mut value, bytes) = ([0; 4], (area.bytes - offset).min(4) as usize);
-        // SAFETY: the area holds these bytes, and they fit in `value`.
-        let host = unsafe {
-            let host = area.host.add(offset as usize);
-            host.copy_to_nonoverlapping(value.as_mut_ptr(), bytes);
-            host
-        };
+        let host = area.host.wrapping_add(offset as usize);
+        // SAFETY: the area holds these bytes.
+        unsafe { racy::read_bytes(host, &mut value[..bytes]) };
         wave.scalars[register] = u32::from_le_bytes(value);
         if let Some(checker) = &mut group.checker {
             let kind = if op.access.coherent {

@@ -1,7 +1,7 @@
 //! Loads and stores whose lanes all fall inside one memory, with one bounds check for the lot.
 
 use super::window::Window;
-use super::{Space, by_lane};
+use super::{Space, by_lane, racy};
 use crate::machine::lane::{active_lanes, each_lane};
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 
@@ -112,7 +112,7 @@ pub(super) fn load<const LEVEL: u8, T: Copy + Default + Into<u32>, const WORDS: 
     let mut elements = [[T::default(); WORDS]; LANES];
     each_lane!(lane => {
         // SAFETY: the op's bytes are in bounds at each offset of the plan.
-        elements[lane] = unsafe { base.add(offsets.0[lane] as usize).cast::<[T; WORDS]>().read_unaligned() };
+        elements[lane] = unsafe { racy::read::<LEVEL, _>(base.add(offsets.0[lane] as usize)) };
     });
     distribute::<LEVEL, T, WORDS>(wave, op, &elements);
     Flow::Next
@@ -126,30 +126,24 @@ pub(super) const STORE: Versions = versions!(|wave, op, group| {
     let Some(Plan { base, offsets }) = plan::<LEVEL>(wave, op, group, true) else {
         return by_lane::store(wave, op, group);
     };
-    let (data, bytes) = (op.sources[1] as usize, op.access.bytes as usize);
-    let values = &wave.rows[data];
-    // SAFETY: the op's bytes are in bounds and writable at each offset of the plan.
-    unsafe {
-        match bytes {
-            1 => {
-                active_lanes!(lane in exec => { *base.add(offsets.0[lane] as usize) = values.0[lane] as u8 });
-            }
-            2 => {
-                active_lanes!(lane in exec => {
-                    base.add(offsets.0[lane] as usize).cast::<u16>().write_unaligned(values.0[lane] as u16);
-                });
-            }
-            _ => {
-                let mut word = 0;
-                while word < bytes / 4 {
-                    let (base, values) = (base.add(4 * word), &wave.rows[data + word]);
-                    active_lanes!(lane in exec => {
-                        base.add(offsets.0[lane] as usize).cast::<u32>().write_unaligned(values.0[lane]);
-                    });
-                    word += 1;
-                }
-            }
-        }
+    let rows = &wave.rows[op.sources[1] as usize..];
+    macro_rules! store_each {
+        (|$lane:ident| $value:expr) => {{
+            active_lanes!($lane in exec => {
+                // SAFETY: the op's bytes are in bounds and writable at each offset of the plan.
+                unsafe { racy::write::<LEVEL, _>(base.add(offsets.0[$lane] as usize), $value) };
+            });
+        }};
+    }
+    // A lane's words go out together, since an atomic store of 64 bits is an ordinary one.
+    match (op.access.bytes, rows) {
+        (1, [a, ..]) => store_each!(|lane| a.0[lane] as u8),
+        (2, [a, ..]) => store_each!(|lane| a.0[lane] as u16),
+        (4, [a, ..]) => store_each!(|lane| a.0[lane]),
+        (8, [a, b, ..]) => store_each!(|lane| [a.0[lane], b.0[lane]]),
+        (12, [a, b, c, ..]) => store_each!(|lane| [a.0[lane], b.0[lane], c.0[lane]]),
+        (16, [a, b, c, d, ..]) => store_each!(|lane| [a.0[lane], b.0[lane], c.0[lane], d.0[lane]]),
+        _ => return Flow::Refuse,
     }
     Flow::Next
 });
