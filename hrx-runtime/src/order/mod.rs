@@ -2,8 +2,11 @@
 //!
 //! A stream's `timeline` is cut into epochs. A resource's `usage` holds the last epoch in which each
 //! stream touched it. Only a wait or a use from another stream ends an epoch, so a run of launches on
-//! one stream takes no lock and records no event.
+//! one stream takes no lock and records no event. `model` checks that path under every interleaving.
 
+#[cfg(test)]
+mod model;
+mod sync;
 mod timeline;
 mod usage;
 

@@ -1,14 +1,15 @@
 //! A driver stream, and how much of its work is known to be done.
 
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{self, Ordering::SeqCst};
 
+use super::sync::{AtomicU64, Mutex, lock};
+use crate::Result;
 use crate::driver::{Handle, Link, Resource};
-use crate::{Result, lock};
 
 /// Epochs are unique across streams, so one number also says whose epoch it is. 0 is none.
 fn new_epoch() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
+    static NEXT: atomic::AtomicU64 = atomic::AtomicU64::new(1);
     NEXT.fetch_add(1, SeqCst)
 }
 
@@ -46,8 +47,8 @@ impl Timeline {
             handle,
             id,
             owned,
-            epoch: id.into(),
-            completed: 0.into(),
+            epoch: AtomicU64::new(id),
+            completed: AtomicU64::new(0),
             latest: Mutex::default(),
         }
     }

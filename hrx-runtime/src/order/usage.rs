@@ -1,11 +1,12 @@
 //! The queued work that still uses one resource.
 
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::Timeline;
+use super::sync::{AtomicU64, Mutex, lock};
+use crate::Result;
 use crate::driver::Driver;
-use crate::{Result, lock};
 
 /// Past this many uses, the driver is asked which have ended.
 const POLL_ABOVE: usize = 8;
@@ -47,7 +48,7 @@ impl Usage {
     pub(crate) fn new() -> Self {
         // Room for a read and a write on one stream, so that launching allocates nothing.
         Self {
-            settled: Default::default(),
+            settled: [AtomicU64::new(0), AtomicU64::new(0)],
             uses: Mutex::new(Vec::with_capacity(2)),
         }
     }
