@@ -179,6 +179,8 @@ impl Device {
     }
 
     /// Records the launches that `launches` gives to the recorder, to [replay](Graph::replay) them later.
+    ///
+    /// An `unsafe` launch that is recorded must be sound at every replay; see [`Graph`].
     pub fn record(&self, launches: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder::new(self.context());
         launches(&recorder)?;

@@ -17,6 +17,10 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// Whether values can be copied to and from a device as they are.
     const PLAIN: bool;
 
+    /// Whether `repair` can change anything.
+    #[doc(hidden)]
+    const HOLDS_BOOL: bool = !Self::PLAIN;
+
     /// Writes the value to `bytes`, which has the type's size, leaving padding untouched.
     fn store(&self, bytes: &mut [u8]);
 
@@ -63,6 +67,7 @@ unsafe impl Element for bool {
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
     const NAME: &'static str = T::NAME;
     const PLAIN: bool = T::PLAIN;
+    const HOLDS_BOOL: bool = T::HOLDS_BOOL;
 
     fn store(&self, bytes: &mut [u8]) {
         store_all(self, bytes);
@@ -101,6 +106,7 @@ macro_rules! aligned {
         unsafe impl<T: Element> Element for $name<T> {
             const NAME: &'static str = T::NAME;
             const PLAIN: bool = T::PLAIN && size_of::<T>() == size_of::<Self>();
+            const HOLDS_BOOL: bool = T::HOLDS_BOOL;
 
             fn store(&self, bytes: &mut [u8]) {
                 self.0.store(&mut bytes[..size_of::<T>()]);
@@ -157,6 +163,7 @@ macro_rules! __element {
             const NAME: &'static str = $name;
             const PLAIN: bool = ::core::mem::size_of::<Self>() == 0 $(+ ::core::mem::size_of::<$of>())*
                 $(&& <$of as $crate::Element>::PLAIN)*;
+            const HOLDS_BOOL: bool = false $(|| <$of as $crate::Element>::HOLDS_BOOL)*;
 
             fn store(&self, __bytes: &mut [u8]) {
                 // The list has every field, and with its own type, whatever a later macro did to the struct.

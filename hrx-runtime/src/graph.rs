@@ -8,7 +8,7 @@ use crate::code::{Loaded, Retained};
 use crate::context::Context;
 use crate::driver::{Geometry, Handle, Launch, Resource, Span};
 use crate::launch::Destination;
-use crate::memory::Allocation;
+use crate::memory::Region;
 use crate::order::{Intent, Usage};
 use crate::{Error, Queue, Result};
 
@@ -23,7 +23,7 @@ struct Recorded {
     geometry: Geometry,
     packed: Vec<u8>,
     spans: Vec<Span>,
-    memory: Vec<(Arc<Allocation>, Intent)>,
+    memory: Vec<(Region, Intent)>,
 }
 
 impl Recorder {
@@ -38,24 +38,30 @@ impl Recorder {
         &self,
         function: &Arc<Loaded>,
         launch: &Launch<'_>,
-        memory: Vec<(Arc<Allocation>, Intent)>,
+        memory: Vec<(Region, Intent)>,
     ) -> Result<()> {
-        // A replay could not know that the host holds a reference into it.
-        if memory
-            .iter()
-            .any(|(allocation, _)| allocation.is_host_visible())
-        {
-            let kernel = &function.plan.contract.name;
-            return Err(Error::Unsupported {
-                reason: format!(
-                    "{kernel}: a graph cannot use a pinned or mapped buffer; record with a device buffer, and \
-                     copy around the replay"
-                ),
-            });
+        let kernel = &function.plan.contract.name;
+        for (region, _) in &memory {
+            // A replay could not know that the host holds a reference into it.
+            if region.allocation.is_host_visible() {
+                return Err(Error::Unsupported {
+                    reason: format!(
+                        "{kernel}: a graph cannot use a pinned or mapped buffer; record with a device buffer, and \
+                         copy around the replay"
+                    ),
+                });
+            }
+            // Bools are checked before a replay, and not between its launches.
+            if region.doubtful_bools().is_some() && self.spoils(region) {
+                return Err(Error::Unsupported {
+                    reason: format!(
+                        "{kernel}: it takes as bools what an earlier launch of the graph writes as another \
+                         type; give both one type, or record two graphs"
+                    ),
+                });
+            }
+            region.allocation.mark_recorded();
         }
-        memory
-            .iter()
-            .for_each(|(allocation, _)| allocation.mark_recorded());
         let (packed, spans) = (launch.packed.to_vec(), (launch.spans)());
         let recorded = Recorded {
             function: function.clone(),
@@ -66,6 +72,12 @@ impl Recorder {
         };
         self.launches.borrow_mut().push(recorded);
         Ok(())
+    }
+
+    fn spoils(&self, bools: &Region) -> bool {
+        let launches = self.launches.borrow();
+        let mut uses = launches.iter().flat_map(|launch| &launch.memory);
+        uses.any(|(region, intent)| *intent == Intent::Write && bools.is_spoiled_by(region))
     }
 
     pub(crate) fn finish(self) -> Result<Graph> {
@@ -85,14 +97,12 @@ impl Recorder {
             .call(|driver| unsafe { driver.create_graph(&launches) })?;
         let modules = Vec::from_iter(recorded.iter().map(|launch| launch.function.module.clone()));
         let executable = Retained::new(&context.link, Resource::Graph(handle), Box::new(modules));
-        let memory = recorded
-            .iter()
-            .flat_map(|launch| launch.memory.iter().cloned())
-            .collect();
+        drop(launches);
+        drop(spans);
         Ok(Graph {
             handle,
             executable: Arc::new(executable),
-            memory,
+            launches: recorded,
             context,
         })
     }
@@ -102,10 +112,14 @@ impl Recorder {
 ///
 /// It keeps its buffers alive without borrowing them, so they can be read and rewritten between
 /// replays. Scalar arguments stay as recorded.
+///
+/// A replay is safe to call, so whoever records an `unsafe` launch answers for every replay of it: the
+/// kernel must stay within its buffers whatever they hold by then. If that depends on their contents, as
+/// with a table of indices, keep the graph and those buffers private to the code that upholds it.
 pub struct Graph {
     handle: Handle,
     executable: Arc<Retained>,
-    memory: Vec<(Arc<Allocation>, Intent)>,
+    launches: Vec<Recorded>,
     context: Arc<Context>,
 }
 
@@ -123,10 +137,14 @@ impl Graph {
             .replay_gate
             .write()
             .unwrap_or_else(PoisonError::into_inner);
-        let memory = self
-            .memory
-            .iter()
-            .map(|(allocation, intent)| (allocation.usage(), *intent));
+        for launch in &self.launches {
+            let kernel = &launch.function.plan.contract.name;
+            for (region, intent) in &launch.memory {
+                region.check_bools(*intent, kernel, &|| launch.spans.clone())?;
+            }
+        }
+        let memory = self.launches.iter().flat_map(|launch| &launch.memory);
+        let memory = memory.map(|(region, intent)| (region.allocation.usage(), *intent));
         // A driver runs one replay of a graph at a time.
         let uses = memory.chain([(&self.executable.usage, Intent::Write)]);
         // SAFETY: the launches passed their checks, and their code and memory are held until they end.

@@ -168,7 +168,8 @@ impl Function {
     ///
     /// # Safety
     /// The kernel keeps to its contract and within its buffers. No other thread uses a buffer that it
-    /// writes during the call, and no host reference into one is live.
+    /// writes during the call, and no host reference into one is live. Given to a
+    /// [`Recorder`](crate::Recorder), the kernel must do so at every replay, whatever its buffers hold by then.
     pub unsafe fn launch(&self, on: &impl Queue, arguments: &[Argument<'_>]) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.submit(on.destination(), None, arguments) }

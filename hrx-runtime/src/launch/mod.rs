@@ -143,8 +143,7 @@ pub(crate) unsafe fn submit(
         return context.link.check();
     }
     let buffers = plan.slots.iter().zip(arguments);
-    let buffers =
-        buffers.filter_map(|(slot, argument)| Some((&argument.region()?.allocation, slot.intent)));
+    let buffers = buffers.filter_map(|(slot, argument)| Some((argument.region()?, slot.intent)));
     match on {
         Destination::Recorder(recorder) => recorder.push(
             function,
@@ -155,7 +154,10 @@ pub(crate) unsafe fn submit(
         ),
         Destination::Stream(Stream { timeline, .. }) => {
             let _gate = context.hold_replays(recorded);
-            let uses = buffers.map(|(memory, intent)| (memory.usage(), intent));
+            for (region, intent) in buffers.clone() {
+                region.check_bools(intent, &plan.contract.name, spans)?;
+            }
+            let uses = buffers.map(|(region, intent)| (region.allocation.usage(), intent));
             let uses = uses.chain([(&function.module.usage, Intent::Read)]);
             // SAFETY: the caller's promise and the checks above. The usages hold the code and memory.
             Usage::around(timeline, uses, |driver| unsafe {

@@ -15,6 +15,7 @@ pub(crate) struct Allocation {
     /// False for memory that other code owns.
     pooled: bool,
     recorded: AtomicBool,
+    retyped: AtomicBool,
     pub(crate) context: Arc<Context>,
 }
 
@@ -51,6 +52,7 @@ impl Allocation {
             memory: ManuallyDrop::new(memory),
             pooled,
             recorded: false.into(),
+            retyped: false.into(),
             context: context.clone(),
         }
     }
@@ -66,6 +68,16 @@ impl Allocation {
 
     pub(crate) fn is_host_visible(&self) -> bool {
         self.block().placement != Placement::Device
+    }
+
+    pub(super) fn mark_retyped(&self) {
+        self.retyped.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether bytes of another type may lie where a view of it has bools.
+    #[inline]
+    pub(super) fn is_retyped(&self) -> bool {
+        self.retyped.load(Ordering::SeqCst)
     }
 
     pub(crate) fn mark_recorded(&self) {

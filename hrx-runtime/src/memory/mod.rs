@@ -1,7 +1,9 @@
 //! Device memory. The `pool` hands out an `allocation`; a `region` is a range of its bytes, and does the
-//! copying; a `slice` gives a region an element type; `buffer` and `host` own one.
+//! copying; a `slice` gives a region an element type; `buffer` and `host` own one. `bools` checks
+//! memory that was cast.
 
 mod allocation;
+mod bools;
 mod buffer;
 mod host;
 mod pool;

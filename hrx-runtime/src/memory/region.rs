@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use super::Allocation;
+use super::bools::BoolLayout;
 use crate::order::{Intent, Usage};
 use crate::{Error, Result, Stream};
 
@@ -13,6 +14,8 @@ pub(crate) struct Region {
     pub(crate) allocation: Arc<Allocation>,
     pub(crate) address: usize,
     pub(crate) bytes: usize,
+    /// Set by the slice that gives the region its type.
+    pub(super) bools: Option<BoolLayout>,
 }
 
 impl Region {
@@ -21,6 +24,7 @@ impl Region {
             address: allocation.block().address,
             allocation: Arc::new(allocation),
             bytes,
+            bools: None,
         }
     }
 
@@ -41,6 +45,14 @@ impl Region {
     pub(crate) unsafe fn transfer(&self, host: usize, intent: Intent) -> Result<()> {
         let context = &self.allocation.context;
         let _gate = context.hold_replays(self.allocation.is_recorded());
+        // SAFETY: the caller's promise, and the gate.
+        unsafe { self.transfer_ungated(host, intent) }
+    }
+
+    /// # Safety
+    /// As [`Self::transfer`]. No graph that uses the region is replayed during the call.
+    pub(super) unsafe fn transfer_ungated(&self, host: usize, intent: Intent) -> Result<()> {
+        let context = &self.allocation.context;
         self.allocation.usage().wait(intent)?;
         let (to, from) = if intent == Intent::Write {
             (self.address, host)
@@ -72,6 +84,9 @@ impl Region {
             });
         } else if self.bytes == 0 {
             return context.link.check();
+        }
+        if source.doubtful_bools().is_some() {
+            self.allocation.mark_retyped();
         }
         let _gate =
             context.hold_replays(self.allocation.is_recorded() || source.allocation.is_recorded());

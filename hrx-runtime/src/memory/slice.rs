@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 
 use super::Region;
+use super::bools::BoolLayout;
 use crate::element::{repair_all, store_all};
 use crate::order::Intent;
 use crate::{Element, Error, Result};
@@ -22,7 +23,7 @@ pub struct DeviceSlice<T, Tail: ?Sized = [()]> {
 /// The sized form that owners hold.
 pub(super) type Owned<T> = DeviceSlice<T, [(); 0]>;
 
-impl<T> Owned<T> {
+impl<T: Element> Owned<T> {
     pub(super) fn new(region: Region) -> Self {
         const {
             assert!(
@@ -31,7 +32,10 @@ impl<T> Owned<T> {
             )
         };
         Self {
-            region,
+            region: Region {
+                bools: BoolLayout::of::<T>(),
+                ..region
+            },
             element: PhantomData,
             _tail: [],
         }
@@ -81,14 +85,14 @@ pub struct ViewMut<'a, T> {
 dereference!(View<'_, T>);
 dereference!(ViewMut<'_, T>, DerefMut);
 
-fn view<'a, T>(region: Region) -> View<'a, T> {
+fn view<'a, T: Element>(region: Region) -> View<'a, T> {
     View {
         slice: Owned::new(region),
         borrow: PhantomData,
     }
 }
 
-fn view_mut<'a, T>(region: Region) -> ViewMut<'a, T> {
+fn view_mut<'a, T: Element>(region: Region) -> ViewMut<'a, T> {
     ViewMut {
         slice: Owned::new(region),
         borrow: PhantomData,
@@ -234,9 +238,12 @@ impl<T: Element> DeviceSlice<T> {
         )
     }
 
-    pub(super) fn retyped<U>(&self) -> Result<Region> {
+    pub(super) fn retyped<U: Element>(&self) -> Result<Region> {
         let (bytes, aligned) = (self.region.bytes, self.region.alignment());
         if bytes % size_of::<U>() == 0 && aligned >= align_of::<U>() {
+            if T::HOLDS_BOOL || U::HOLDS_BOOL {
+                self.region.allocation.mark_retyped();
+            }
             Ok(self.region.clone())
         } else {
             Err(Error::Cast {
@@ -249,6 +256,10 @@ impl<T: Element> DeviceSlice<T> {
     }
 
     /// The same bytes as elements of `U`, if their number and address suit `U`.
+    ///
+    /// After a cast to or from a type that holds a `bool`, each launch that takes the buffer as such a
+    /// type first waits for it and reads it back. A `bool` other than 0 or 1 becomes 1 in an argument that
+    /// the kernel writes, and is an error in one that it only reads.
     pub fn cast<U: Element>(&self) -> Result<View<'_, U>> {
         self.retyped::<U>().map(view)
     }
