@@ -40,6 +40,12 @@ fn main() -> io::Result<()> {
         fingerprint("include")?
     );
     println!("cargo::rustc-env=HRX_SOURCES={:016x}", fingerprint("src")?);
+    // For building the program in which libloomc runs.
+    for (cargos, ours) in [("RUSTC", "HRX_RUSTC"), ("RUSTC_LINKER", "HRX_LINKER")] {
+        if let Ok(program) = env::var(cargos) {
+            println!("cargo::rustc-env={ours}={program}");
+        }
+    }
     let entry = |name| {
         format!(
             "({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),"

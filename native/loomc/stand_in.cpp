@@ -87,8 +87,12 @@ struct loomc_context_t : Counted { loomc_target_environment_t* environment; };
 struct loomc_target_profile_t : Counted { loomc_target_environment_t* environment; };
 struct loomc_compiler_t : Counted { loomc_context_t* context; };
 struct loomc_pass_program_t : Counted { loomc_context_t* context; };
-struct loomc_source_t : Counted { string identifier, contents; };
-struct loomc_module_t : Counted { loomc_context_t* context; std::vector<const loomc_source_t*> sources; };
+struct loomc_linker_t : Counted { loomc_context_t* context; };
+// One of bytecode stands for the module that it was made from.
+struct loomc_source_t : Counted { string identifier, contents; const loomc_module_t* module = nullptr; };
+struct loomc_link_index_builder_t : Counted { loomc_context_t* context; const loomc_source_t* source = nullptr; };
+struct loomc_link_index_t : Counted { loomc_context_t* context; const loomc_source_t* source; };
+struct loomc_module_t : Counted { loomc_context_t* context; std::vector<const loomc_source_t*> sources; bool is_lowered = false; };
 struct loomc_byte_sequence_t : Counted { string bytes; };
 struct loomc_result_t : Counted {
     bool succeeded = true;
@@ -146,6 +150,15 @@ void import(loomc_module_t* module, const loomc_source_t* source, const loomc_cx
     }
 }
 
+void check_target(const void* next, const loomc_context_t* context) {
+    auto* target = (const loomc_target_specialization_options_t*)next;
+    REQUIRE_TAG(target, TARGET_SPECIALIZATION_OPTIONS);
+    for (size_t i = 0; i < target->specialization_count; ++i) {
+        const loomc_target_profile_t* profile = target->specializations[i].target_profile;
+        REQUIRE(is_live(profile) && profile->environment == context->environment);
+    }
+}
+
 bool says(const loomc_module_t* module, const string& word) {
     bool found = false;
     for (const loomc_source_t* source : module->sources) found |= source->contents.find(word) != string::npos;
@@ -158,9 +171,11 @@ extern "C" {
 
 void loomc_version(int* major, int* minor, int* patch) { sscanf(read("version").c_str(), "%d.%d.%d", major, minor, patch); }
 void loomc_cxx_preamble_create() { REQUIRE(!"no call"); }
-// Of a later interface. The tests hide it, but for one.
+#ifdef WITH_UNDEFINES
 void loomc_cxx_unit_parse() { REQUIRE(!"no call"); }
-void loomc_link_index_builder_allocate() { REQUIRE(!"no call"); }
+void loomc_cxx_unit_release() { REQUIRE(!"no call"); }
+void loomc_module_import_cxx_unit() { REQUIRE(!"no call"); }
+#endif
 
 loomc_allocator_t loomc_allocator_system() { return {&live, (void*)&note}; }
 
@@ -220,7 +235,12 @@ loomc_string_view_t loomc_source_identifier(const loomc_source_t* source) { retu
 
 loomc_status_t loomc_module_import_cxx(loomc_context_t* context, loomc_workspace_t* workspace, const loomc_source_t* source,
     const loomc_cxx_import_options_t* options, loomc_allocator_t allocator, loomc_module_t** made, loomc_result_t** result) {
+#ifdef WITH_MODULE_NAME
+    REQUIRE(options->type == LOOMC_STRUCTURE_TYPE_CXX_IMPORT_OPTIONS);
+    REQUIRE(options->structure_size >= offsetof(loomc_cxx_import_options_t, module_name));
+#else
     REQUIRE_TAG(options, CXX_IMPORT_OPTIONS);
+#endif
     REQUIRE(is_live(workspace) && is_live(source) && !options->next && !options->preamble && options->include_path_count == 1);
     REQUIRE(options->data_model == LOOMC_CXX_DATA_MODEL_LP64);
     note("import " + text(options->standard) + (options->fp_model == LOOMC_CXX_FP_MODEL_FAST ? " fast" : " precise"));
@@ -272,30 +292,85 @@ loomc_status_t loomc_pass_program_create_from_target_pipeline(loomc_context_t* c
     return nullptr;
 }
 
-loomc_status_t loomc_compile_artifact(loomc_compiler_t* compiler, loomc_workspace_t* workspace, const loomc_pass_program_t* passes,
-    loomc_module_t* module, const loomc_compile_artifact_options_t* options, loomc_allocator_t allocator, loomc_result_t** made) {
-    REQUIRE_TAG(options, COMPILE_ARTIFACT_OPTIONS);
-    REQUIRE_TAG(options->emit_options, EMIT_OPTIONS);
-    REQUIRE(is_live(compiler) && is_live(workspace) && is_live(passes) && is_live(module) && is_live(options->target_profile));
-    REQUIRE(compiler->context == module->context && passes->context == module->context && is_system(allocator));
-    REQUIRE(options->target_profile->environment == module->context->environment);
-    REQUIRE(text(options->emit_options->artifact_format) == "amdgpu-hsaco");
-    REQUIRE(options->config->flags == LOOMC_CONFIG_POLICY_FLAG_REQUIRE_RESOLVED);
-    for (size_t i = 0; i < options->root_count; ++i) {
-        REQUIRE(says(module, "loom::symbol(\"" + text(options->roots[i]) + "\")"));
-        note("symbol " + text(options->roots[i]));
-    }
-    for (size_t i = 0; i < options->config->binding_count; ++i) {
-        note("config " + text(options->config->bindings[i].key) + "=" + text(options->config->bindings[i].value));
-    }
+loomc_status_t loomc_module_serialize_to_source(const loomc_module_t* module, const loomc_module_serialize_options_t* options,
+    loomc_allocator_t allocator, loomc_source_t** made) {
+    REQUIRE_TAG(options, MODULE_SERIALIZE_OPTIONS);
+    REQUIRE(is_live(module) && options->format == LOOMC_SOURCE_FORMAT_BYTECODE && is_system(allocator));
+    *made = new loomc_source_t;
+    (*made)->hold((*made)->module = module);
+    return nullptr;
+}
 
+loomc_status_t loomc_link_index_builder_allocate(loomc_context_t* context, const loomc_link_index_builder_options_t* options,
+    loomc_allocator_t allocator, loomc_link_index_builder_t** made) {
+    REQUIRE(!options);
+    *made = within<loomc_link_index_builder_t>(context, allocator);
+    return nullptr;
+}
+
+loomc_status_t loomc_link_index_builder_add_source(loomc_link_index_builder_t* builder, loomc_source_t* source,
+    const loomc_link_index_source_options_t* options, loomc_link_index_source_slot_t* slot) {
+    REQUIRE(is_live(builder) && is_live(source) && source->module && !builder->source && !options && !slot);
+    builder->hold(builder->source = source);
+    return nullptr;
+}
+
+loomc_status_t loomc_link_index_builder_finish(loomc_link_index_builder_t* builder, loomc_link_index_t** made, loomc_result_t** result) {
+    REQUIRE(is_live(builder) && builder->source);
+    *made = within<loomc_link_index_t>(builder->context, loomc_allocator_system()), *result = new loomc_result_t;
+    (*made)->hold((*made)->source = builder->source);
+    return nullptr;
+}
+
+loomc_status_t loomc_linker_create(loomc_context_t* context, const loomc_linker_options_t* options, loomc_allocator_t allocator,
+    loomc_linker_t** made) {
+    REQUIRE(!options);
+    *made = within<loomc_linker_t>(context, allocator);
+    return nullptr;
+}
+
+loomc_status_t loomc_link_module(loomc_linker_t* linker, loomc_workspace_t* workspace, const loomc_link_options_t* options,
+    loomc_module_t** made, loomc_result_t** result) {
+    REQUIRE_TAG(options, LINK_OPTIONS);
+    REQUIRE(is_live(linker) && is_live(workspace) && is_live(options->link_index) && options->link_index->context == linker->context);
+    REQUIRE(options->mode == LOOMC_LINK_MODE_LINK && options->config.flags == LOOMC_CONFIG_POLICY_FLAG_REQUIRE_RESOLVED);
+    check_target(options->next, linker->context);
+    const loomc_module_t* imported = options->link_index->source->module;
+    for (size_t i = 0; i < options->root_symbol_count; ++i) {
+        REQUIRE(says(imported, "loom::symbol(\"" + text(options->root_symbols[i]) + "\")"));
+        note("symbol " + text(options->root_symbols[i]));
+    }
+    for (size_t i = 0; i < options->config.binding_count; ++i) {
+        note("config " + text(options->config.bindings[i].key) + "=" + text(options->config.bindings[i].value));
+    }
+    *made = within<loomc_module_t>(linker->context, loomc_allocator_system()), *result = new loomc_result_t;
+    (*made)->hold(imported), (*made)->sources = imported->sources;
+    return nullptr;
+}
+
+loomc_status_t loomc_compile_module(loomc_compiler_t* compiler, loomc_workspace_t* workspace, const loomc_pass_program_t* passes,
+    loomc_module_t* module, const loomc_compile_options_t* options, loomc_allocator_t allocator, loomc_result_t** result) {
+    REQUIRE_TAG(options, COMPILE_OPTIONS);
+    REQUIRE(is_live(compiler) && is_live(workspace) && is_live(passes) && is_live(module));
+    REQUIRE(compiler->context == module->context && passes->context == module->context && is_system(allocator));
+    check_target(options->next, module->context);
+    *result = new loomc_result_t;
+    diagnose(*result, module, "STAND_IN_LOWERING", LOOMC_DIAGNOSTIC_SEVERITY_ERROR);
+    module->is_lowered = (*result)->succeeded;
+    return nullptr;
+}
+
+loomc_status_t loomc_emit_module(loomc_target_environment_t* environment, loomc_workspace_t* workspace, loomc_module_t* module,
+    const loomc_emit_options_t* options, loomc_allocator_t allocator, loomc_result_t** made) {
+    REQUIRE_TAG(options, EMIT_OPTIONS);
+    REQUIRE(is_live(workspace) && is_live(module) && module->is_lowered && environment == module->context->environment);
+    REQUIRE(text(options->artifact_format) == "amdgpu-hsaco" && is_system(allocator));
     loomc_result_t* result = *made = new loomc_result_t;
-    diagnose(result, module, "STAND_IN_LOWERING", LOOMC_DIAGNOSTIC_SEVERITY_ERROR);
     for (uint32_t kind : {LOOMC_ARTIFACT_KIND_REPORT, LOOMC_ARTIFACT_KIND_EXECUTABLE}) {
         auto* contents = new loomc_byte_sequence_t;
         contents->bytes = kind == LOOMC_ARTIFACT_KIND_REPORT ? "{}" : read("object.hsaco");
         result->held.push_back(contents);
-        if (result->succeeded) result->artifacts.push_back({kind, {}, {}, contents});
+        result->artifacts.push_back({kind, {}, {}, contents});
     }
     return nullptr;
 }
@@ -313,6 +388,7 @@ const loomc_artifact_t* loomc_result_artifact_at(const loomc_result_t* result, s
 void loomc_status_free(loomc_status_t status) { REQUIRE(is_live(status)), status->release(); }
 #define RELEASE(kind) void loomc_##kind##_release(loomc_##kind##_t* handle) { REQUIRE(is_live(handle)), handle->release(); }
 RELEASE(target_environment) RELEASE(context) RELEASE(workspace) RELEASE(source) RELEASE(module)
-RELEASE(target_profile) RELEASE(compiler) RELEASE(pass_program) RELEASE(result)
+RELEASE(target_profile) RELEASE(compiler) RELEASE(pass_program) RELEASE(result) RELEASE(link_index) RELEASE(linker)
+void loomc_link_index_builder_free(loomc_link_index_builder_t* builder) { REQUIRE(is_live(builder)), builder->release(); }
 
 }  // extern "C"

@@ -1,4 +1,5 @@
-// The part of libloomc's types that hrx uses, for the stand-in, as of revision 61c152ac4b of ROCm/hrx-system.
+// The part of libloomc's types that hrx uses, as of revision 61c152ac4b of ROCm/hrx-system.
+// WITH_MODULE_NAME gives the importer's options of 051c583, and WITH_UNDEFINES too those of 909655be.
 #pragma once
 
 #include <stddef.h>
@@ -7,18 +8,22 @@
 enum {
     LOOMC_STRUCTURE_TYPE_SOURCE_OPTIONS = 1,
     LOOMC_STRUCTURE_TYPE_CONTEXT_OPTIONS = 3,
+    LOOMC_STRUCTURE_TYPE_LINK_OPTIONS = 6,
+    LOOMC_STRUCTURE_TYPE_MODULE_SERIALIZE_OPTIONS = 7,
+    LOOMC_STRUCTURE_TYPE_COMPILE_OPTIONS = 10,
     LOOMC_STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS = 12,
     LOOMC_STRUCTURE_TYPE_TARGET_PIPELINE_OPTIONS = 13,
+    LOOMC_STRUCTURE_TYPE_TARGET_SPECIALIZATION_OPTIONS = 16,
     LOOMC_STRUCTURE_TYPE_EMIT_OPTIONS = 18,
     LOOMC_STRUCTURE_TYPE_AMDGPU_PROFILE_OPTIONS = 28,
     LOOMC_STRUCTURE_TYPE_CXX_IMPORT_OPTIONS = 41,
-    LOOMC_STRUCTURE_TYPE_COMPILE_ARTIFACT_OPTIONS = 42,
 };
-enum { LOOMC_SOURCE_FORMAT_UNKNOWN = 0, LOOMC_SOURCE_STORAGE_COPY = 1, LOOMC_SOURCE_RETENTION_METADATA_ONLY = 1 };
+enum { LOOMC_SOURCE_FORMAT_UNKNOWN, LOOMC_SOURCE_FORMAT_TEXT, LOOMC_SOURCE_FORMAT_BYTECODE };
+enum { LOOMC_SOURCE_STORAGE_COPY = 1, LOOMC_SOURCE_RETENTION_METADATA_ONLY = 1 };
 enum { LOOMC_AMDGPU_TARGET_FEATURE_ANY = 0, LOOMC_AMDGPU_TARGET_FEATURE_OFF = 2, LOOMC_AMDGPU_TARGET_FEATURE_ON = 3 };
 enum { LOOMC_TARGET_PIPELINE_KIND_PREPARED_LOW = 0, LOOMC_TARGET_CONTROL_FLOW_LOWERING_CFG = 0 };
 enum { LOOMC_CXX_DATA_MODEL_LP64 = 0, LOOMC_CXX_FP_MODEL_PRECISE = 0, LOOMC_CXX_FP_MODEL_FAST = 1 };
-enum { LOOMC_CONFIG_POLICY_FLAG_REQUIRE_RESOLVED = 1, LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY = 1 };
+enum { LOOMC_LINK_MODE_LINK = 1, LOOMC_CONFIG_POLICY_FLAG_REQUIRE_RESOLVED = 1, LOOMC_EMIT_ARTIFACT_FLAG_PRIMARY = 1 };
 enum { LOOMC_ARTIFACT_KIND_EXECUTABLE = 0, LOOMC_ARTIFACT_KIND_REPORT = 2 };
 enum { LOOMC_DIAGNOSTIC_SEVERITY_NOTE, LOOMC_DIAGNOSTIC_SEVERITY_WARNING, LOOMC_DIAGNOSTIC_SEVERITY_ERROR };
 
@@ -26,6 +31,13 @@ struct loomc_byte_sequence_t;
 struct loomc_compiler_options_t;
 struct loomc_compiler_t;
 struct loomc_context_t;
+struct loomc_link_index_builder_options_t;
+struct loomc_link_index_builder_t;
+struct loomc_link_index_source_options_t;
+struct loomc_link_index_source_slot_t;
+struct loomc_link_index_t;
+struct loomc_linker_options_t;
+struct loomc_linker_t;
 struct loomc_module_t;
 struct loomc_pass_program_t;
 struct loomc_result_t;
@@ -75,21 +87,39 @@ struct loomc_cxx_import_options_t {
     LIST(loomc_string_view_t, include_path);
     LIST(loomc_string_view_t, system_include_path);
     LIST(loomc_cxx_define_t, define);
+#ifdef WITH_UNDEFINES
+    LIST(loomc_string_view_t, undefine);
+#endif
     LIST(loomc_string_view_t, root);
     const void* preamble;
+#ifdef WITH_MODULE_NAME
+    loomc_string_view_t module_name;
+#endif
 };
+struct loomc_module_serialize_options_t { TAGGED; uint32_t format; loomc_string_view_t identifier; uint32_t text_presentation; };
 
 struct loomc_config_binding_t { loomc_string_view_t key, value; };
 struct loomc_config_options_t { LIST(loomc_config_binding_t, binding); loomc_string_view_t json_object; uint32_t flags; };
 struct loomc_emit_options_t { TAGGED; loomc_string_view_t artifact_format, identifier; uint32_t artifact_flags; };
-struct loomc_compile_artifact_options_t {
+struct loomc_target_specialization_t { loomc_string_view_t function_symbol; loomc_target_profile_t* target_profile; };
+struct loomc_target_specialization_options_t { TAGGED; LIST(loomc_target_specialization_t, specialization); LIST(void, target_binding); };
+struct loomc_link_options_t {
     TAGGED;
-    LIST(loomc_string_view_t, root);
-    LIST(loomc_string_view_t, excluded_root);
-    loomc_target_profile_t* target_profile;
-    const loomc_config_options_t* config;
-    const loomc_emit_options_t* emit_options;
-    uint32_t artifact_flags;
+    loomc_link_index_t* link_index;
+    loomc_string_view_t module_name;
+    uint32_t mode;
+    LIST(loomc_string_view_t, root_symbol);
+    uint32_t flags;
+    loomc_config_options_t config;
+    const size_t* root_provider_ordinals;
+    size_t root_provider_count;
+    LIST(void, module_provider);
+};
+struct loomc_compile_options_t {
+    TAGGED;
+    loomc_string_view_t module_name;
+    uint32_t artifact_flags, config_flags;
+    const loomc_module_t* config_module;
 };
 
 struct loomc_artifact_t { uint32_t kind; loomc_string_view_t format, identifier; loomc_byte_sequence_t* contents; };

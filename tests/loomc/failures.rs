@@ -59,6 +59,18 @@ fn a_crash_and_a_hang_are_explained() {
 }
 
 #[test]
+fn a_damaged_worker_is_built_again() {
+    let package = package(KERNEL);
+    std::fs::remove_file(package.cache.join("workers")).unwrap();
+    run(&mut script(&package));
+    let files = package.cached("workers").into_iter();
+    let worker = files.max_by_key(|path| path.metadata().unwrap().len());
+    std::fs::write(worker.unwrap(), "").unwrap();
+    package.edit("kernel.cpp", "2 * step", "3 * step");
+    run(&mut script(&package));
+}
+
+#[test]
 fn an_object_that_does_not_fit_the_source_is_refused() {
     let package = package(&KERNEL.replace("short step", "long step"));
     fails(

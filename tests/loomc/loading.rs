@@ -4,7 +4,7 @@ use std::fs;
 
 use hrx_test_support::{Package, fails, run};
 
-use crate::stand_in::{BYTES, KERNEL, LIBRARY, hide, package, read, script};
+use crate::stand_in::{KERNEL, LIBRARY, calls, hide, of_revision, package, read, script};
 
 fn refused(package: &Package, parts: &[&str]) {
     assert!(fails(&mut script(package), parts).contains(LIBRARY));
@@ -28,30 +28,35 @@ fn another_version_is_named_with_the_supported_one() {
 #[test]
 fn a_library_with_no_version_number_is_known_by_its_symbols() {
     let package = package(KERNEL);
-    hide(
-        &package,
-        &[
-            "loomc_version",
-            "loomc_compile_artifact",
-            "loomc_cxx_preamble_create",
-        ],
-    );
-    refused(
-        &package,
-        &["no version number, without loomc_compile_artifact, loomc_cxx_preamble_create"],
-    );
     hide(&package, &["loomc_version"]);
     run(&mut script(&package));
+    package.write("loom/calls", "");
+    hide(&package, &["loomc_cxx_preamble_create"]);
+    refused(
+        &package,
+        &["no version number, without loomc_cxx_preamble_create"],
+    );
+    hide(&package, &["loomc_link_index_builder_allocate"]);
+    refused(
+        &package,
+        &["no version number, without loomc_link_index_builder_allocate"],
+    );
 }
 
 #[test]
-fn a_later_interface_is_known_by_its_symbols() {
+fn each_later_revision_gets_the_importers_options_in_its_own_layout() {
     let package = package(KERNEL);
-    package.write(LIBRARY, &*BYTES);
-    refused(
-        &package,
-        &["version 0.1.0, with the later loomc_cxx_unit_parse"],
-    );
+    for macros in [
+        &["WITH_MODULE_NAME"][..],
+        &["WITH_MODULE_NAME", "WITH_UNDEFINES"],
+    ] {
+        package.write(LIBRARY, of_revision(macros));
+        run(&mut script(&package));
+        assert!(calls(&package).contains(&"function add".into()));
+        package.write("loom/calls", "");
+    }
+    hide(&package, &["loomc_cxx_unit_release"]);
+    refused(&package, &["version 0.1.0, without loomc_cxx_unit_release"]);
 }
 
 #[test]

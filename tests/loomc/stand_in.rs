@@ -1,5 +1,6 @@
 //! A package with the stand-in library beside its kernel, and this executable as its build script.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
@@ -31,11 +32,30 @@ kernel! {
     }
 }
 
-pub(crate) static BYTES: LazyLock<Vec<u8>> =
-    LazyLock::new(|| shared_library(&checkout().join("native/loomc/stand_in.cpp")));
+static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| of_revision(&[]));
+
+/// The library, with the macros of `types.h` that choose a later revision.
+pub(crate) fn of_revision(macros: &[&str]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut text: String = macros.iter().map(|it| format!("#define {it}\n")).collect();
+    text += &format!(
+        "#include {:?}\n",
+        checkout().join("native/loomc/stand_in.cpp")
+    );
+    fs::write(folder.path().join("library.cpp"), text).unwrap();
+    shared_library(&folder.path().join("library.cpp"))
+}
+
+/// Spares each test the building of the program in which libloomc runs.
+pub(crate) fn share_workers(package: &Package) {
+    let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("loom-workers");
+    fs::create_dir_all(&shared).unwrap();
+    std::os::unix::fs::symlink(shared, package.cache.join("workers")).unwrap();
+}
 
 pub(crate) fn install(package: &Package) {
-    hide(package, &[]);
+    share_workers(package);
+    package.write(LIBRARY, &*BYTES);
     package.write("loom/version", "0.1.0");
     package.write("loom/object.hsaco", Add::code_object("gfx1151").unwrap());
 }
@@ -47,10 +67,10 @@ pub(crate) fn package(source: &str) -> Package {
     package
 }
 
-/// Changes the first letter of each of `names`, wherever the library spells it, and of the later interface's one.
+/// Changes the first letter of each of `names`, wherever the library spells it.
 pub(crate) fn hide(package: &Package, names: &[&str]) {
-    let mut bytes = BYTES.clone();
-    for name in names.iter().chain(&["loomc_cxx_unit_parse"]) {
+    let mut bytes = fs::read(package.root.join(LIBRARY)).unwrap();
+    for name in names {
         while let Some(at) = bytes
             .windows(name.len())
             .position(|window| window == name.as_bytes())

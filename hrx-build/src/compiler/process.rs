@@ -29,8 +29,14 @@ pub(super) fn time_limit() -> Result<Duration> {
 
 /// Whether the command succeeded, and its standard error. Exit status 1 is its way to report errors.
 pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
-    let (limit, program) = (time_limit()?, Path::new(command.get_program()).to_owned());
-    let failed = |error| Diagnostic::io("run", &program, &error);
+    let program = Path::new(command.get_program()).to_owned();
+    run_as(&program, command)
+}
+
+/// As [`run`], for a command that stands for the compiler `program`, which the errors name.
+pub(super) fn run_as(program: &Path, command: &mut Command) -> Result<(bool, String)> {
+    let limit = time_limit()?;
+    let failed = |error| Diagnostic::io("run", program, &error);
     command
         .env("LC_ALL", "C")
         .stdin(Stdio::null())
@@ -49,7 +55,7 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
     let Ok(bytes) = output.recv_timeout(limit) else {
         let _ = child.kill().and_then(|()| child.wait());
         reader.map_err(failed)?;
-        return Err(overdue(&program, limit));
+        return Err(overdue(program, limit));
     };
     let (status, text) = (
         child.wait().map_err(failed)?,
@@ -58,10 +64,10 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
     if matches!(status.code(), Some(0 | 1)) {
         return Ok((status.success(), text));
     }
-    Err(crashed(&program, status, &text))
+    Err(crashed(program, status, &text))
 }
 
-pub(super) fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
+fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
     Diagnostic::error(format!(
         "the compiler {} did not finish in {} s and was stopped; HRX_COMPILE_TIMEOUT sets the limit",
         compiler.display(),
@@ -69,7 +75,7 @@ pub(super) fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
     ))
 }
 
-pub(super) fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
+fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
     let start = Vec::from_iter(output.lines().take(12)).join("\n");
     Diagnostic::error(
         format!(

@@ -16,8 +16,8 @@ pub struct Cache(PathBuf);
 
 impl Cache {
     /// The folders whose entries a build can make again without the network.
-    pub const DISPOSABLE: [&str; 6] = [
-        "objects", "bindings", "embedded", "headers", "stamps", "tmp",
+    pub const DISPOSABLE: [&str; 7] = [
+        "objects", "bindings", "embedded", "headers", "stamps", "workers", "tmp",
     ];
 
     /// `HRX_CACHE_DIR`, or `hrx` in the user's cache folder.
@@ -160,11 +160,6 @@ impl Fields {
 
     pub(crate) fn text(&mut self, text: &str) -> &mut Self {
         self.bytes(text.as_bytes())
-    }
-
-    #[cfg(unix)]
-    pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.0
     }
 
     pub(crate) fn key(&self) -> String {

@@ -1,129 +1,108 @@
-//! Runs libloomc where a crash or a hang cannot take rustc with it.
+//! Runs libloomc in a process of its own, where a crash or a hang cannot take rustc with it.
 //!
-//! A macro has no program of its own to start, so on Unix the work runs in a fork. Elsewhere it runs in
-//! this process, unguarded.
+//! A macro has no program of its own to start, and a fork of rustc would inherit locks that other threads
+//! hold. So this crate carries the source of a small program, `worker/`. The first build that needs
+//! libloomc compiles it with the rustc that built this crate, and leaves it in the cache.
 
-use std::path::Path;
-use std::thread;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::{env, fs};
 
-use crate::compiler::Compiled;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::storage::cache::Cache;
+use super::protocol::{Answer, Request, Wire};
+use super::{Cache, Diagnostic, FINGERPRINT, Fields, Reader, Result, process, write_atomically};
 
-/// A C++ front end recurses deeply, and the calling thread may have little stack.
-const STACK_BYTES: usize = 64 << 20;
+/// The cache's folder of workers. Each is named by its hash, which an entry beside it gives.
+const SHELF: &str = "workers";
 
-type Work<'a> = &'a (dyn Fn() -> Result<Compiled> + Sync);
+macro_rules! sources {
+    ($($path:literal),*) => { [$(($path, include_str!($path))),*] };
+}
 
-/// `library` names the compiler in messages.
-pub(super) fn run(library: &Path, cache: &Cache, work: Work<'_>) -> Result<Compiled> {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, || guarded(library, cache, work));
-        let thread = thread.map_err(|error| Diagnostic::io("run", library, &error))?;
-        thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+const SOURCES: [(&str, &str); 7] = sources![
+    "worker/main.rs",
+    "worker/import.rs",
+    "worker/library.rs",
+    "worker/loader.rs",
+    "worker/session.rs",
+    "worker/sys.rs",
+    "protocol.rs"
+];
+
+pub(super) fn run(library: &Path, request: &Request, cache: &Cache) -> Result<Answer> {
+    let worker = worker(cache)?;
+    let scratch = cache.scratch()?;
+    let exchange = scratch.path().join("exchange");
+    let mut bytes = Vec::new();
+    request.write(&mut bytes);
+    fs::write(&exchange, bytes).map_err(|error| Diagnostic::io("write", &exchange, &error))?;
+
+    let (succeeded, output) =
+        process::run_as(library, Command::new(worker).arg(library).arg(&exchange))?;
+    let answer = match fs::read(&exchange) {
+        Ok(bytes) if succeeded => Answer::read(&mut &bytes[..]),
+        _ => None,
+    };
+    answer.ok_or_else(|| {
+        let library = library.display();
+        Diagnostic::error(format!("the compiler {library} gave no answer\n{output}").trim_end())
     })
 }
 
-#[cfg(not(unix))]
-fn guarded(_: &Path, _: &Cache, work: Work<'_>) -> Result<Compiled> {
-    work()
+/// The worker's executable, which is built if it is absent or damaged.
+fn worker(cache: &Cache) -> Result<PathBuf> {
+    static ONE_BUILDER: Mutex<()> = Mutex::new(());
+    let _turn = ONE_BUILDER.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let shelf = cache.root().join(SHELF);
+    let key = Fields::default()
+        .text(FINGERPRINT)
+        .text(env!("HRX_RUSTC"))
+        .text(env::consts::ARCH)
+        .key();
+    if let Some(entry) = cache.read(SHELF, &key)
+        && let Some(hash) = Reader(&entry).text()
+        && cache.hash_of(&shelf.join(hash)).is_ok_and(|it| it == hash)
+    {
+        return Ok(shelf.join(hash));
+    }
+
+    let scratch = cache.scratch()?;
+    let built = build(scratch.path())?;
+    let hash = cache.hash_of(&built)?;
+    let home = shelf.join(&hash);
+    fs::create_dir_all(&shelf)
+        .and_then(|()| fs::rename(&built, &home))
+        .map_err(|error| Diagnostic::io("create", &home, &error))?;
+    let mut entry = Fields::default();
+    entry.text(&hash);
+    cache.write(SHELF, &key, entry);
+    Ok(home)
 }
 
-#[cfg(unix)]
-use self::fork::guarded;
-
-#[cfg(unix)]
-mod fork {
-    use std::fs::{self, File};
-    use std::os::fd::AsRawFd;
-    use std::os::unix::process::ExitStatusExt;
-    use std::panic::{self, AssertUnwindSafe};
-    use std::process::ExitStatus;
-    use std::{io, mem, ptr};
-
-    use super::{Cache, Compiled, Diagnostic, Path, Result, Work};
-    use crate::compiler::process;
-    use crate::storage::cache::Reader;
-
-    pub(super) fn guarded(library: &Path, cache: &Cache, work: Work<'_>) -> Result<Compiled> {
-        let (limit, scratch) = (process::time_limit()?, cache.scratch()?);
-        let [answer, refusal, log] =
-            ["answer", "refusal", "log"].map(|name| scratch.path().join(name));
-        let output = File::create(&log).map_err(|error| Diagnostic::io("create", &log, &error))?;
-        let status = in_child(&output, limit.as_secs().max(1) as u32, &|| match work() {
-            Ok(compiled) => fs::write(&answer, compiled.encode().as_bytes()),
-            Err(error) => fs::write(&refusal, error.message),
-        });
-        let status = status.map_err(|error| Diagnostic::io("run", library, &error))?;
-        if status.signal() == Some(libc::SIGALRM) {
-            return Err(process::overdue(library, limit));
-        } else if status.success() {
-            if let Some(compiled) = fs::read(&answer)
-                .ok()
-                .and_then(|bytes| Compiled::decode(&mut Reader(&bytes)))
-            {
-                return Ok(compiled);
-            } else if let Ok(message) = fs::read_to_string(&refusal) {
-                return Err(Diagnostic::error(message));
-            }
-        }
-        Err(process::crashed(
-            library,
-            status,
-            &String::from_utf8_lossy(&fs::read(&log).unwrap_or_default()),
-        ))
+fn build(folder: &Path) -> Result<PathBuf> {
+    for (name, text) in SOURCES {
+        write_atomically(&folder.join(name), text.as_bytes())?;
     }
-
-    /// Runs `work` in a child that prints to `output`. It stops itself after `seconds`, so it ends even
-    /// if the build was killed.
-    fn in_child(
-        output: &File,
-        seconds: u32,
-        work: &dyn Fn() -> io::Result<()>,
-    ) -> io::Result<ExitStatus> {
-        // SAFETY: the child has this thread alone, and never returns from here. It allocates and loads a
-        // library, whose locks the C library hands over in a fork; if it meets another that is held, the
-        // alarm ends it.
-        let child = unsafe {
-            let child = libc::fork();
-            if child == 0 {
-                // rustc's handlers would report a crash of its own.
-                for signal in [
-                    libc::SIGSEGV,
-                    libc::SIGBUS,
-                    libc::SIGILL,
-                    libc::SIGABRT,
-                    libc::SIGALRM,
-                ] {
-                    libc::signal(signal, libc::SIG_DFL);
-                }
-                let mut none = mem::zeroed();
-                libc::sigemptyset(&mut none);
-                libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
-                libc::dup2(output.as_raw_fd(), libc::STDOUT_FILENO);
-                libc::dup2(output.as_raw_fd(), libc::STDERR_FILENO);
-                libc::alarm(seconds);
-                let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-                if let Ok(Err(error)) = &outcome {
-                    let text = format!("cannot write the result: {error}");
-                    libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());
-                }
-                libc::_exit(i32::from(!matches!(outcome, Ok(Ok(())))));
-            }
-            child
-        };
-        let mut status = 0;
-        // SAFETY: it waits for that child alone, and writes one number.
-        while child < 0 || unsafe { libc::waitpid(child, &mut status, 0) } < 0 {
-            let error = io::Error::last_os_error();
-            if child < 0 || error.kind() != io::ErrorKind::Interrupted {
-                return Err(error);
-            }
-        }
-        Ok(ExitStatus::from_raw(status))
+    // An installed `cargo hrx` may outlive the toolchain that built it.
+    let rustc = Some(Path::new(env!("HRX_RUSTC"))).filter(|path| path.exists());
+    let rustc = rustc.unwrap_or(Path::new("rustc"));
+    let executable = format!("hrx-loom-worker{}", env::consts::EXE_SUFFIX);
+    let output = Command::new(rustc)
+        .current_dir(folder)
+        .args(["worker/main.rs", "--edition=2024", "--cap-lints=allow"])
+        .args(["-Cpanic=abort", "-Cstrip=symbols", "-o", &executable])
+        .args(option_env!("HRX_LINKER").map(|linker| format!("-Clinker={linker}")))
+        // The caller already holds a job's token.
+        .env_remove("CARGO_MAKEFLAGS")
+        .output()
+        .map_err(|error| Diagnostic::io("run", rustc, &error))?;
+    if !output.status.success() {
+        return Err(Diagnostic::error(format!(
+            "{} could not build the program in which hrx runs libloomc\n{}",
+            rustc.display(),
+            String::from_utf8_lossy(&output.stderr).trim_end()
+        )));
     }
+    Ok(folder.join(executable))
 }

@@ -1,24 +1,22 @@
-//! Loom C++ through libloomc. `launches` gives each kernel its launch contract. Then, in a process that
-//! `isolation` forks, `library` loads the compiler and checks it, and `session` makes the calls that `sys`
-//! declares.
+//! Compiling with libloomc. `launches` gives each C++ kernel its launch contract. `isolation` then hands a
+//! request of `protocol` to a process of its own, whose source is `worker/`.
 
 mod isolation;
 mod launches;
-mod library;
-mod session;
-mod sys;
+mod protocol;
 
 use hrx_object::CodeObject;
 
-use self::library::Library;
+use self::protocol::{Import, Request};
 use super::staging::Staged;
-use super::{Compiled, Compiler, Job};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Compiled, Compiler, FINGERPRINT, Job, Message, process};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::dialect::headers;
 use crate::interface::Constant;
 use crate::request::options::{Math, Options};
 use crate::request::target::Target;
-use crate::storage::cache::Cache;
+use crate::storage::cache::{Cache, Fields, Reader};
+use crate::storage::files::write_atomically;
 use crate::toolchain::Bundle;
 
 /// HIP's `__launch_bounds__` is part of the contract, and Loom's headers lack it.
@@ -77,36 +75,78 @@ impl Compiler for Loom {
                 "libloomc has no choice of `code_object_version`; leave it out, or {USE_CLANG}"
             )));
         }
-        let files = staged.files.iter().map(|file| (&*file.name, &*file.text));
-        let plain = PLAIN_HEADERS
-            .iter()
-            .filter_map(|&name| Some((name, headers::text(name)?)));
-        let request = session::Request {
-            main: launches::NAME,
-            files: plain.chain(files).collect(),
-            standard: options.standard(),
-            fast_math: options.math == Some(Math::Fast),
-            defines: DEFINES
-                .into_iter()
-                .chain(job.defines.iter().map(|it| (&*it.0, &*it.1)))
-                .collect(),
-            configs: options.configs.iter().map(|it| (&*it.0, &*it.1)).collect(),
+        let mut files = plain_headers();
+        files.extend(
+            staged
+                .files
+                .iter()
+                .map(|file| (file.name.clone(), file.text.clone())),
+        );
+        let request = Request {
+            import: Some(import(job)),
+            files,
             kernels: interface
                 .kernels
                 .iter()
-                .map(|it| (&it.callee[2..], &*it.symbol))
+                .map(|it| it.symbol.clone())
                 .collect(),
-            target: &target.to_string(),
+            configs: options.configs.clone(),
+            target: target.to_string(),
+            seconds: process::time_limit()?.as_secs() as usize,
         };
-        let path = bundle.compiler();
-        let compiled = isolation::run(&path, cache, &|| {
-            session::compile(&Library::open(&path)?, &request)
-        })?;
-        check_wavefront_size(&compiled, job).map(|()| compiled)
+        let answer = isolation::run(&bundle.compiler(), &request, cache)?;
+        if let Some(refusal) = answer.refusal {
+            return Err(Diagnostic::error(format!(
+                "{refusal}\nto do without libloomc, {USE_CLANG}"
+            )));
+        }
+        let compiled = Compiled {
+            object: answer.object,
+            messages: answer.messages.into_iter().map(message).collect(),
+        };
+        check_wavefront_size(&compiled, job)?;
+        Ok(compiled)
     }
 
     fn widens_constants(&self) -> bool {
         true
+    }
+}
+
+fn plain_headers() -> Vec<(String, String)> {
+    let with_text = |&name: &&str| Some((name.to_owned(), headers::text(name)?.to_owned()));
+    PLAIN_HEADERS.iter().filter_map(with_text).collect()
+}
+
+fn import(job: &Job<'_>) -> Import {
+    let own = DEFINES.map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let kernels = job.interface.kernels.iter();
+    Import {
+        main: launches::NAME.to_owned(),
+        standard: job.options.standard().to_owned(),
+        fast_math: job.options.math == Some(Math::Fast),
+        defines: [&own, job.defines].concat(),
+        functions: kernels
+            .map(|it| it.callee.trim_start_matches("::").to_owned())
+            .collect(),
+    }
+}
+
+fn message(message: protocol::Message) -> Message {
+    Message {
+        severity: match message.severity {
+            0 => Severity::Note,
+            1 => Severity::Warning,
+            _ => Severity::Error,
+        },
+        text: if message.code.is_empty() {
+            message.text
+        } else {
+            format!("{} [{}]", message.text, message.code)
+        },
+        file: message.file,
+        line: message.line,
+        column: message.column,
     }
 }
 

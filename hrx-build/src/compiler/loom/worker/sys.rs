@@ -1,17 +1,19 @@
-//! libloomc's C interface, as of revision `61c152ac4b` of ROCm/hrx-system. Only what hrx uses is here.
+//! The part of libloomc's C interface that hrx uses, as of revision `61c152ac4b` of ROCm/hrx-system.
+//!
+//! Later revisions append fields to some structs, and read them only if `structure_size` covers them. The
+//! one struct that they changed otherwise is here twice.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::marker::PhantomData;
-use std::{ptr, slice};
+use std::{mem, ptr, slice};
 
-pub(super) const REVISION: &str = "61c152ac4b";
+use super::loader::SharedLibrary;
 
 /// Any of the library's handles.
 pub(super) type Raw = *mut c_void;
 /// Null for success. Any other must be freed.
 pub(super) type Status = *mut c_void;
 pub(super) type Release = unsafe extern "C" fn(Raw);
-pub(super) type Version = unsafe extern "C" fn(*mut c_int, *mut c_int, *mut c_int);
 pub(super) type Provide = unsafe extern "C" fn(*const c_void, View<'_>, *mut Raw) -> Status;
 
 macro_rules! constants {
@@ -25,13 +27,18 @@ macro_rules! constants {
 constants! {
     STRUCTURE_TYPE_SOURCE_OPTIONS = 1,
     STRUCTURE_TYPE_CONTEXT_OPTIONS = 3,
+    STRUCTURE_TYPE_LINK_OPTIONS = 6,
+    STRUCTURE_TYPE_MODULE_SERIALIZE_OPTIONS = 7,
+    STRUCTURE_TYPE_COMPILE_OPTIONS = 10,
     STRUCTURE_TYPE_CONTEXT_TARGET_OPTIONS = 12,
     STRUCTURE_TYPE_TARGET_PIPELINE_OPTIONS = 13,
+    STRUCTURE_TYPE_TARGET_SPECIALIZATION_OPTIONS = 16,
     STRUCTURE_TYPE_EMIT_OPTIONS = 18,
     STRUCTURE_TYPE_AMDGPU_PROFILE_OPTIONS = 28,
     STRUCTURE_TYPE_CXX_IMPORT_OPTIONS = 41,
-    STRUCTURE_TYPE_COMPILE_ARTIFACT_OPTIONS = 42,
     SOURCE_FORMAT_UNKNOWN = 0,
+    SOURCE_FORMAT_TEXT = 1,
+    SOURCE_FORMAT_BYTECODE = 2,
     SOURCE_STORAGE_COPY = 1,
     SOURCE_RETENTION_METADATA_ONLY = 1,
     AMDGPU_TARGET_FEATURE_ANY = 0,
@@ -42,6 +49,7 @@ constants! {
     CXX_DATA_MODEL_LP64 = 0,
     CXX_FP_MODEL_PRECISE = 0,
     CXX_FP_MODEL_FAST = 1,
+    LINK_MODE_LINK = 1,
     CONFIG_POLICY_FLAG_REQUIRE_RESOLVED = 1,
     EMIT_ARTIFACT_FLAG_PRIMARY = 1,
     ARTIFACT_KIND_EXECUTABLE = 0,
@@ -59,13 +67,27 @@ macro_rules! structs {
         #[cfg(test)]
         fn layouts() -> Vec<tests::Layout> {
             vec![$(tests::Layout {
+                rust: stringify!($name),
                 name: $c,
                 size: size_of::<$name>(),
-                fields: vec![$((stringify!($field), std::mem::offset_of!($name, $field), size_of_val(&$name::default().$field))),*],
+                fields: vec![$((stringify!($field), mem::offset_of!($name, $field), size_of_val(&$name::default().$field))),*],
             }),*]
         }
     };
 }
+
+/// A struct of options, with its tag and size. The fields that are left out are zero.
+macro_rules! options {
+    ($name:ident, $tag:ident { $($field:ident: $value:expr,)* }) => {{
+        let mut options = $crate::sys::$name::default();
+        options.type_ = $crate::sys::$tag;
+        options.structure_size = size_of::<$crate::sys::$name>();
+        $(options.$field = $value;)*
+        options
+    }};
+}
+
+pub(super) use options;
 
 /// A pointer that is valid for `'a`, or null.
 #[repr(transparent)]
@@ -104,10 +126,10 @@ impl<'a, T> Borrowed<'a, T> {
     /// # Safety
     /// It points to `count` items, or is null.
     pub(super) unsafe fn items(self, count: usize) -> &'a [T] {
-        // SAFETY: the caller's promise.
         if self.0.is_null() {
             &[]
         } else {
+            // SAFETY: the caller's promise.
             unsafe { slice::from_raw_parts(self.0, count) }
         }
     }
@@ -149,6 +171,20 @@ structs! {
         roots: Borrowed<'a, View<'a>>, root_count: usize,
         preamble: Raw,
     }
+    struct ImportOptionsWithUndefines<'a> = "cxx_import_options" {
+        type_: u32, structure_size: usize, next: Raw,
+        standard: View<'a>, triple: View<'a>, data_model: u32, fp_model: u32, flags: u32,
+        source_provider: Provider, source_path_mapper: PathMapper,
+        include_paths: Borrowed<'a, View<'a>>, include_path_count: usize,
+        system_include_paths: Borrowed<'a, View<'a>>, system_include_path_count: usize,
+        defines: Borrowed<'a, Define<'a>>, define_count: usize,
+        undefines: Borrowed<'a, View<'a>>, undefine_count: usize,
+        roots: Borrowed<'a, View<'a>>, root_count: usize,
+        preamble: Raw, module_name: View<'a>,
+    }
+    struct SerializeOptions<'a> = "module_serialize_options" {
+        type_: u32, structure_size: usize, next: Raw, format: u32, identifier: View<'a>, text_presentation: u32,
+    }
     struct ConfigBinding<'a> = "config_binding" { key: View<'a>, value: View<'a>, }
     struct ConfigOptions<'a> = "config_options" {
         bindings: Borrowed<'a, ConfigBinding<'a>>, binding_count: usize, json_object: View<'a>, flags: u32,
@@ -157,12 +193,23 @@ structs! {
         type_: u32, structure_size: usize, next: Raw,
         artifact_format: View<'a>, identifier: View<'a>, artifact_flags: u32,
     }
-    struct ArtifactOptions<'a> = "compile_artifact_options" {
+    struct Specialization<'a> = "target_specialization" { function_symbol: View<'a>, target_profile: Raw, }
+    struct SpecializationOptions<'a> = "target_specialization_options" {
         type_: u32, structure_size: usize, next: Raw,
-        roots: Borrowed<'a, View<'a>>, root_count: usize,
-        excluded_roots: Borrowed<'a, View<'a>>, excluded_root_count: usize,
-        target_profile: Raw, config: Borrowed<'a, ConfigOptions<'a>>, emit_options: Borrowed<'a, EmitOptions<'a>>,
-        artifact_flags: u32,
+        specializations: Borrowed<'a, Specialization<'a>>, specialization_count: usize,
+        target_bindings: Raw, target_binding_count: usize,
+    }
+    struct LinkOptions<'a> = "link_options" {
+        type_: u32, structure_size: usize, next: Borrowed<'a, SpecializationOptions<'a>>,
+        link_index: Raw, module_name: View<'a>, mode: u32,
+        root_symbols: Borrowed<'a, View<'a>>, root_symbol_count: usize,
+        flags: u32, config: ConfigOptions<'a>,
+        root_provider_ordinals: Raw, root_provider_count: usize,
+        module_providers: Raw, module_provider_count: usize,
+    }
+    struct CompileOptions<'a> = "compile_options" {
+        type_: u32, structure_size: usize, next: Borrowed<'a, SpecializationOptions<'a>>,
+        module_name: View<'a>, artifact_flags: u32, config_flags: u32, config_module: Raw,
     }
     struct Artifact<'a> = "artifact" { kind: u32, format: View<'a>, identifier: View<'a>, contents: Raw, }
     struct Range = "source_range" {
@@ -185,6 +232,12 @@ impl<'a> From<&'a str> for View<'a> {
     }
 }
 
+impl<'a> From<&'a String> for View<'a> {
+    fn from(text: &'a String) -> Self {
+        text.as_str().into()
+    }
+}
+
 impl View<'_> {
     pub(super) fn text(self) -> String {
         // SAFETY: views come from `From`, or from the library, which pairs each pointer with its size.
@@ -193,26 +246,32 @@ impl View<'_> {
 }
 
 macro_rules! functions {
-    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+    ($table:ident: $($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
         /// Each is named without its `loomc_`.
-        pub(super) struct Functions {
+        pub(super) struct $table {
             $(pub(super) $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
         }
 
-        impl Functions {
+        impl $table {
             pub(super) const SYMBOLS: &[&str] = &[$(concat!("loomc_", stringify!($name))),*];
 
+            /// `None` if the library lacks one.
+            ///
             /// # Safety
-            /// The library has this interface, and outlives the result.
-            pub(super) unsafe fn load(library: &libloading::Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the caller's promise.
-                Ok(unsafe { Self { $($name: *library.get(concat!("loomc_", stringify!($name)))?,)* } })
+            /// The functions are called only if the library has this interface.
+            #[expect(clippy::missing_transmute_annotations, reason = "the field gives the type")]
+            pub(super) unsafe fn load(library: &SharedLibrary) -> Option<Self> {
+                // SAFETY: the caller's promise, and the library is never unloaded.
+                Some(unsafe {
+                    Self { $($name: mem::transmute(library.symbol(concat!("loomc_", stringify!($name)))?),)* }
+                })
             }
         }
     };
 }
 
 functions! {
+    Functions:
     allocator_system() -> Allocator;
     allocator_free(Allocator, Borrowed<'_, u8>);
     status_format(Status, usize, *mut u8, &mut usize) -> bool;
@@ -226,7 +285,14 @@ functions! {
     source_create(&SourceOptions<'_>, Allocator, *mut Raw) -> Status;
     source_identifier(Raw) -> View<'static>;
     source_release(Raw);
-    module_import_cxx(Raw, Raw, Raw, &ImportOptions<'_>, Allocator, &mut Raw, &mut Raw) -> Status;
+    link_index_builder_allocate(Raw, Raw, Allocator, &mut Raw) -> Status;
+    link_index_builder_add_source(Raw, Raw, Raw, Raw) -> Status;
+    link_index_builder_finish(Raw, &mut Raw, &mut Raw) -> Status;
+    link_index_builder_free(Raw);
+    link_index_release(Raw);
+    linker_create(Raw, Raw, Allocator, &mut Raw) -> Status;
+    linker_release(Raw);
+    link_module(Raw, Raw, &LinkOptions<'_>, &mut Raw, &mut Raw) -> Status;
     module_release(Raw);
     target_profile_create_amdgpu(Raw, &ProfileOptions<'_>, Allocator, &mut Raw) -> Status;
     target_profile_release(Raw);
@@ -234,7 +300,8 @@ functions! {
     compiler_release(Raw);
     pass_program_create_from_target_pipeline(Raw, &PipelineOptions<'_>, Allocator, &mut Raw, &mut Raw) -> Status;
     pass_program_release(Raw);
-    compile_artifact(Raw, Raw, Raw, Raw, &ArtifactOptions<'_>, Allocator, &mut Raw) -> Status;
+    compile_module(Raw, Raw, Raw, Raw, &CompileOptions<'_>, Allocator, &mut Raw) -> Status;
+    emit_module(Raw, Raw, Raw, &EmitOptions<'_>, Allocator, &mut Raw) -> Status;
     result_succeeded(Raw) -> bool;
     result_diagnostic_count(Raw) -> usize;
     result_diagnostic_at(Raw, usize) -> Option<&'static Diagnostic<'static>>;
@@ -244,56 +311,78 @@ functions! {
     byte_sequence_clone(Raw, Allocator, &mut Span<'_>) -> Status;
 }
 
+functions! {
+    ImportFunctions:
+    module_import_cxx(Raw, Raw, Raw, *const c_void, Allocator, &mut Raw, &mut Raw) -> Status;
+    module_serialize_to_source(Raw, &SerializeOptions<'_>, Allocator, &mut Raw) -> Status;
+}
+
 #[cfg(test)]
 mod tests {
     use std::path::Path;
     use std::process::Command;
     use std::{env, fs};
 
+    use super::{Functions, ImportFunctions};
+
     pub(super) struct Layout {
+        pub(super) rust: &'static str,
         pub(super) name: &'static str,
         pub(super) size: usize,
         /// Each with its offset and size.
         pub(super) fields: Vec<(&'static str, usize, usize)>,
     }
 
-    /// Against the headers in `HRX_LOOM_INCLUDE`, or else against the stand-in's.
-    #[test]
-    fn the_layouts_are_those_of_the_headers() {
+    /// Assertions in C++ of all that this file declares.
+    fn assertions(has_undefines: bool) -> String {
         let mut text = String::from("#include \"layout.h\"\n");
         for (name, value) in super::CONSTANTS {
             text += &format!("CONSTANT(LOOMC_{name}, {value});\n");
         }
-        for Layout { name, size, fields } in super::layouts() {
-            text += &format!("SIZE(loomc_{name}_t, {size});\n");
-            for (field, offset, size) in fields {
-                text += &format!(
-                    "FIELD(loomc_{name}_t, {}, {offset}, {size});\n",
-                    field.trim_end_matches('_')
-                );
+        let other = if has_undefines {
+            "ImportOptions"
+        } else {
+            "ImportOptionsWithUndefines"
+        };
+        for layout in super::layouts().iter().filter(|it| it.rust != other) {
+            let name = format!("loomc_{}_t", layout.name);
+            text += &format!("SIZE({name}, {});\n", layout.size);
+            for (field, offset, size) in &layout.fields {
+                let field = field.trim_end_matches('_');
+                text += &format!("FIELD({name}, {field}, {offset}, {size});\n");
             }
         }
-        text.extend(
-            super::Functions::SYMBOLS
-                .iter()
-                .map(|symbol| format!("FUNCTION({symbol});\n")),
-        );
+        for symbol in [Functions::SYMBOLS, ImportFunctions::SYMBOLS].concat() {
+            text += &format!("FUNCTION({symbol});\n");
+        }
+        text
+    }
 
+    fn check(has_undefines: bool, flags: &[&str]) {
         let Some(compiler) = hrx_test_support::tool("c++") else {
             return;
         };
         let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("layout.cpp"), text).unwrap();
-        let mut check = Command::new(compiler);
-        check
-            .args(["-std=c++17", "-fsyntax-only"])
-            .arg(folder.path().join("layout.cpp"));
-        check
-            .arg("-I")
-            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../native/loomc"));
-        if let Some(headers) = env::var_os("HRX_LOOM_INCLUDE") {
-            check.args(["-DREAL_HEADERS", "-I"]).arg(headers);
+        let source = folder.path().join("layout.cpp");
+        fs::write(&source, assertions(has_undefines)).unwrap();
+        let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("../native/loomc");
+        let mut command = Command::new(compiler);
+        command.args(["-std=c++17", "-fsyntax-only", "-I"]).arg(own);
+        hrx_test_support::run(command.args(flags).arg(source));
+    }
+
+    /// Against the headers in `HRX_LOOM_INCLUDE`, or else against the stand-in's.
+    #[test]
+    fn the_layouts_are_those_of_the_headers() {
+        if let Ok(headers) = env::var("HRX_LOOM_INCLUDE") {
+            let importer = fs::read_to_string(format!("{headers}/loomc/import/cxx.h")).unwrap();
+            check(
+                importer.contains("loomc_cxx_unit_parse"),
+                &["-DREAL_HEADERS", "-I", &headers],
+            );
+        } else {
+            check(false, &[]);
+            check(true, &["-DWITH_MODULE_NAME", "-DWITH_UNDEFINES"]);
         }
-        hrx_test_support::run(&mut check);
     }
 }
