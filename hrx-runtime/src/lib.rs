@@ -1,16 +1,14 @@
 //! Devices, streams, buffers and checked launches. Programs use this crate through `hrx`.
 //!
 //! A launch goes one way through the modules. `code` finds the device's object in the program and loads
-//! it. `launch` checks the arguments against the kernel's `contract` and packs them. `order` makes the
+//! it. `launch` checks the arguments against the kernel's contract and packs them. `order` makes the
 //! stream wait for other streams' use of the same `memory`. `driver` hands the work to HIP, to CUDA or
 //! to the emulator.
 
 mod code;
 mod context;
-mod contract;
 mod device;
 mod driver;
-mod element;
 mod error;
 mod event;
 mod generated;
@@ -21,15 +19,17 @@ mod order;
 mod stream;
 
 pub use code::{Function, Kernel, Module};
-pub use contract::{Access, BufferContract, Contract, Layout, Parameter};
 pub use device::{Device, DeviceInfo};
 #[cfg(feature = "emulator")]
 pub use driver::emulator::EmulatorOptions;
-pub use element::{Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Element};
 pub use error::{Error, Result};
 pub use event::Event;
 pub use graph::{Graph, Recorder};
 pub use half::{bf16, f16};
+pub use hrx_contract::element::{
+    Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Element,
+};
+pub use hrx_contract::{Access, BufferContract, Contract, Field, Layout, Parameter};
 pub use launch::{Argument, Dimensions, Grid, Queue};
 pub use memory::{Buffer, DeviceSlice, HostBuffer, View, ViewMut};
 pub use stream::Stream;
@@ -37,11 +37,12 @@ pub use stream::Stream;
 /// What generated code and hrx's own tests call. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__element as element;
     pub use crate::code::{Entry, Image, Object, Origin, Pages, Wrapper};
     pub use crate::device::open_hip_library;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
     pub use crate::generated::{bytes, halves, write_enum, zeroed};
+    pub use hrx_contract::__element as element;
+    pub use hrx_contract::element::is_made_of;
 }
 
 /// Locks `mutex`. No code here leaves its data half-changed, so poison is ignored.

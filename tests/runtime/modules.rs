@@ -54,7 +54,7 @@ fn the_contract_goes_to_and_from_json() {
     );
     for (from, to, complaint) in [
         ("\"extent\"", "\"length\"", "unknown field `length`"),
-        ("\"version\": 1", "\"version\": 2", "update hrx"),
+        ("\"version\": 1", "\"version\": 3", "update hrx"),
     ] {
         assert!(
             serde_json::from_str::<Contract>(&stored.replace(from, to))

@@ -135,12 +135,10 @@ fn write_kernel(text: &mut String, kernel: &Kernel) -> fmt::Result {
     if let Some(resources) = &kernel.resources {
         write_resources(text, resources)?;
     }
-    for (index, (term, value)) in kernel
-        .contract
-        .iter()
-        .flat_map(|contract| &contract.terms)
-        .enumerate()
-    {
+    let contract = serde_json::to_value(&kernel.contract).map_err(|_| fmt::Error)?;
+    let terms = contract.as_object().into_iter().flatten();
+    let terms = terms.filter(|(term, _)| !matches!(term.as_str(), "name" | "symbol"));
+    for (index, (term, value)) in terms.enumerate() {
         writeln!(
             text,
             "    {:11}{term}: {value}",

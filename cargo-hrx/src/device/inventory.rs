@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use hrx_build::__private::sha256;
+use hrx_contract::Contract;
 use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
 use serde::{Deserialize, Serialize};
 
 use super::code::{self, Code};
 use super::expand::Limit;
-use super::manifest::{Compiler, Contract, Manifest, ManifestObject};
+use super::manifest::{Compiler, Manifest, ManifestObject};
 use super::scan::{self, Format};
 use crate::mapped::Mapped;
 

@@ -1,8 +1,8 @@
 //! The documents in `.hrxinfo`, one for each block of kernels that hrx embedded.
 
 use anyhow::{Context, Result, ensure};
+use hrx_contract::Contract;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::host::{Host, Role};
 
@@ -27,14 +27,6 @@ pub(crate) struct ManifestObject {
     pub(crate) target: String,
     pub(crate) sha256: String,
     pub(crate) kernels: Vec<Contract>,
-}
-
-#[derive(Clone, Deserialize, Serialize)]
-pub(crate) struct Contract {
-    pub(crate) name: String,
-    pub(crate) symbol: String,
-    #[serde(flatten)]
-    pub(crate) terms: Map<String, Value>,
 }
 
 pub(crate) fn read(host: &Host<'_>) -> Result<Vec<Manifest>> {

@@ -17,7 +17,7 @@ fn write_blocks(shop: &Workshop, zstd: bool) -> [Vec<u8>; 2] {
         let objects = &[("gfx1151", &object[..]), ("sm_90", PTX)][..if name == "first" { 2 } else { 1 }];
         let plain = bundle::write(objects);
         shop.write(&format!("{name}.bundle"), if name == "first" { plain } else { bundle::compress(&plain) });
-        let kernels = json!([{"name": name.to_uppercase(), "symbol": name, "items": ["n"]}]);
+        let kernels = json!([{"name": name.to_uppercase(), "symbol": name, "version": 1, "parameters": [], "items": ["n"]}]);
         let listed = |(target, bytes): &(_, &[u8])| json!({"target": target, "sha256": sha256(bytes), "kernels": kernels});
         let objects: Vec<_> = objects.iter().map(listed).collect();
         let manifest = json!({"version": 1, "compiler": {"name": "clang", "sha256": "abc"}, "zstd": zstd, "objects": objects});

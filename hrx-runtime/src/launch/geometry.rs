@@ -8,6 +8,7 @@ use crate::{Error, Result};
 
 const SIZE: &str = "workgroup size";
 const COUNT: &str = "workgroup count";
+const SHARED: &str = "dynamic workgroup memory";
 
 #[cold]
 #[inline(never)]
@@ -54,13 +55,16 @@ pub(super) fn resolve(
         limits,
         grid.and_then(|grid| grid.workgroup.as_ref()),
     )?;
-    cover(plan, workgroup, packed, groups)?;
-    match grid
-        .map(|grid| &grid.groups)
-        .or(plan.contract.groups.as_ref())
-    {
+    cover(plan, limits, workgroup, packed, groups)?;
+    let declared = declared_groups(plan, packed)?;
+    match grid.map(|grid| &grid.groups).or(declared.as_ref()) {
         Some(chosen) => {
-            check_chosen(plan, *chosen, (!plan.items.is_empty()).then_some(*groups))?;
+            check_chosen(
+                plan,
+                *chosen,
+                declared,
+                (!plan.items.is_empty()).then_some(*groups),
+            )?;
             *groups = *chosen;
         }
         None if plan.items.is_empty() => {
@@ -90,19 +94,40 @@ pub(super) fn resolve(
             );
         }
     }
-    *shared_bytes = grid.map_or(0, |grid| grid.shared_bytes);
     let room = limits
         .shared_bytes
         .saturating_sub(symbol.static_shared_bytes);
-    if *shared_bytes > room {
+    let given = grid.map_or(0, |grid| grid.shared_bytes);
+    *shared_bytes = choose_shared_bytes(plan, given, room, packed)?;
+    Ok(true)
+}
+
+/// The bytes that the grid gives, or else those that the contract asks for.
+#[inline]
+fn choose_shared_bytes(plan: &Plan, given: u32, room: u32, packed: &[u8]) -> Result<u32> {
+    let mut bytes = i128::from(given);
+    if let Some(formula) = &plan.shared_bytes {
+        let needed = plan.amount(formula, packed)?;
+        if given != 0 && bytes < needed {
+            let text = &formula.text;
+            refuse!(
+                plan,
+                SHARED,
+                "{given} bytes",
+                "the kernel needs {text} = {needed}"
+            );
+        }
+        bytes = bytes.max(needed);
+    }
+    if bytes > room.into() {
         refuse!(
             plan,
-            "dynamic workgroup memory",
-            "{shared_bytes} bytes",
+            SHARED,
+            "{bytes} bytes",
             "the kernel leaves room for {room}"
         );
     }
-    Ok(true)
+    Ok(bytes as u32)
 }
 
 #[inline]
@@ -166,14 +191,25 @@ fn check_range(
 
 /// Sets `groups` to the fewest that cover the contract's items.
 #[inline]
-fn cover(plan: &Plan, workgroup: &[u32; 3], packed: &[u8], groups: &mut [u32; 3]) -> Result<()> {
+fn cover(
+    plan: &Plan,
+    limits: &Limits,
+    workgroup: &[u32; 3],
+    packed: &[u8],
+    groups: &mut [u32; 3],
+) -> Result<()> {
     *groups = [1; 3];
-    for (axis, expression) in plan.items.iter().enumerate().take(3) {
-        let Some(items) = expression.evaluate(packed).filter(|&items| items >= 0) else {
-            return Err(plan.arithmetic_error(&plan.contract.items[axis], packed));
-        };
+    for (axis, formula) in plan.items.iter().enumerate().take(3) {
+        let mut items = plan.amount(formula, packed)?;
+        if plan.contract.any_grid {
+            // The kernel strides over what the largest grid does not reach.
+            let size = u64::from(workgroup[axis]);
+            let most_groups =
+                (limits.axis_items.min(u32::MAX.into()) / size).min(limits.groups[axis].into());
+            items = items.min((most_groups * size).into());
+        }
         let Ok(items) = u32::try_from(items) else {
-            let text = &plan.contract.items[axis];
+            let text = &formula.text;
             refuse!(
                 plan,
                 "number of work-items",
@@ -186,8 +222,42 @@ fn cover(plan: &Plan, workgroup: &[u32; 3], packed: &[u8], groups: &mut [u32; 3]
     Ok(())
 }
 
-fn check_chosen(plan: &Plan, groups: [u32; 3], needed: Option<[u32; 3]>) -> Result<()> {
-    if let Some(declared) = plan.contract.groups.filter(|&declared| declared != groups) {
+/// The one workgroup count that the contract allows for these arguments, if it has one.
+#[inline]
+fn declared_groups(plan: &Plan, packed: &[u8]) -> Result<Option<[u32; 3]>> {
+    if plan.group_counts.is_empty() {
+        return Ok(plan.contract.groups);
+    }
+    let mut groups = [1; 3];
+    for (axis, formula) in groups.iter_mut().zip(&plan.group_counts) {
+        let count = plan.amount(formula, packed)?;
+        let Ok(count) = u32::try_from(count) else {
+            let text = &formula.text;
+            refuse!(
+                plan,
+                COUNT,
+                "{text} = {count}",
+                "an axis holds at most 4294967295"
+            );
+        };
+        *axis = count;
+    }
+    match plan.contract.groups {
+        Some(fixed) if fixed != groups => {
+            refuse!(plan, COUNT, "{groups:?}", "the kernel declares {fixed:?}")
+        }
+        _ => Ok(Some(groups)),
+    }
+}
+
+/// Holds `groups` against the count that the contract declares, and the one that its items need.
+fn check_chosen(
+    plan: &Plan,
+    groups: [u32; 3],
+    declared: Option<[u32; 3]>,
+    needed: Option<[u32; 3]>,
+) -> Result<()> {
+    if let Some(declared) = declared.filter(|&declared| declared != groups) {
         refuse!(
             plan,
             COUNT,
@@ -198,10 +268,22 @@ fn check_chosen(plan: &Plan, groups: [u32; 3], needed: Option<[u32; 3]>) -> Resu
     let Some(needed) = needed.filter(|needed| !(needed.contains(&0) && groups.contains(&0))) else {
         return Ok(());
     };
-    if plan.contract.exact_grid && groups != needed
+    let items = || plan.contract.items.join(", ");
+    if plan.contract.any_grid {
+        let (strided, others) = groups.split_at(plan.items.len());
+        if strided.contains(&0) || others.iter().any(|&count| count != 1) {
+            let items = items();
+            refuse!(
+                plan,
+                COUNT,
+                "{groups:?}",
+                "the kernel's items({items}) take at least 1 on each of their axes, and 1 on any other"
+            );
+        }
+    } else if plan.contract.exact_grid && groups != needed
         || (0..3).any(|axis| groups[axis] < needed[axis])
     {
-        let items = plan.contract.items.join(", ");
+        let items = items();
         refuse!(
             plan,
             COUNT,

@@ -56,7 +56,8 @@ impl Grid {
         }
     }
 
-    /// Sets the size of the kernel's `extern __shared__` array.
+    /// Sets the size of the kernel's `extern __shared__` array. It may be left out if the kernel
+    /// declares `hrx::shared_bytes`, and must not be less than that.
     #[must_use]
     pub fn shared_bytes(self, bytes: u32) -> Self {
         Self {

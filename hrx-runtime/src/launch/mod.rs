@@ -1,6 +1,7 @@
 //! One launch: pack the `argument`s as the `plan` says, check them and the `geometry`, and queue it.
 
 mod argument;
+mod formula;
 mod geometry;
 mod grid;
 mod plan;
@@ -11,8 +12,6 @@ pub use argument::Argument;
 use argument::Kind;
 pub(crate) use argument::{check_aliasing, check_types};
 pub use grid::{Dimensions, Grid};
-#[cfg(feature = "cuda")]
-pub(crate) use plan::MAX_PARAMETERS;
 pub(crate) use plan::Plan;
 
 use crate::code::Loaded;
@@ -97,7 +96,7 @@ pub(crate) unsafe fn submit(
         small = [0; 128];
         &mut small
     } else {
-        large = [0; plan::MAX_ARGUMENT_BYTES];
+        large = [0; hrx_contract::MAX_ARGUMENT_BYTES];
         &mut large
     };
     let (plan, context) = (&function.plan, on.context());
@@ -111,9 +110,9 @@ pub(crate) unsafe fn submit(
             Kind::Null => {}
         }
     }
-    for &(start, end) in &plan.extensions {
-        let sign = packed[start - 1].cast_signed() >> 7;
-        packed[start..end].fill(sign.cast_unsigned());
+    for extension in &plan.extensions {
+        let sign = packed[extension.start - 1].cast_signed() >> 7;
+        packed[extension.clone()].fill(sign.cast_unsigned());
     }
     check_requirements(plan, packed)?;
     let mut recorded = false;
@@ -169,15 +168,14 @@ pub(crate) unsafe fn submit(
 
 #[inline]
 fn check_requirements(plan: &Plan, packed: &[u8]) -> Result<()> {
-    for (expression, condition) in plan.requires.iter().zip(&plan.contract.requires) {
-        match expression.evaluate(packed) {
+    for condition in &plan.requires {
+        match condition.evaluate(packed) {
             None => return Err(plan.arithmetic_error(condition, packed)),
             Some(0) => {
-                let (kernel, values) = (plan.contract.name.clone(), plan.values(condition, packed));
                 return Err(Error::Requirement {
-                    kernel,
-                    condition: condition.clone(),
-                    values,
+                    kernel: plan.contract.name.clone(),
+                    condition: condition.text.clone(),
+                    values: condition.values(packed),
                 });
             }
             Some(_) => {}
@@ -207,7 +205,7 @@ fn check_buffer(
     {
         return Ok(());
     }
-    Err(explain_buffer(plan, index, region, len, context, packed))
+    explain_buffer(plan, index, region, len, context, packed)
 }
 
 #[cold]
@@ -219,39 +217,27 @@ fn explain_buffer(
     len: usize,
     context: &Context,
     packed: &[u8],
-) -> Error {
-    let (slot, parameter) = (&plan.slots[index], &plan.contract.parameters[index]);
-    let (kernel, argument) = (plan.contract.name.clone(), parameter.name.clone());
-    if let Err(error) = context.owns(&region.allocation.context, || {
+) -> Result<()> {
+    let slot = &plan.slots[index];
+    let kernel = plan.contract.name.clone();
+    let argument = plan.contract.parameters[index].name.clone();
+    context.owns(&region.allocation.context, || {
         format!("{kernel}: `{argument}`")
-    }) {
-        return error;
-    } else if region.alignment() < slot.align {
-        return Error::Misaligned {
+    })?;
+    match &slot.extent {
+        Some(extent) if region.alignment() >= slot.align => Err(Error::BufferTooShort {
+            kernel,
+            argument,
+            actual: len,
+            extent: extent.text.clone(),
+            needed: plan.amount(extent, packed)?,
+        }),
+        _ => Err(Error::Misaligned {
             kernel,
             argument,
             actual: region.alignment(),
             needed: slot.align,
-        };
-    }
-    let extent = parameter
-        .buffer
-        .as_ref()
-        .and_then(|buffer| buffer.extent.clone())
-        .unwrap_or_default();
-    match slot
-        .extent
-        .as_ref()
-        .and_then(|extent| extent.evaluate(packed))
-    {
-        Some(needed @ 0..) => Error::BufferTooShort {
-            kernel,
-            argument,
-            actual: len,
-            extent,
-            needed,
-        },
-        _ => plan.arithmetic_error(&extent, packed),
+        }),
     }
 }
 

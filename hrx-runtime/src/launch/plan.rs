@@ -1,12 +1,12 @@
 //! A contract made ready for launches: validated, with its expressions parsed.
 
-use crate::contract::expression::{Expression, Integer, is_name_character};
+use std::ops::Range;
+
+use hrx_contract::{MAX_ARGUMENT_BYTES, MAX_PARAMETERS};
+
+use super::formula::Formula;
 use crate::order::Intent;
 use crate::{Access, Contract, Error, Parameter, Result};
-
-/// What both vendors' drivers take.
-pub(crate) const MAX_ARGUMENT_BYTES: usize = 4096;
-pub(crate) const MAX_PARAMETERS: usize = 256;
 
 pub(crate) struct Plan {
     pub(crate) contract: Contract,
@@ -16,36 +16,19 @@ pub(crate) struct Plan {
     /// The bytes that the kernel receives. Dropped parameters lie after them, for expressions to read.
     pub(super) sent: usize,
     pub(super) size: usize,
-    /// Where each widened constant's own bytes end, and where its word does.
-    pub(super) extensions: Vec<(usize, usize)>,
-    pub(super) items: Vec<Expression>,
-    pub(super) requires: Vec<Expression>,
+    /// The bytes of each widened constant's word that lie after its own.
+    pub(super) extensions: Vec<Range<usize>>,
+    pub(super) items: Vec<Formula>,
+    pub(super) group_counts: Vec<Formula>,
+    pub(super) shared_bytes: Option<Formula>,
+    pub(super) requires: Vec<Formula>,
 }
 
 pub(super) struct Slot {
     pub(super) offset: usize,
     pub(super) intent: Intent,
     pub(super) align: usize,
-    pub(super) extent: Option<Expression>,
-}
-
-fn integer(parameter: &Parameter, offset: usize) -> Option<Integer> {
-    let (size, signed) = match &*parameter.layout.name {
-        "u8" | "bool" => (1, false),
-        "u16" => (2, false),
-        "u32" => (4, false),
-        "u64" => (8, false),
-        "i8" => (1, true),
-        "i16" => (2, true),
-        "i32" => (4, true),
-        "i64" => (8, true),
-        _ => return None,
-    };
-    (parameter.buffer.is_none() && parameter.layout.size as usize == size).then_some(Integer {
-        offset,
-        size,
-        signed,
-    })
+    pub(super) extent: Option<Formula>,
 }
 
 impl Plan {
@@ -55,67 +38,24 @@ impl Plan {
     }
 
     fn build(contract: Contract) -> Result<Self, String> {
-        let parameters = &contract.parameters;
-        if parameters.len() > MAX_PARAMETERS {
-            return Err(format!(
-                "it has {} parameters, and the limit is {MAX_PARAMETERS}",
-                parameters.len()
-            ));
-        } else if contract.items.len() > 3 {
-            return Err("`items` has more than three axes".into());
+        if contract.items.len() > 3 || contract.group_counts.len() > 3 {
+            return Err("`items` or `group_counts` has more than three axes".into());
         }
-        let range = |parameter: &Parameter| {
-            parameter
-                .offset
-                .map(|at| at as usize..at as usize + parameter.size() as usize)
-        };
+        let parameters = &contract.parameters;
         let sent = parameters
             .iter()
-            .filter_map(range)
-            .map(|range| range.end)
+            .filter_map(sent_bytes)
+            .map(|bytes| bytes.end)
             .max()
             .unwrap_or(0);
-        let (mut size, mut places, mut offsets) = (sent, Vec::new(), Vec::new());
-        for (index, parameter) in parameters.iter().enumerate() {
-            let own = range(parameter).unwrap_or(size..size + parameter.size() as usize);
-            let overlaps = |other| {
-                range(other).is_some_and(|other| other.start < own.end && own.start < other.end)
-            };
-            if let Some(other) = parameters[..index]
-                .iter()
-                .find(|&other| other.name == parameter.name || overlaps(other))
-            {
-                return Err(format!(
-                    "`{}` and `{}` share a name or overlap",
-                    other.name, parameter.name
-                ));
-            }
-            if parameter.offset.is_some() {
-                offsets.insert(
-                    offsets.partition_point(|&offset| offset < own.start),
-                    own.start,
-                );
-            }
-            size = size.max(own.end);
-            places.push(own.start);
-        }
-        if size > MAX_ARGUMENT_BYTES {
-            return Err(format!(
-                "its arguments take {size} bytes, and the limit is {MAX_ARGUMENT_BYTES}"
-            ));
-        }
+        let places = place(parameters, sent)?;
 
-        let lookup = |name: &str| {
-            let index = parameters
-                .iter()
-                .position(|parameter| parameter.name == name)?;
-            integer(&parameters[index], places[index])
-        };
-        let parse = |text: &String| {
-            Expression::parse(text, &lookup).map_err(|cause| format!("in `{text}`: {cause}"))
-        };
-        let (mut slots, mut extensions) = (Vec::new(), Vec::new());
-        for (parameter, &offset) in parameters.iter().zip(&places) {
+        let parse = |text: &String| Formula::parse(text, parameters, &places);
+        let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
+        let mut slots = Vec::new();
+        let mut extensions = Vec::new();
+        let mut offsets = Vec::new();
+        for (parameter, place) in parameters.iter().zip(&places) {
             let buffer = parameter.buffer.as_ref();
             let align = buffer.map_or(1, |buffer| buffer.align as usize);
             if !align.is_power_of_two() {
@@ -125,64 +65,89 @@ impl Plan {
                 ));
             }
             if buffer.is_none() && parameter.size() > parameter.layout.size {
-                extensions.push((
-                    offset + parameter.layout.size as usize,
-                    offset + parameter.size() as usize,
-                ));
+                extensions.push(place.start + parameter.layout.size as usize..place.end);
+            }
+            if parameter.offset.is_some() {
+                offsets.insert(
+                    offsets.partition_point(|&offset| offset < place.start),
+                    place.start,
+                );
             }
             let writes = buffer.is_some_and(|buffer| buffer.access != Access::Read);
-            let extent = buffer
-                .and_then(|buffer| buffer.extent.as_ref())
-                .map(parse)
-                .transpose()?;
+            let extent = buffer.and_then(|buffer| buffer.extent.as_ref());
             slots.push(Slot {
-                offset,
+                offset: place.start,
                 intent: if writes { Intent::Write } else { Intent::Read },
                 align,
-                extent,
+                extent: extent.map(parse).transpose()?,
             });
         }
-        let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
-        let (items, requires) = (parse_all(&contract.items)?, parse_all(&contract.requires)?);
         Ok(Self {
-            contract,
             slots,
             offsets,
             sent,
-            size,
+            size: places.iter().map(|place| place.end).max().unwrap_or(0),
             extensions,
-            items,
-            requires,
+            items: parse_all(&contract.items)?,
+            group_counts: parse_all(&contract.group_counts)?,
+            shared_bytes: contract.shared_bytes.as_ref().map(parse).transpose()?,
+            requires: parse_all(&contract.requires)?,
+            contract,
         })
     }
 
-    /// The values of the arguments that `expression` names, as `n = 3, m = 4`.
-    pub(super) fn values(&self, expression: &str, packed: &[u8]) -> String {
-        let mut values = Vec::new();
-        for (parameter, slot) in self.contract.parameters.iter().zip(&self.slots) {
-            if expression
-                .split(|character| !is_name_character(character))
-                .any(|word| word == parameter.name)
-                && let Some(value) =
-                    integer(parameter, slot.offset).and_then(|integer| integer.read(packed))
-            {
-                values.push(format!("{} = {value}", parameter.name));
-            }
-        }
-        if values.is_empty() {
-            "these constants".into()
-        } else {
-            values.join(", ")
+    /// The value of a length or a count, which cannot be negative.
+    #[inline]
+    pub(super) fn amount(&self, formula: &Formula, packed: &[u8]) -> Result<i128> {
+        match formula.evaluate(packed) {
+            Some(amount @ 0..) => Ok(amount),
+            _ => Err(self.arithmetic_error(formula, packed)),
         }
     }
 
     #[cold]
-    pub(super) fn arithmetic_error(&self, expression: &str, packed: &[u8]) -> Error {
-        let (kernel, values) = (self.contract.name.clone(), self.values(expression, packed));
+    pub(super) fn arithmetic_error(&self, formula: &Formula, packed: &[u8]) -> Error {
         Error::Arithmetic {
-            kernel,
-            expression: expression.into(),
-            values,
+            kernel: self.contract.name.clone(),
+            expression: formula.text.clone(),
+            values: formula.values(packed),
         }
     }
+}
+
+/// Where the kernel receives `parameter`, unless the compiler dropped it.
+fn sent_bytes(parameter: &Parameter) -> Option<Range<usize>> {
+    let start = parameter.offset? as usize;
+    Some(start..start + parameter.size() as usize)
+}
+
+/// Where each parameter is packed. Those that the kernel does not receive go after the `sent` bytes.
+fn place(parameters: &[Parameter], sent: usize) -> Result<Vec<Range<usize>>, String> {
+    if parameters.len() > MAX_PARAMETERS {
+        let count = parameters.len();
+        return Err(format!(
+            "it has {count} parameters, and the limit is {MAX_PARAMETERS}"
+        ));
+    }
+    let mut places: Vec<Range<usize>> = Vec::new();
+    let mut size = sent;
+    for parameter in parameters {
+        let own = sent_bytes(parameter).unwrap_or(size..size + parameter.size() as usize);
+        for (other, place) in parameters.iter().zip(&places) {
+            if other.name == parameter.name || place.start < own.end && own.start < place.end {
+                return Err(format!(
+                    "`{}` and `{}` share a name or overlap",
+                    other.name, parameter.name
+                ));
+            }
+        }
+        size = size.max(own.end);
+        places.push(own);
+    }
+    if size > MAX_ARGUMENT_BYTES {
+        return Err(format!(
+            "its arguments take {size} bytes, and the limit is {MAX_ARGUMENT_BYTES}"
+        ));
+    }
+    Ok(places)
 }

@@ -7,9 +7,9 @@ use std::any::TypeId;
 
 use super::Region;
 use crate::driver::Span;
-use crate::element::repair_all;
 use crate::order::Intent;
 use crate::{Element, Error, Result};
+use hrx_contract::element::repair_all;
 
 /// An element type that holds bools.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 
 use super::Region;
 use super::bools::BoolLayout;
-use crate::element::{repair_all, store_all};
 use crate::order::Intent;
 use crate::{Element, Error, Result};
+use hrx_contract::element::{repair_all, store_all};
 
 /// Elements in device memory: to a [`Buffer`](crate::Buffer) what `[T]` is to a `Vec`.
 ///

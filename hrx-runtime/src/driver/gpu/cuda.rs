@@ -10,7 +10,7 @@ use super::sys::{self, Call, Pointer, Shared, Status, functions};
 use super::{Vendor, call, created, message, raw, text};
 use crate::DeviceInfo;
 use crate::driver::{Handle, Launch, Limits};
-use crate::launch::MAX_PARAMETERS;
+use hrx_contract::MAX_PARAMETERS;
 
 const WORKGROUP_ITEMS: c_int = 1;
 const WORKGROUP: [c_int; 3] = [2, 3, 4];

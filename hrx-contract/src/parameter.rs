@@ -1,170 +1,10 @@
-//! What a kernel needs of its caller, as plain data.
-
-pub(crate) mod expression;
+//! One parameter of a kernel, and what the kernel needs of its argument.
 
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::Element;
-
-/// The version of the JSON form that this release writes.
-const VERSION: u32 = 1;
-
-/// A kernel's parameters and geometry. Every launch is checked against it.
-///
-/// Expressions are C integer arithmetic over the names of the integer parameters. With the `serde`
-/// feature a contract goes to and from JSON, where unknown fields and versions are refused.
-///
-/// ```
-/// # use hrx_runtime as hrx;
-/// use hrx::{Access, Contract, Layout, Parameter};
-///
-/// let contract = Contract::new("scale")
-///     .parameter(Parameter::buffer("y", 0, Layout::of::<f32>(), Access::ReadWrite).extent("n"))
-///     .parameter(Parameter::constant("n", 8, Layout::of::<u32>()))
-///     .workgroup([256, 1, 1])
-///     .items(&["n"]);
-/// assert_eq!(contract.parameters[1].offset, Some(8));
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
-pub struct Contract {
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "known_version"))]
-    version: u32,
-    /// The kernel's name in messages.
-    pub name: String,
-    /// The kernel's name in its code object.
-    pub symbol: String,
-    /// The parameters, in the order of the source.
-    pub parameters: Vec<Parameter>,
-    /// The only workgroup size allowed.
-    pub workgroup: Option<[u32; 3]>,
-    /// The only workgroup count allowed.
-    pub groups: Option<[u32; 3]>,
-    /// The least and greatest workgroup size on each axis.
-    pub workgroup_range: Option<[[u32; 2]; 3]>,
-    /// The least and greatest workgroup count on each axis.
-    pub groups_range: Option<[[u32; 2]; 3]>,
-    /// Up to three expressions: the work-items that the grid must cover on each axis.
-    #[cfg_attr(feature = "serde", serde(default))]
-    pub items: Vec<String>,
-    /// Whether the grid must also be no larger than `items` needs.
-    #[cfg_attr(feature = "serde", serde(default))]
-    pub exact_grid: bool,
-    /// Conditions that must hold.
-    #[cfg_attr(feature = "serde", serde(default))]
-    pub requires: Vec<String>,
-}
-
-#[cfg(feature = "serde")]
-fn known_version<'de, D: serde::Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
-    match serde::Deserialize::deserialize(input)? {
-        VERSION => Ok(VERSION),
-        other => Err(serde::de::Error::custom(format!(
-            "the contract has version {other}, but this hrx reads version {VERSION}; update hrx"
-        ))),
-    }
-}
-
-impl Contract {
-    /// A contract with no parameters and open geometry, whose name is also its symbol.
-    pub fn new(name: &str) -> Self {
-        Self {
-            version: VERSION,
-            name: name.to_owned(),
-            symbol: name.to_owned(),
-            parameters: Vec::new(),
-            workgroup: None,
-            groups: None,
-            workgroup_range: None,
-            groups_range: None,
-            items: Vec::new(),
-            exact_grid: false,
-            requires: Vec::new(),
-        }
-    }
-
-    /// Sets the kernel's name in its code object.
-    #[must_use]
-    pub fn symbol(self, symbol: &str) -> Self {
-        Self {
-            symbol: symbol.to_owned(),
-            ..self
-        }
-    }
-
-    /// Adds the next parameter.
-    #[must_use]
-    pub fn parameter(mut self, parameter: Parameter) -> Self {
-        self.parameters.push(parameter);
-        self
-    }
-
-    /// Fixes the workgroup size.
-    #[must_use]
-    pub fn workgroup(self, size: [u32; 3]) -> Self {
-        Self {
-            workgroup: Some(size),
-            ..self
-        }
-    }
-
-    /// Fixes the workgroup count.
-    #[must_use]
-    pub fn groups(self, count: [u32; 3]) -> Self {
-        Self {
-            groups: Some(count),
-            ..self
-        }
-    }
-
-    /// Bounds the workgroup size.
-    #[must_use]
-    pub fn workgroup_range(self, range: [[u32; 2]; 3]) -> Self {
-        Self {
-            workgroup_range: Some(range),
-            ..self
-        }
-    }
-
-    /// Bounds the workgroup count.
-    #[must_use]
-    pub fn groups_range(self, range: [[u32; 2]; 3]) -> Self {
-        Self {
-            groups_range: Some(range),
-            ..self
-        }
-    }
-
-    /// Sets the work-items that the grid must cover.
-    #[must_use]
-    pub fn items(self, axes: &[&str]) -> Self {
-        Self {
-            items: axes.iter().map(|&axis| axis.to_owned()).collect(),
-            ..self
-        }
-    }
-
-    /// Refuses a grid larger than the items need.
-    #[must_use]
-    pub fn exact_grid(self) -> Self {
-        Self {
-            exact_grid: true,
-            ..self
-        }
-    }
-
-    /// Adds a condition.
-    #[must_use]
-    pub fn require(mut self, condition: &str) -> Self {
-        self.requires.push(condition.to_owned());
-        self
-    }
-}
+use crate::element::Element;
+use crate::integer::IntegerType;
 
 /// One parameter of a kernel: a constant, or a pointer to a buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -189,6 +29,12 @@ pub struct Parameter {
         serde(default, skip_serializing_if = "std::ops::Not::not")
     )]
     pub widened: bool,
+    /// The integers within a constant that the contract's expressions name.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub fields: Vec<Field>,
 }
 
 impl Parameter {
@@ -200,6 +46,7 @@ impl Parameter {
             layout,
             buffer: None,
             widened: false,
+            fields: Vec::new(),
         }
     }
 
@@ -262,6 +109,17 @@ impl Parameter {
         }
     }
 
+    /// Lets expressions use `name`, such as `shape.rows`, for the integer at `offset` in a constant.
+    #[must_use]
+    pub fn field(mut self, name: &str, offset: u32, layout: Layout) -> Self {
+        self.fields.push(Field {
+            name: name.to_owned(),
+            offset,
+            layout,
+        });
+        self
+    }
+
     /// The bytes that the parameter takes in the argument segment.
     pub fn size(&self) -> u32 {
         match self.layout.size {
@@ -270,6 +128,37 @@ impl Parameter {
             size => size,
         }
     }
+}
+
+/// An integer within a struct that is passed by value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[non_exhaustive]
+pub struct Field {
+    /// What expressions call it: `shape.rows`.
+    pub name: String,
+    /// In bytes, from the start of the parameter.
+    pub offset: u32,
+    /// That of an integer type or of `bool`.
+    pub layout: Layout,
+}
+
+/// The integer that expressions call `name`, if it is `parameter` or lies within it: its offset in the
+/// parameter, and its type.
+pub fn find_integer(parameter: &Parameter, name: &str) -> Option<(u32, IntegerType)> {
+    let (offset, layout) = match parameter.fields.iter().find(|field| field.name == name) {
+        Some(field) => (field.offset, &field.layout),
+        None if parameter.name == name => (0, &parameter.layout),
+        None => return None,
+    };
+    let ty = IntegerType::from_name(&layout.name)?;
+    let is_scalar = ty.size() == layout.size && ty.bits <= 64;
+    let is_within = offset.checked_add(layout.size)? <= parameter.layout.size;
+    (parameter.buffer.is_none() && is_scalar && is_within).then_some((offset, ty))
 }
 
 /// What a kernel needs of one buffer.
@@ -340,6 +229,15 @@ impl Layout {
             size: size_of::<T>() as u32,
             align: align_of::<T>() as u32,
         }
+    }
+}
+
+/// The layout of a type that exists only in C++ so far.
+pub fn layout(name: String, size: u32, align: u32) -> Layout {
+    Layout {
+        name: Cow::Owned(name),
+        size,
+        align,
     }
 }
 
