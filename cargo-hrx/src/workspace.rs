@@ -33,9 +33,14 @@ pub(crate) fn project() -> Result<Project> {
     Ok(Project::load(&package, None)?)
 }
 
-/// The compiler that a build here would use. It may not be installed yet.
+/// The compiler that a build here would use for C++. It may not be installed yet.
 pub(crate) fn compiler(toolchains: &Toolchains) -> Result<Bundle> {
     Ok(toolchains.select(&mut project()?)?)
+}
+
+/// The libloomc that a build here would use for IR, if there is one.
+pub(crate) fn ir_compiler(toolchains: &Toolchains) -> Option<Bundle> {
+    toolchains.select_for_ir(&mut project().ok()?).ok()
 }
 
 /// Makes cargo build the members again. It cannot watch for a file that did not exist at their last build.

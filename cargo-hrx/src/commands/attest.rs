@@ -30,7 +30,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let record =
         Record::read(path).with_context(|| format!("cannot read the record {}", path.display()))?;
     let mut found = source(arguments, &record)?;
-    for check in [compiler, executable] {
+    for check in [compiler, ir_compiler, executable] {
         found.extend(check(arguments, &record).unwrap_or_else(|error| vec![format!("{error:#}")]));
     }
     found.iter().try_for_each(say)?;
@@ -60,20 +60,38 @@ fn source(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
     Ok(found)
 }
 
-fn compiler(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
-    let mut folder = arguments
-        .native
-        .clone()
-        .unwrap_or(record.native_directory.clone());
-    if arguments.native.is_none() && !folder.exists() {
+/// The files of a recorded compiler as they are now: in `chosen`, or else where they were, or else in the cache.
+fn as_now(recorded: &Native, chosen: Option<&PathBuf>) -> Result<Native> {
+    let mut folder = chosen.unwrap_or(&recorded.folder).clone();
+    if chosen.is_none() && !folder.exists() {
         let mut installed = workspace::toolchains()?.installed().into_iter();
-        let same = installed.find(|bundle| Some(&bundle.sha256) == record.bundle_sha256.as_ref());
+        let same = installed.find(|bundle| Some(&bundle.sha256) == recorded.bundle.as_ref());
         folder = same.map_or(folder, |bundle| bundle.root);
     }
-    let native = match &record.bundle_sha256 {
-        Some(hash) => Native::of_bundle(&folder, record.native_hashes.keys(), hash.clone())?,
-        None => Native::of_folder(&folder)?,
+    match &recorded.bundle {
+        Some(hash) => Native::of_bundle(&folder, recorded.hashes.keys(), hash.clone()),
+        None => Native::of_folder(&folder),
+    }
+}
+
+fn ir_compiler(_: &Arguments, record: &Record) -> Result<Vec<String>> {
+    let Some(recorded) = &record.ir_compiler else {
+        return Ok(Vec::new());
     };
+    Ok(differences(
+        "compiler file",
+        &recorded.hashes,
+        &as_now(recorded, None)?.hashes,
+    ))
+}
+
+fn compiler(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
+    let recorded = Native {
+        folder: record.native_directory.clone(),
+        hashes: record.native_hashes.clone(),
+        bundle: record.bundle_sha256.clone(),
+    };
+    let native = as_now(&recorded, arguments.native.as_ref())?;
     let mut found = differences("compiler file", &record.native_hashes, &native.hashes);
     if found.is_empty() && native.compiler()? != record.compiler_sha256 {
         found.push(format!(

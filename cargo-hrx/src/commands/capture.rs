@@ -1,14 +1,17 @@
 //! `cargo hrx capture`
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{self, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use hrx_build::__private::Bundle;
 
 use super::say;
+use crate::device::inventory::EmbeddedKernel;
 use crate::evidence::native::Native;
 use crate::evidence::tree::Tree;
 use crate::evidence::{self, Record, binary, differences};
@@ -40,7 +43,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         )
     };
     ensure!(fs::symlink_metadata(&output).is_err(), taken());
-    let (tree, native) = (Tree::read()?, native(arguments)?);
+    let tree = Tree::read()?;
+    let before = compilers(arguments)?;
     let rustc_identity =
         ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-vV"))?;
 
@@ -59,11 +63,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         "the source changed during the build; commit or ignore what the build writes\n  {}",
         changes.join("\n  ")
     );
-    let changes = differences(
-        "compiler file",
-        &native.hashes,
-        &self::native(arguments)?.hashes,
-    );
+    let after = compilers(arguments)?;
+    let mut changes = differences("compiler file", &before.cpp.hashes, &after.cpp.hashes);
+    if let (Some(before), Some(after)) = (&before.ir, &after.ir) {
+        changes.extend(differences("compiler file", &before.hashes, &after.hashes));
+    }
     ensure!(
         changes.is_empty(),
         "the compiler changed during the build\n  {}",
@@ -71,15 +75,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     );
     let (binary_sha256, kernels) =
         binary::read(&arguments.binary).context("the build left no executable")?;
-    let mut used = kernels
-        .iter()
-        .filter_map(|kernel| kernel.bundle_sha256.as_ref().zip(native.bundle.as_ref()));
-    if let Some((used, expected)) = used.find(|(used, expected)| used != expected) {
-        anyhow::bail!(
-            "the binary's kernels were built with the bundle {used}, but the one in use here is {expected}; choose the \
-             compiler outside the build command, or name its folder with --native"
-        );
-    }
+    let (native, ir_compiler) = before.that_built(&kernels)?;
 
     let record = Record {
         format_version: evidence::VERSION,
@@ -92,6 +88,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         native_directory: native.folder,
         native_hashes: native.hashes,
         bundle_sha256: native.bundle,
+        ir_compiler,
         build_command: arguments.command.clone(),
         build_wall_seconds,
         rustc_identity,
@@ -119,15 +116,52 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn native(arguments: &Arguments) -> Result<Native> {
-    let native = match &arguments.native {
-        Some(folder) => Native::of_folder(folder)?,
-        None => {
-            let toolchains = workspace::toolchains()?;
-            let bundle = workspace::compiler(&toolchains)?;
-            toolchains.provide(&bundle)?;
-            Native::of_bundle(&bundle.root, bundle.files.keys(), bundle.sha256.clone())?
-        }
+/// The compilers that a build here would use.
+struct Compilers {
+    cpp: Native,
+    /// Unless it is the same.
+    ir: Option<Native>,
+}
+
+fn compilers(arguments: &Arguments) -> Result<Compilers> {
+    if let Some(folder) = &arguments.native {
+        let cpp = Native::of_folder(folder)?;
+        cpp.compiler()?;
+        return Ok(Compilers { cpp, ir: None });
+    }
+    let toolchains = workspace::toolchains()?;
+    let hashed = |bundle: Bundle| {
+        toolchains.provide(&bundle)?;
+        Native::of_bundle(&bundle.root, bundle.files.keys(), bundle.sha256)
     };
-    native.compiler().map(|_| native)
+    let cpp = workspace::compiler(&toolchains)?;
+    let ir = workspace::ir_compiler(&toolchains).filter(|ir| ir.sha256 != cpp.sha256);
+    Ok(Compilers {
+        cpp: hashed(cpp)?,
+        ir: ir.map(hashed).transpose()?,
+    })
+}
+
+impl Compilers {
+    /// The record's compiler, and the one for IR if `kernels` came from both.
+    fn that_built(self, kernels: &[EmbeddedKernel]) -> Result<(Native, Option<Native>)> {
+        let mut used: BTreeSet<_> = kernels
+            .iter()
+            .filter_map(|it| it.bundle_sha256.as_ref())
+            .collect();
+        let mut was_used =
+            |native: &Native| native.bundle.as_ref().is_some_and(|it| used.remove(it));
+        let has_cpp = was_used(&self.cpp);
+        let ir = self.ir.filter(was_used);
+        if let (Some(other), Some(expected)) = (used.first(), &self.cpp.bundle) {
+            bail!(
+                "the binary's kernels were built with the bundle {other}, but the one in use here is {expected}; \
+                 choose the compiler outside the build command, or name its folder with --native"
+            );
+        }
+        Ok(match ir {
+            Some(ir) if !has_cpp => (ir, None),
+            ir => (self.cpp, ir),
+        })
+    }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     /// Keep what was made in this many days
     #[arg(long, value_name = "DAYS", default_value_t = 0)]
     keep_days: u32,
-    /// Remove the installed compilers too, except the one that a build here would use
+    /// Remove the installed compilers too, except the one that C++ here would use and those of the lock
     #[arg(long)]
     bundles: bool,
     /// Only say how much would be freed
@@ -57,11 +57,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
     }
     if arguments.bundles {
-        let selected = workspace::compiler(&toolchains)?.sha256;
+        let mut kept = vec![workspace::compiler(&toolchains)?.sha256];
+        if workspace::project()?.lock.is_some() {
+            kept.extend(workspace::ir_compiler(&toolchains).map(|loom| loom.sha256));
+        }
         let others = toolchains
             .installed()
             .into_iter()
-            .filter(|bundle| bundle.sha256 != selected);
+            .filter(|bundle| !kept.contains(&bundle.sha256));
         doomed.extend(others.map(|bundle| bundle.root));
     }
 

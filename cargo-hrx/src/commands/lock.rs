@@ -40,6 +40,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         other => other.unwrap_or_default(),
     };
     lock.set(&bundle);
+    if let Ok(loom) = toolchains.preferred_for_ir(&mut project) {
+        toolchains.provide(&loom)?;
+        lock.set_for_ir(&loom);
+    }
     let text = lock.to_string();
     if before.as_deref() != Some(text.as_bytes()) {
         write_atomically(&path, text.as_bytes())?;
@@ -50,5 +54,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         eprintln!("warning: {error:#}; run `cargo clean`, so that the next build reads the lock");
     }
     say(format_args!("{} locks {bundle}", path.display()))?;
+    if let Some(loom) = lock
+        .loom_for_this_host()
+        .filter(|it| it.sha256 != bundle.sha256)
+    {
+        say(format_args!("and for Loom's IR {loom}"))?;
+    }
     Ok(ExitCode::SUCCESS)
 }

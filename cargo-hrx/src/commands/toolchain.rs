@@ -14,7 +14,7 @@ use crate::{progress, unpack, workspace};
 pub(crate) enum Arguments {
     /// Fetch the pinned compiler, or install one from a file
     Install {
-        /// A ziglang or hrx-loom wheel, or a tar archive or folder that holds libloomc
+        /// A ziglang or hrx-loom wheel, hrx-rs's bundle, or any tar archive or folder that holds libloomc
         #[arg(long, value_name = "ARCHIVE")]
         from: Option<PathBuf>,
     },
@@ -92,6 +92,9 @@ fn known(toolchains: &Toolchains) -> (Vec<Bundle>, Option<String>) {
     let hash = selected.as_ref().map(|bundle| bundle.sha256.clone());
     let other =
         selected.filter(|selected| bundles.iter().all(|bundle| bundle.root != selected.root));
+    bundles.extend(other);
+    let for_ir = workspace::ir_compiler(toolchains);
+    let other = for_ir.filter(|loom| bundles.iter().all(|bundle| bundle.root != loom.root));
     bundles.extend(other);
     (bundles, hash)
 }

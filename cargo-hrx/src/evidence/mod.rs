@@ -30,6 +30,9 @@ pub(crate) struct Record {
     pub(crate) native_hashes: BTreeMap<String, String>,
     pub(crate) compiler_sha256: String,
     pub(crate) bundle_sha256: Option<String>,
+    /// The libloomc of a program that has IR beside C++ that clang built.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ir_compiler: Option<native::Native>,
     pub(crate) build_command: Vec<String>,
     pub(crate) build_wall_seconds: f64,
     pub(crate) rustc_identity: String,

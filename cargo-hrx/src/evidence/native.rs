@@ -5,12 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use hrx_build::__private::compiler_among;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+#[derive(Deserialize, Serialize)]
 pub(crate) struct Native {
+    #[serde(rename = "native_directory")]
     pub(crate) folder: PathBuf,
+    #[serde(rename = "native_hashes")]
     pub(crate) hashes: BTreeMap<String, String>,
     /// Set where `hashes` are those of a bundle, which may share its folder with other files.
+    #[serde(rename = "bundle_sha256")]
     pub(crate) bundle: Option<String>,
 }
 

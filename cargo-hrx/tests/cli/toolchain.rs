@@ -92,3 +92,36 @@ fn gc_removes_only_what_it_is_asked_to() {
         [0, 0, 1, 1]
     );
 }
+
+#[test]
+fn the_bundle_of_hrx_rs_installs_and_is_locked_beside_clang() {
+    let package = Package::new("both-compilers", "");
+    package.write("src/lib.rs", "");
+    let files = [
+        "NOTICE",
+        "libamdf.so",
+        "libhrx_fabric.so",
+        "libloomc.so",
+        "provenance.json",
+    ];
+    for name in files {
+        package.write(name, name);
+    }
+    let archive = "hrx-linux-x86_64-gfx1151.tar.gz";
+    run(package.command("tar").args(["czf", archive]).args(files));
+    let installed = run(hrx(&package, "toolchain install --from").arg(archive));
+    let hash = installed.split(' ').nth(1).unwrap();
+    let folder = package.cache.join("bundles").join(hash);
+    assert!(folder.join("libloomc.so").exists() && !folder.join("libamdf.so").exists());
+
+    let locked = run(&mut hrx(&package, "lock"));
+    assert!(
+        locked.contains("(ziglang") && locked.contains(&format!("IR {hash}")),
+        "{locked}"
+    );
+    run(&mut hrx(&package, "gc --bundles"));
+    assert!(folder.exists());
+    // Someone without libloomc does not take it out of the lock.
+    fs::remove_dir_all(folder).unwrap();
+    assert_eq!(run(&mut hrx(&package, "lock")), locked);
+}

@@ -1,5 +1,7 @@
-//! `hrx.lock`: the one compiler that each host may use.
+//! `hrx.lock`: the compilers that each host may use.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fmt;
 use std::path::Path;
 
@@ -13,7 +15,7 @@ const VERSION: u32 = 1;
 /// The contents of a lock file.
 #[derive(Clone, Debug, Default)]
 pub struct Lock {
-    /// At most one for each host.
+    /// A host's first one builds C++. If that is a clang, a libloomc for IR may follow.
     pub bundles: Vec<Bundle>,
 }
 
@@ -75,22 +77,48 @@ impl Lock {
         })
     }
 
-    /// This host's bundle.
+    /// This host's compiler for C++.
     pub fn for_this_host(&self) -> Option<&Bundle> {
         let host = host();
         self.bundles.iter().find(|bundle| bundle.host == host)
     }
 
-    /// Locks this host to `bundle`. The pinned compiler is locked for every host at once; otherwise the
-    /// other hosts keep a compiler of the same name.
+    /// This host's compiler for IR.
+    pub fn loom_for_this_host(&self) -> Option<&Bundle> {
+        let host = host();
+        let mut bundles = self.bundles.iter();
+        bundles.find(|bundle| bundle.host == host && bundle.kind == Kind::Loom)
+    }
+
+    /// Locks this host's C++ to `bundle`. The pinned compiler is locked for every host at once; otherwise
+    /// the other hosts keep a compiler of the same name. A libloomc that follows a clang stays.
     pub fn set(&mut self, bundle: &Bundle) {
+        let mut for_cpp = BTreeMap::new();
+        let mut for_ir = Vec::new();
+        for old in self.bundles.drain(..) {
+            match for_cpp.entry(old.host.clone()) {
+                Entry::Vacant(first) => _ = first.insert(old),
+                Entry::Occupied(_) => for_ir.push(old),
+            }
+        }
         if bundle.is_pinned() {
             self.bundles = pinned::all();
         } else {
-            self.bundles
-                .retain(|other| other.host != bundle.host && other.name == bundle.name);
-            self.bundles.push(bundle.clone());
-            self.bundles.sort_by(|a, b| a.host.cmp(&b.host));
+            for_cpp.retain(|_, other| other.name == bundle.name);
+            for_cpp.insert(bundle.host.clone(), bundle.clone());
+            self.bundles = for_cpp.into_values().collect();
+        }
+        for loom in &for_ir {
+            self.set_for_ir(loom);
+        }
+    }
+
+    /// Locks the IR of `loom`'s host to it, if that host builds its C++ with a clang.
+    pub fn set_for_ir(&mut self, loom: &Bundle) {
+        let is_own = |other: &Bundle, kind| other.host == loom.host && other.kind == kind;
+        if self.bundles.iter().any(|other| is_own(other, Kind::Clang)) {
+            self.bundles.retain(|other| !is_own(other, Kind::Loom));
+            self.bundles.push(loom.clone());
         }
     }
 }
