@@ -87,6 +87,9 @@ fn parameter(parameter: &Parameter) -> String {
     if parameter.widened {
         members.push(("widened", "true".into()));
     }
+    if parameter.passed_as.is_some() {
+        members.push(("passed_as", numbers(parameter.passed_as)));
+    }
     if !parameter.fields.is_empty() {
         members.push(("fields", array(parameter.fields.iter().map(field))));
     }

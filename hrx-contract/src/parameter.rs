@@ -29,6 +29,13 @@ pub struct Parameter {
         serde(default, skip_serializing_if = "std::ops::Not::not")
     )]
     pub widened: bool,
+    /// The bytes in which an integer is passed, where they are not its own. Loom takes an `index` or an
+    /// `offset` as four or as eight, by what it knows of its range.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
+    pub passed_as: Option<u32>,
     /// The integers within a constant that the contract's expressions name.
     #[cfg_attr(
         feature = "serde",
@@ -46,6 +53,7 @@ impl Parameter {
             layout,
             buffer: None,
             widened: false,
+            passed_as: None,
             fields: Vec::new(),
         }
     }
@@ -109,6 +117,15 @@ impl Parameter {
         }
     }
 
+    /// Passes an integer as four or eight `bytes`. A requirement must keep it within fewer than its own.
+    #[must_use]
+    pub fn passed_as(self, bytes: u32) -> Self {
+        Self {
+            passed_as: Some(bytes),
+            ..self
+        }
+    }
+
     /// Lets expressions use `name`, such as `shape.rows`, for the integer at `offset` in a constant.
     #[must_use]
     pub fn field(mut self, name: &str, offset: u32, layout: Layout) -> Self {
@@ -125,7 +142,7 @@ impl Parameter {
         match self.layout.size {
             _ if self.buffer.is_some() => 8,
             1 | 2 if self.widened => 4,
-            size => size,
+            size => self.passed_as.unwrap_or(size),
         }
     }
 }

@@ -114,6 +114,10 @@ pub(crate) unsafe fn submit(
         let sign = packed[extension.start - 1].cast_signed() >> 7;
         packed[extension.clone()].fill(sign.cast_unsigned());
     }
+    for (integer, place) in &plan.conversions {
+        let bytes = integer.evaluate(packed).unwrap_or_default().to_le_bytes();
+        packed[place.clone()].copy_from_slice(&bytes[..place.len()]);
+    }
     check_requirements(plan, packed)?;
     let mut recorded = false;
     for (index, argument) in arguments.iter().enumerate() {

@@ -13,11 +13,13 @@ pub(crate) struct Plan {
     pub(super) slots: Vec<Slot>,
     /// The offsets of the arguments that the kernel receives, ascending.
     pub(crate) offsets: Vec<usize>,
-    /// The bytes that the kernel receives. Dropped parameters lie after them, for expressions to read.
+    /// The bytes that the kernel receives. Dropped and converted parameters lie after them.
     pub(super) sent: usize,
     pub(super) size: usize,
     /// The bytes of each widened constant's word that lie after its own.
     pub(super) extensions: Vec<Range<usize>>,
+    /// Each integer that the kernel receives with another size than its own, and where.
+    pub(super) conversions: Vec<(Formula, Range<usize>)>,
     pub(super) items: Vec<Formula>,
     pub(super) group_counts: Vec<Formula>,
     pub(super) shared_bytes: Option<Formula>,
@@ -54,6 +56,7 @@ impl Plan {
         let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
         let mut slots = Vec::new();
         let mut extensions = Vec::new();
+        let mut conversions = Vec::new();
         let mut offsets = Vec::new();
         for (parameter, place) in parameters.iter().zip(&places) {
             let buffer = parameter.buffer.as_ref();
@@ -64,14 +67,20 @@ impl Plan {
                     parameter.name
                 ));
             }
-            if buffer.is_none() && parameter.size() > parameter.layout.size {
+            if let Some(bytes) = parameter.passed_as {
+                if !matches!(bytes, 4 | 8) {
+                    return Err(format!(
+                        "`{}` is passed as {bytes} bytes, not 4 or 8",
+                        parameter.name
+                    ));
+                }
+                let value = parse(&parameter.name)?;
+                conversions.extend(sent_bytes(parameter).map(|bytes| (value, bytes)));
+            } else if buffer.is_none() && parameter.size() > parameter.layout.size {
                 extensions.push(place.start + parameter.layout.size as usize..place.end);
             }
-            if parameter.offset.is_some() {
-                offsets.insert(
-                    offsets.partition_point(|&offset| offset < place.start),
-                    place.start,
-                );
+            if let Some(Range { start, .. }) = sent_bytes(parameter) {
+                offsets.insert(offsets.partition_point(|&offset| offset < start), start);
             }
             let writes = buffer.is_some_and(|buffer| buffer.access != Access::Read);
             let extent = buffer.and_then(|buffer| buffer.extent.as_ref());
@@ -88,6 +97,7 @@ impl Plan {
             sent,
             size: places.iter().map(|place| place.end).max().unwrap_or(0),
             extensions,
+            conversions,
             items: parse_all(&contract.items)?,
             group_counts: parse_all(&contract.group_counts)?,
             shared_bytes: contract.shared_bytes.as_ref().map(parse).transpose()?,
@@ -121,7 +131,7 @@ fn sent_bytes(parameter: &Parameter) -> Option<Range<usize>> {
     Some(start..start + parameter.size() as usize)
 }
 
-/// Where each parameter is packed. Those that the kernel does not receive go after the `sent` bytes.
+/// Where each parameter is packed. Those that the kernel does not receive as they are go after the `sent` bytes.
 fn place(parameters: &[Parameter], sent: usize) -> Result<Vec<Range<usize>>, String> {
     if parameters.len() > MAX_PARAMETERS {
         let count = parameters.len();
@@ -132,9 +142,20 @@ fn place(parameters: &[Parameter], sent: usize) -> Result<Vec<Range<usize>>, Str
     let mut places: Vec<Range<usize>> = Vec::new();
     let mut size = sent;
     for parameter in parameters {
-        let own = sent_bytes(parameter).unwrap_or(size..size + parameter.size() as usize);
-        for (other, place) in parameters.iter().zip(&places) {
-            if other.name == parameter.name || place.start < own.end && own.start < place.end {
+        let received = sent_bytes(parameter);
+        let spare_bytes = parameter
+            .passed_as
+            .map_or(parameter.size(), |_| parameter.layout.size);
+        let spare = size..size + spare_bytes as usize;
+        let own = received
+            .clone()
+            .filter(|_| parameter.passed_as.is_none())
+            .unwrap_or(spare);
+        for other in &parameters[..places.len()] {
+            let both = received.clone().zip(sent_bytes(other));
+            if other.name == parameter.name
+                || both.is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+            {
                 return Err(format!(
                     "`{}` and `{}` share a name or overlap",
                     other.name, parameter.name
