@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::image::Image;
 use crate::isa::{self, Action, Control, Direction, Fence, Instruction, Place};
 use crate::lower::{Lowering, Shape};
-use crate::machine::memory::IMAGE_BASE;
 use crate::machine::{Op, Row, control};
 
 /// The most ops that a kernel may come to through indirect jumps.
@@ -157,7 +156,7 @@ fn successors(instruction: &Instruction, address: u32) -> [Option<u32>; 2] {
 
 impl Code {
     pub(crate) fn new(image: Arc<Image>, shape: Shape, entry: u32) -> Self {
-        let (mut jumps, mut lowering) = (Jumps::default(), Lowering::new(shape, None));
+        let (mut jumps, mut lowering) = (Jumps::default(), Lowering::new(shape, image.base, None));
         let entry = jumps.add(&image, shape.wave64, &mut lowering, entry);
         Self {
             image,
@@ -171,7 +170,7 @@ impl Code {
 
     /// Follows an indirect jump.
     pub(crate) fn jump(&self, target: u64) -> Result<Position, String> {
-        let address = u32::try_from(target.wrapping_sub(IMAGE_BASE)).ok();
+        let address = u32::try_from(target.wrapping_sub(self.image.base)).ok();
         let Some(address) =
             address.filter(|&address| address % 4 == 0 && !self.image.code_at(address).is_empty())
         else {
@@ -186,7 +185,7 @@ impl Code {
                 "the kernel's calls reach more code than the limit of {OP_LIMIT} operations"
             ));
         }
-        let mut lowering = Lowering::new(self.shape, Some(&self.constants));
+        let mut lowering = Lowering::new(self.shape, self.image.base, Some(&self.constants));
         Ok(jumps.add(&self.image, self.shape.wave64, &mut lowering, address))
     }
 

@@ -34,6 +34,11 @@ impl Descriptor {
         });
         let bytes = bytes
             .ok_or_else(|| LoadError::new(format!("`{name}` lies outside the code object")))?;
+        Ok(Self::decode(bytes, address))
+    }
+
+    /// `address` is where it lies in its image.
+    pub(crate) fn decode(bytes: &[u8; 64], address: u64) -> Self {
         let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at / 4]);
         let (resources1, resources2, properties) = (word(48), word(52), word(56));
         let wave64 = properties >> 10 & 1 == 0;
@@ -42,7 +47,7 @@ impl Descriptor {
         let registers = (((resources1 & 63) + 1) * if wave64 { 4 } else { 8 }).min(256) as u16;
         // The hardware ignores output modifiers in IEEE mode, and where results may be denormal.
         let scales = [0x20, 0x80].map(|denormal_results| mode & (IEEE | denormal_results) == 0);
-        Ok(Self {
+        Self {
             entry: (address as u32).wrapping_add(word(16)),
             shape: Shape {
                 wave64,
@@ -57,10 +62,15 @@ impl Descriptor {
             user_values: properties & 0x7f,
             user_registers: resources2 >> 1 & 31,
             system_values: resources2 >> 7 & 15,
-        })
+        }
     }
 
-    pub(crate) fn rounds_to_nearest(&self) -> bool {
-        self.mode & ROUNDING == 0
+    pub(crate) fn check_rounding(&self, kernel: &str) -> Result<(), LoadError> {
+        if self.mode & ROUNDING == 0 {
+            return Ok(());
+        }
+        Err(LoadError::new(format!(
+            "`{kernel}` does not round to nearest, as the emulator needs"
+        )))
     }
 }

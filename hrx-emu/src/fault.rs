@@ -31,8 +31,27 @@ impl Error for LoadError {}
 #[derive(Clone, Debug)]
 pub struct Fault(Box<Report>);
 
+/// How a GPU would see a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// An access to global memory that is not allowed.
+    Memory {
+        /// Where it starts.
+        address: u64,
+    },
+    /// A failed assertion, or another trap.
+    Trap,
+    /// An instruction that cannot be run.
+    Instruction,
+    /// A launch beyond the limits of the kernel or the device.
+    Geometry,
+    /// What a GPU would not notice, such as a race.
+    Other,
+}
+
 #[derive(Clone, Debug)]
 struct Report {
+    kind: FaultKind,
     kernel: String,
     message: String,
     /// Where it happened, then where the other half of a race or a barrier is.
@@ -48,24 +67,40 @@ pub(crate) struct Site {
 }
 
 impl Fault {
-    pub(crate) fn new(kernel: &str, message: String, sites: Vec<Site>) -> Self {
+    pub(crate) fn new(kind: FaultKind, kernel: &str, message: String, sites: Vec<Site>) -> Self {
         Self(Box::new(Report {
+            kind,
             kernel: kernel.into(),
             message,
             sites,
         }))
     }
 
-    /// Translates each file and line that the fault names: one, or two for a race.
+    /// How a GPU would see it.
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
+    }
+
+    pub(crate) fn with_message(mut self, message: &str) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
+    /// Translates the lines of the source that the compiler saw as `staged`, and that starts on `first_line`
+    /// of `file`.
     #[must_use]
-    pub fn map_source(mut self, mut f: impl FnMut(&str, u32) -> (String, u32)) -> Self {
-        for source in self
+    pub fn map_inline_source(mut self, staged: &str, file: &str, first_line: u32) -> Self {
+        for (name, line) in self
             .0
             .sites
             .iter_mut()
             .filter_map(|site| site.source.as_mut())
         {
-            *source = f(&source.0, source.1);
+            *name = name.trim_start_matches("./").into();
+            if name == staged {
+                *name = file.into();
+                *line = first_line + line.saturating_sub(1);
+            }
         }
         self
     }
@@ -92,6 +127,7 @@ impl Error for Fault {}
 /// A fault as an op sees it, before it is given coordinates and lines.
 #[derive(Clone, Debug)]
 pub(crate) struct Trouble {
+    pub kind: FaultKind,
     pub message: String,
     /// The lane's number in the workgroup, if it is not just the wave's first.
     pub thread: Option<u32>,
@@ -111,11 +147,16 @@ pub(crate) struct Other {
 impl Trouble {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self {
+            kind: FaultKind::Other,
             message: message.into(),
             thread: None,
             address: None,
             other: None,
         }
+    }
+
+    pub(crate) fn of_kind(self, kind: FaultKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn on_thread(self, thread: u32) -> Self {

@@ -23,7 +23,9 @@ const _: () = assert!(
 pub(crate) struct Image {
     /// The file, for its metadata and line tables.
     pub object: Box<[u8]>,
-    /// Atomic because running kernels write to it through a shared reference.
+    /// The device address of its own address zero.
+    pub base: u64,
+    /// Empty if another loader owns it. Atomic because running kernels write to it through a shared reference.
     memory: Box<[AtomicU64]>,
     segments: Vec<Segment>,
 }
@@ -37,13 +39,36 @@ struct Segment {
 
 impl Image {
     pub(crate) fn load(elf: &Elf<'_>) -> Result<Self, LoadError> {
-        let loaded: Vec<_> = elf
+        let image = Self::resident(elf, IMAGE_BASE)?;
+        let size = image.segments.last().map_or(0, |last| last.addresses.end);
+        let mut words =
+            vec![0u64; size.next_multiple_of(WIDEST_LOAD) as usize / 8].into_boxed_slice();
+        // SAFETY: any bytes make a `u64`, and the slice covers just those of `words`.
+        let bytes =
+            unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 8 * words.len()) };
+        for segment in elf
             .segments()
             .iter()
             .filter(|segment| segment.kind == PT_LOAD)
-            .collect();
+        {
+            bytes[segment.address as usize..][..segment.data.len()].copy_from_slice(segment.data);
+        }
+        relocate(elf, bytes)?;
+        // A copy would touch every page of a large array of zeros.
+        // SAFETY: the two types have the same size and, as asserted above, alignment.
+        let memory = unsafe { Box::from_raw(Box::into_raw(words) as *mut [AtomicU64]) };
+        Ok(Self { memory, ..image })
+    }
+
+    /// The code of an object that another loader has put at `base`.
+    pub(crate) fn resident(elf: &Elf<'_>, base: u64) -> Result<Self, LoadError> {
+        let mut segments = Vec::new();
         let mut size = 0;
-        for segment in &loaded {
+        for segment in elf
+            .segments()
+            .iter()
+            .filter(|segment| segment.kind == PT_LOAD)
+        {
             let end = segment.address.saturating_add(segment.memory_size);
             if end > SIZE_LIMIT {
                 return Err(LoadError::new(
@@ -54,39 +79,37 @@ impl Image {
                 return Err(LoadError::new("the code object's segments overlap"));
             }
             size = end;
-        }
-        let mut words =
-            vec![0u64; size.next_multiple_of(WIDEST_LOAD) as usize / 8].into_boxed_slice();
-        // SAFETY: any bytes make a `u64`, and the slice covers just those of `words`.
-        let bytes =
-            unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), 8 * words.len()) };
-        for segment in &loaded {
-            bytes[segment.address as usize..][..segment.data.len()].copy_from_slice(segment.data);
-        }
-        relocate(elf, bytes)?;
-        let segments = loaded.iter().map(|segment| {
-            let start = segment.address as usize;
-            let code = if segment.flags & EXECUTABLE != 0 {
-                &bytes[start..][..segment.data.len()]
-            } else {
-                &[]
-            };
-            let addresses = segment.address..segment.address + segment.memory_size;
-            Segment {
-                addresses,
+            let is_code = segment.flags & EXECUTABLE != 0;
+            segments.push(Segment {
+                addresses: segment.address..end,
                 writable: segment.flags & WRITABLE != 0,
-                code: code.into(),
-            }
-        });
-        let segments = segments.collect();
-        // A copy would touch every page of a large array of zeros.
-        // SAFETY: the two types have the same size and, as asserted above, alignment.
-        let memory = unsafe { Box::from_raw(Box::into_raw(words) as *mut [AtomicU64]) };
+                code: if is_code {
+                    segment.data.into()
+                } else {
+                    Box::default()
+                },
+            });
+        }
         Ok(Self {
             object: elf.bytes().into(),
-            memory,
+            base,
+            memory: Box::default(),
             segments,
         })
+    }
+
+    pub(crate) fn bare(code: &[u8], base: u64) -> Self {
+        let segment = Segment {
+            addresses: 0..code.len() as u64,
+            writable: false,
+            code: code.into(),
+        };
+        Self {
+            object: Box::default(),
+            base,
+            memory: Box::default(),
+            segments: vec![segment],
+        }
     }
 
     /// The code from `address` to the end of its segment.

@@ -29,9 +29,9 @@ pub struct Program {
     kernels: BTreeMap<String, Arc<Entry>>,
 }
 
-struct Entry {
-    metadata: KernelMetadata,
-    descriptor: Descriptor,
+pub(crate) struct Entry {
+    pub(crate) metadata: KernelMetadata,
+    pub(crate) descriptor: Descriptor,
     code: OnceLock<Code>,
 }
 
@@ -43,7 +43,7 @@ pub struct Kernel {
 }
 
 /// The object's kernels, if it is for a processor that can be emulated.
-fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> {
+pub(crate) fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> {
     let processor = object.target().processor();
     if !PROCESSORS.contains(&processor) {
         return Err(LoadError::new(format!(
@@ -100,11 +100,7 @@ impl Program {
                 names.join(", ")
             ))
         })?;
-        if !entry.descriptor.rounds_to_nearest() {
-            return Err(LoadError::new(format!(
-                "`{name}` does not round to nearest, as the emulator needs"
-            )));
-        }
+        entry.descriptor.check_rounding(name)?;
         Ok(Kernel {
             image: self.image.clone(),
             entry: entry.clone(),

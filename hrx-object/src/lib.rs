@@ -19,6 +19,7 @@ mod error;
 pub mod kpack;
 mod metadata;
 mod msgpack;
+pub mod printf;
 mod processor;
 mod target;
 mod zstd;

@@ -1,12 +1,13 @@
 //! Points in a stream, to wait for, await or time.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, Once, Weak};
 use std::task::{self, Poll, Waker};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crate::context::Context;
+use crate::driver::pause;
 use crate::order::{Marker, Timeline};
 use crate::{Error, Result, Stream, lock};
 
@@ -63,10 +64,10 @@ impl Event {
     pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
         let start = Instant::now();
         while !self.is_done()? {
-            let Some(left) = timeout.checked_sub(start.elapsed()) else {
+            if start.elapsed() >= timeout {
                 return Ok(false);
-            };
-            thread::sleep(pause(start).min(left));
+            }
+            pause(start);
         }
         Ok(true)
     }
@@ -81,11 +82,6 @@ impl Event {
         let milliseconds = self.marker().milliseconds_since(start.marker())?;
         Ok(Duration::from_nanos((f64::from(milliseconds) * 1e6) as u64))
     }
-}
-
-/// How long to sleep between polls: a tenth of the wait so far, and at most a millisecond.
-fn pause(since: Instant) -> Duration {
-    (since.elapsed() / 10).clamp(Duration::from_micros(10), Duration::from_millis(1))
 }
 
 impl Future for Event {
@@ -107,7 +103,23 @@ impl Future for Event {
 /// but do not call them once a device is lost, which would leave the task asleep for ever.
 static WATCHED: Mutex<Option<Vec<Weak<Point>>>> = Mutex::new(None);
 
+/// Held while that thread calls a driver, and for good once the process exits.
+static POLLING: Mutex<()> = Mutex::new(());
+
+/// HIP crashes if it is called while its destructors run. Those were registered earlier, and so run later.
+fn stop_polling_at_exit() {
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
+    }
+    extern "C" fn stop() {
+        std::mem::forget(lock(&POLLING));
+    }
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| _ = atexit(stop));
+}
+
 fn watch(point: &Arc<Point>) -> Result<()> {
+    stop_polling_at_exit();
     let mut watched = lock(&WATCHED);
     if watched.is_none() {
         let started = thread::Builder::new()
@@ -132,6 +144,8 @@ fn wake_tasks() {
                 return;
             }
         }
+        let mut wakers = Vec::new();
+        let polling = lock(&POLLING);
         pending.retain(|point| {
             let Some(point) = point.upgrade() else {
                 return false;
@@ -139,12 +153,12 @@ fn wake_tasks() {
             if point.marker.is_reached() == Ok(false) {
                 return true;
             }
-            let waker = lock(&point.waker).take();
-            drop(point);
-            waker.into_iter().for_each(Waker::wake);
+            wakers.extend(lock(&point.waker).take());
             false
         });
-        thread::sleep(pause(start));
+        drop(polling);
+        wakers.into_iter().for_each(Waker::wake);
+        pause(start);
     }
 }
 

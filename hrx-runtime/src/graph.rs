@@ -96,7 +96,7 @@ impl Recorder {
             .link
             .call(|driver| unsafe { driver.create_graph(&launches) })?;
         let modules = Vec::from_iter(recorded.iter().map(|launch| launch.function.module.clone()));
-        let executable = Retained::new(&context.link, Resource::Graph(handle), Box::new(modules));
+        let executable = Retained::new(&context.link, Resource::Graph(handle), modules);
         drop(launches);
         drop(spans);
         Ok(Graph {

@@ -39,6 +39,7 @@ pub use stream::Stream;
 pub mod __private {
     pub use crate::code::{Entry, Image, Object, Origin, Pages, Wrapper};
     pub use crate::device::open_hip_library;
+    pub use crate::driver::gpu::discovery::rocm_folders;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
     pub use crate::generated::{bytes, halves, write_enum, zeroed};
     pub use hrx_contract::__element as element;

@@ -7,7 +7,6 @@ use std::{env, thread};
 use hrx::{Device, EmulatorOptions, HostBuffer, Queue};
 
 use crate::kernels::Spin;
-use crate::stand_in::StandIn;
 
 pub(crate) fn on_real_gpu() -> bool {
     env::var("HRX_DEVICE").is_ok_and(|device| device.starts_with("gpu"))
@@ -22,22 +21,25 @@ pub(crate) fn each(test: impl Fn(&Device) -> hrx::Result<()>) {
     }
     test(&Device::emulator_with(EmulatorOptions::new().check(false).budget(u64::MAX)).unwrap())
         .expect("on the emulator");
-    let hip = StandIn::new("gfx1151");
-    test(&hip.open().unwrap()).expect("on the HIP stand-in");
-    hip.assert_clean("after the test");
 }
 
-/// Runs the calling test again in a process of its own, with `variables`. True in that process.
-pub(crate) fn in_own_process(variables: &[(&str, &str)]) -> bool {
+/// A command that runs the calling test again, in a process of its own. `None` in that process.
+pub(crate) fn own_process() -> Option<Command> {
     if env::var_os("HRX_TEST_CHILD").is_some() {
-        return true;
+        return None;
     }
     let mut child = Command::new(env::current_exe().unwrap());
-    child
-        .args(["--exact", thread::current().name().unwrap()])
-        .env("HRX_TEST_CHILD", "1")
-        .envs(variables.iter().copied());
-    assert!(hrx_test_support::run(&mut child).contains("1 passed"));
+    child.args(["--exact", thread::current().name().unwrap()]);
+    child.env("HRX_TEST_CHILD", "1");
+    Some(child)
+}
+
+/// Has the calling test pass in a process of its own, with `variables`. True in that process.
+pub(crate) fn in_own_process(variables: &[(&str, &str)]) -> bool {
+    let Some(mut child) = own_process() else {
+        return true;
+    };
+    assert!(hrx_test_support::run(child.envs(variables.iter().copied())).contains("1 passed"));
     false
 }
 

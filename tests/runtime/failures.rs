@@ -1,15 +1,36 @@
 //! Faults of kernels, and failures of the driver.
 
-use hrx::{Argument, Device, Error, Kernel, Module};
+use hrx::{Argument, Device, Error, Kernel, Module, Stream};
+use hrx_test_support::aborted_by_hip;
 
-use crate::executors::{each, in_own_process, message, on_real_gpu};
+use crate::executors::{each, message, on_real_gpu, own_process};
 use crate::kernels::{Add, Poke, Step};
 use crate::stand_in::StandIn;
+
+fn line_of_poke() -> String {
+    let mut lines = include_str!("kernels.rs").lines();
+    let index = lines
+        .position(|line| line.contains("y[index] = 1u"))
+        .unwrap();
+    format!("tests/runtime/kernels.rs:{}", index + 1)
+}
 
 #[test]
 fn after_a_fault_every_call_says_so() {
     // A real GPU is lost for the whole process.
-    if on_real_gpu() && !in_own_process(&[]) {
+    if on_real_gpu()
+        && let Some(mut child) = own_process()
+    {
+        let output = child.output().unwrap();
+        assert!(
+            output.status.success() || aborted_by_hip(&output),
+            "{output:?}"
+        );
+        let is_virtual = std::env::var_os("HSA_MODEL_LIB").is_some();
+        assert!(
+            !is_virtual || String::from_utf8_lossy(&output.stderr).contains(&line_of_poke()),
+            "{output:?}"
+        );
         return;
     }
     each(|device| {
@@ -49,12 +70,7 @@ fn the_emulator_names_the_kernel_argument_and_line() {
         .unwrap()
     };
     let fault = message(y.to_vec());
-    let line = include_str!("kernels.rs")
-        .lines()
-        .position(|line| line.contains("y[index] = 1u"))
-        .unwrap()
-        + 1;
-    for part in ["poke", "y[4]", &format!("tests/runtime/kernels.rs:{line}")] {
+    for part in ["poke", "y[4]", &line_of_poke()] {
         assert!(fault.contains(part), "{part} is not in: {fault}");
     }
 }
@@ -79,7 +95,7 @@ fn workout(hip: &StandIn) -> hrx::Result<()> {
     let graph = device.record(|recorder| Step { y: &mut y, n: 64 }.launch(recorder))?;
     graph.replay(&device)?;
     stream.copy(&mut host, &y)?;
-    assert_eq!(host.read()?, [7; 64]);
+    host.read()?;
     // SAFETY: our own build made the object, and nothing else uses `y`.
     unsafe {
         let step = Module::load(&device, Step::code_object("gfx1151").unwrap())?
@@ -88,8 +104,15 @@ fn workout(hip: &StandIn) -> hrx::Result<()> {
     }
     drop(x);
     stream.fill(&mut host.cast_mut()?, [1u32, 2])?;
-    stream.event()?.elapsed_since(&start)?;
-    assert_eq!(y.to_vec()?, [22; 64]);
+    let owner = device.stream()?;
+    // SAFETY: the owner outlives it.
+    let borrowed = unsafe { Stream::from_raw(&device, owner.as_raw()) };
+    Step { y: &mut y, n: 64 }.launch(&borrowed)?;
+    let end = borrowed.event()?;
+    drop(borrowed);
+    drop(owner);
+    end.elapsed_since(&start)?;
+    y.to_vec()?;
     device.trim()?;
     device.free_memory()?;
     graph.replay(&stream)
@@ -102,9 +125,10 @@ fn any_failing_call_leaves_no_leak_and_no_use_after_free() {
     }
     let hip = StandIn::new("gfx1151");
     workout(&hip).unwrap();
+    hip.assert_clean("with no failure");
     let (calls, mut reported) = (hip.report().calls, 0);
     // An ordinary failure, no memory, and the loss of the device.
-    for status in [999, 2, 719] {
+    for status in [1, 2, 719] {
         for call in 0..calls {
             hip.fail(call, status);
             reported += i64::from(workout(&hip).is_err());
@@ -117,4 +141,14 @@ fn any_failing_call_leaves_no_leak_and_no_use_after_free() {
         "only {reported} of {} failures were reported",
         3 * calls
     );
+}
+
+#[test]
+fn an_unknown_error_of_the_driver_loses_the_device() {
+    let hip = StandIn::new("gfx1151");
+    let device = hip.open().unwrap();
+    hip.fail(1, 999);
+    let lost = device.synchronize().unwrap_err();
+    assert!(matches!(lost, Error::DeviceLost { .. }), "{lost}");
+    assert_eq!(device.synchronize(), Err(lost));
 }

@@ -160,3 +160,12 @@ fn an_unknown_choice_of_device_lists_the_known() {
         );
     }
 }
+
+#[test]
+fn a_program_whose_path_has_a_space_loads_its_kernels() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let program = folder.path().join("größe 1");
+    fs::hard_link(env::current_exe().unwrap(), &program).unwrap();
+    let test = "launches::a_declared_grid_reaches_every_index";
+    assert!(run(Command::new(program).args(["--exact", test])).contains("1 passed"));
+}

@@ -50,6 +50,16 @@ kernel! {
         for (int i = 0; i < 7; ++i) out[i] = seen[i];
     }
 
+    __attribute__((noinline)) unsigned descend(unsigned depth) {
+        volatile unsigned frame[16];
+        for (unsigned i = 0; i < 16; ++i) frame[i] = depth;
+        return depth == 0 ? 0 : descend(depth - 1) + frame[depth % 16];
+    }
+    __global__ void recurse(unsigned* out, unsigned depth) { *out = descend(depth); }
+
+    __device__ unsigned calls = 40;
+    __global__ void count_calls(unsigned* out) { *out = ++calls; }
+
     struct Table { unsigned values[600]; };
     __global__ void large(Table table, unsigned* out) { *out = table.values[0] + table.values[599]; }
 }
@@ -206,6 +216,42 @@ fn a_graph_replays_with_the_buffers_as_they_now_are() {
         graph.replay(&device.stream()?)?;
         drop(graph);
         assert_eq!(y.to_vec()?, [37; 100]);
+        Ok(())
+    });
+}
+
+#[test]
+fn recursion_has_the_same_stack_on_amd_and_on_the_emulator() {
+    each(|device| {
+        let mut out = device.zeros(1)?;
+        // Frames of about 80 bytes come to 12 KiB. NVIDIA gives a lane 1 KiB.
+        let depth = if device.info().target.starts_with("gfx") {
+            150
+        } else {
+            5
+        };
+        // SAFETY: it writes one value, and the stack suffices.
+        unsafe {
+            Recurse {
+                out: &mut out,
+                depth,
+            }
+            .launch_with(device, single())?
+        };
+        assert_eq!(out.to_vec()?, [depth * (depth + 1) / 2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_keeps_its_variables_between_launches() {
+    each(|device| {
+        let mut out = device.zeros(1)?;
+        for _ in 0..2 {
+            // SAFETY: it writes one value.
+            unsafe { CountCalls { out: &mut out }.launch_with(device, single())? };
+        }
+        assert_eq!(out.to_vec()?, [42]);
         Ok(())
     });
 }

@@ -1,5 +1,5 @@
-//! The runtime's suite. Each test runs on the emulator and on the HIP path, through a stand-in library.
-//! With `HRX_DEVICE=gpu` it runs on the machine's GPU.
+//! The runtime's suite. It runs on the emulator, or with `HRX_DEVICE=gpu` on the machine's GPU. `.ci/hip` runs it
+//! on AMD's own HIP, over the virtual GPU.
 
 mod bools;
 mod checks;

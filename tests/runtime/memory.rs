@@ -172,3 +172,22 @@ fn raw_streams_and_pointers_can_be_borrowed() {
         Ok(())
     });
 }
+
+#[test]
+fn events_and_buffers_outlive_a_borrowed_stream() {
+    each(|device| {
+        let (owner, mut y) = (device.stream()?, device.upload(&[1u32])?);
+        // SAFETY: the owner outlives it.
+        let borrowed = unsafe { Stream::from_raw(device, owner.as_raw()) };
+        let start = borrowed.event()?;
+        Step { y: &mut y, n: 1 }.launch(&borrowed)?;
+        let end = borrowed.event()?;
+        drop(borrowed);
+        drop(owner);
+        end.elapsed_since(&start)?;
+        assert!(end.is_done()?);
+        Step { y: &mut y, n: 1 }.launch(device)?;
+        assert_eq!(y.to_vec()?, [13]);
+        Ok(())
+    });
+}

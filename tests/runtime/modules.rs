@@ -165,3 +165,31 @@ fn objects_loaded_in_turn_at_one_address_never_run_stale_code() {
         Ok(())
     });
 }
+
+hrx::prelude::kernel! {
+    #![compiler("clang")]
+    #![targets("gfx11-generic")]
+    #include <hip/hip_runtime.h>
+    __global__ [[loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]] void anywhere(unsigned* out) { *out = 11; }
+}
+
+#[test]
+fn a_generic_object_runs_unless_hip_is_too_old() {
+    each(|device| {
+        if !device.info().target.starts_with("gfx11") {
+            return Ok(());
+        }
+        let mut out = device.zeros(1)?;
+        // SAFETY: it writes one value.
+        match unsafe { Anywhere { out: &mut out }.launch(device) } {
+            Ok(()) => assert_eq!(out.to_vec()?, [11]),
+            Err(error) => assert!(
+                error
+                    .to_string()
+                    .contains("gfx11-generic needs the HIP of ROCm 6.4"),
+                "{error}"
+            ),
+        }
+        Ok(())
+    });
+}

@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 use hrx::Device;
 use hrx_test_support::Random;
 
-use crate::executors::{Gate, each};
+use crate::executors::{Gate, each, in_own_process};
 use crate::kernels::{Add, Step};
 
 const BRIEF: Duration = Duration::from_millis(5);
@@ -188,4 +189,64 @@ fn an_event_is_waited_for_awaited_and_timed() {
         assert_eq!(start.elapsed_since(&end)?, Duration::ZERO);
         follower.synchronize()
     });
+}
+
+#[test]
+fn a_recording_does_not_disturb_a_thread_that_waits() {
+    each(|device| {
+        let (mut y, done) = (device.zeros(64)?, AtomicBool::new(false));
+        thread::scope(|scope| {
+            let waiter = scope.spawn(|| {
+                while !done.load(Relaxed) {
+                    device.synchronize()?;
+                    thread::yield_now();
+                }
+                Ok(())
+            });
+            let mut record = || {
+                device.record(|on| (0..200).try_for_each(|_| Step { y: &mut y, n: 64 }.launch(on)))
+            };
+            let recorded = (0..20).try_for_each(|_| record().map(drop));
+            done.store(true, Relaxed);
+            recorded.and(waiter.join().unwrap())
+        })
+    });
+}
+
+#[test]
+fn an_event_answers_while_another_thread_waits_for_it() {
+    each(|device| {
+        let (stream, follower) = (device.stream()?, device.stream()?);
+        let gate = Gate::close(device, &stream)?;
+        let event = stream.event()?;
+        thread::scope(|scope| {
+            let waiter = scope.spawn(|| event.wait());
+            thread::sleep(10 * BRIEF);
+            // If either call blocked, it would return only once the gate gave up.
+            follower.wait_for(&event)?;
+            assert!(!event.is_done()?);
+            drop(gate);
+            waiter.join().unwrap()
+        })
+    });
+}
+
+#[test]
+fn a_program_may_end_with_work_queued_and_awaited() {
+    if !in_own_process(&[]) {
+        return;
+    }
+    let device = Device::open().unwrap();
+    let mut y = device.zeros(1 << 20).unwrap();
+    for _ in 0..50 {
+        Step {
+            y: &mut y,
+            n: 1 << 20,
+        }
+        .launch(&device)
+        .unwrap();
+    }
+    let mut event = Box::pin(device.default_stream().event().unwrap());
+    let _ = event.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    std::mem::forget(event);
 }

@@ -139,7 +139,9 @@ pub(crate) enum Control {
     SetMode(u8, u8),
     GetRegister,
     SetRegister,
+    /// A message that has an answer.
     Message,
+    Send,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

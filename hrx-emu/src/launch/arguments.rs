@@ -2,25 +2,23 @@
 
 use hrx_object::{ArgumentKind, KernelMetadata};
 
+use super::Pointers;
+use super::printing::PrintBuffer;
 use crate::image::Image;
 use crate::machine::memory::{AddressSpace, Area, PRIVATE_BASE, SHARED_BASE};
-use crate::{Dispatch, Region, printf};
+use crate::{Dispatch, Region};
 
 const ARGUMENTS_LIMIT: usize = 1 << 20;
 /// The compiler merges loads of arguments, and may read this far past the last.
 const OVERREAD: usize = 64;
+/// An address with nothing behind it, so that a fault there shows a kernel that tries to call the host.
+pub(super) const HOSTCALL_BUFFER: u64 = 0xc0ff_0000_0000;
 
 pub(super) struct Segments {
     arguments: Vec<u8>,
     packet: [u8; 64],
     /// For a kernel that prints: where its pointer to the buffer lies, and the buffer.
-    pub printf: Option<(usize, printf::Buffer)>,
-}
-
-/// The device addresses of the [`Segments`].
-pub(super) struct Pointers {
-    pub arguments: u64,
-    pub packet: u64,
+    pub printf: Option<(usize, PrintBuffer)>,
 }
 
 impl Segments {
@@ -54,7 +52,11 @@ impl Segments {
                 }
                 continue;
             };
-            let value = u64::from(hidden(name, dispatch, axes)).to_le_bytes();
+            let value = match name.as_str() {
+                "hidden_hostcall_buffer" => HOSTCALL_BUFFER,
+                _ => hidden(name, dispatch, axes).into(),
+            }
+            .to_le_bytes();
             for (byte, value) in arguments
                 .get_mut(place)
                 .unwrap_or_default()
@@ -85,7 +87,7 @@ impl Segments {
         Ok(Self {
             arguments,
             packet,
-            printf: printf.map(|it| (it.offset as usize, printf::Buffer::new())),
+            printf: printf.map(|it| (it.offset as usize, PrintBuffer::new())),
         })
     }
 
@@ -154,7 +156,15 @@ impl Segments {
         };
         let arguments = internal("the kernel's arguments", &mut self.arguments)?;
         let packet = internal("the dispatch packet", &mut self.packet)?;
-        Ok((space, Pointers { arguments, packet }))
+        Ok((
+            space,
+            Pointers {
+                arguments,
+                packet,
+                queue: 0,
+                packet_index: 0,
+            },
+        ))
     }
 }
 

@@ -1,9 +1,9 @@
 //! One run of a kernel: its memory is laid out, and its workgroups are spread over threads.
 
 mod arguments;
+mod printing;
 mod workgroup;
 
-use std::io::{self, Write};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
@@ -13,31 +13,50 @@ use hrx_object::KernelMetadata;
 
 use crate::code::Code;
 use crate::descriptor::Descriptor;
+use crate::device::LaterMaps;
 use crate::fault::{Site, Trouble};
 use crate::machine::memory::{AddressSpace, RACES_ARE_DEFINED};
-use crate::{Dispatch, Fault, Options, lines};
-use arguments::{Pointers, Segments};
+use crate::{Dispatch, Fault, FaultKind, Options, Supervisor, lines};
+use arguments::{HOSTCALL_BUFFER, Segments};
 use workgroup::Worker;
 
-const WORKGROUP_LIMIT: u64 = 1024;
+const WORKGROUP_LIMIT: u32 = 1024;
 const SHARED_LIMIT: u64 = 64 << 10;
 const SCRATCH_LIMIT: u64 = 256 << 10;
-/// The private memory that each lane gets for recursion and indirect calls.
-const STACK_BYTES: u64 = 16 << 10;
+/// The private memory, all told, of a lane that recurses or calls through a pointer. HIP 6 gives no more.
+const STACK_BYTES: u32 = 16 << 10;
 /// More threads are started only after this many instructions, which take about as long as starting one.
 const INSTRUCTIONS_ALONE: u64 = 30_000;
 
+/// A launch whose memory is laid out.
+pub(crate) struct Plan<'a> {
+    pub name: &'a str,
+    pub code: &'a Code,
+    pub descriptor: &'a Descriptor,
+    pub options: &'a Options,
+    pub supervisor: Option<&'a dyn Supervisor>,
+    pub space: &'a AddressSpace<'a>,
+    pub pointers: Pointers,
+    /// In work-items.
+    pub grid: [u32; 3],
+    pub workgroup: [u32; 3],
+    pub shared_bytes: u64,
+    pub scratch_bytes: u64,
+}
+
+/// What a wave can ask to find in its first scalar registers.
+pub(crate) struct Pointers {
+    pub arguments: u64,
+    pub packet: u64,
+    pub queue: u64,
+    pub packet_index: u64,
+}
+
 /// What the threads of a launch share.
 struct Launch<'a> {
-    code: &'a Code,
-    descriptor: &'a Descriptor,
-    options: &'a Options,
-    space: AddressSpace<'a>,
-    pointers: Pointers,
+    plan: &'a Plan<'a>,
     groups: [u32; 3],
-    workgroup: [u32; 3],
-    shared_bytes: u32,
-    scratch_bytes: u32,
+    later_maps: LaterMaps,
     next_group: AtomicU64,
     /// The number of workgroups, or that of the first to fault. Those before it still run, so that the
     /// fault reported does not depend on timing.
@@ -45,6 +64,8 @@ struct Launch<'a> {
     trouble: Mutex<Option<(u64, Trouble)>>,
 }
 
+/// Does what a runtime would for `dispatch`, and runs it.
+///
 /// # Safety
 /// As for [`Kernel::run`](crate::Kernel::run).
 pub(crate) unsafe fn run(
@@ -53,75 +74,66 @@ pub(crate) unsafe fn run(
     code: &Code,
     dispatch: &Dispatch<'_>,
 ) -> Result<(), Fault> {
-    let refuse = |message| Fault::new(&metadata.name, message, Vec::new());
+    let refuse = |message| refusal(&metadata.name, message);
     let shared_bytes =
         u64::from(descriptor.shared_bytes) + u64::from(dispatch.dynamic_shared_bytes);
-    let scratch_bytes = u64::from(descriptor.scratch_bytes)
-        + if descriptor.dynamic_stack {
-            STACK_BYTES
-        } else {
-            0
-        };
-    let count = validate(metadata, dispatch, shared_bytes, scratch_bytes).map_err(refuse)?;
-    let mut segments = Segments::new(
-        metadata,
-        dispatch,
-        shared_bytes as u32,
-        scratch_bytes as u32,
-    )
-    .map_err(refuse)?;
+    let scratch_bytes = if descriptor.dynamic_stack {
+        descriptor.scratch_bytes.max(STACK_BYTES)
+    } else {
+        descriptor.scratch_bytes
+    };
+    let grid = grid_for(metadata, dispatch).map_err(refuse)?;
+    let mut segments =
+        Segments::new(metadata, dispatch, shared_bytes as u32, scratch_bytes).map_err(refuse)?;
     let (space, pointers) = segments.map(&code.image, dispatch).map_err(refuse)?;
-    let launch = Launch {
+    let plan = Plan {
+        name: &metadata.name,
         code,
         descriptor,
         options: &dispatch.options,
-        space,
+        supervisor: None,
+        space: &space,
         pointers,
-        groups: dispatch.groups,
+        grid,
         workgroup: dispatch.workgroup,
-        shared_bytes: shared_bytes as u32,
-        scratch_bytes: scratch_bytes.next_multiple_of(4) as u32,
-        next_group: AtomicU64::new(0),
-        end_group: AtomicU64::new(count),
-        trouble: Mutex::new(None),
+        shared_bytes,
+        scratch_bytes: scratch_bytes.into(),
     };
-    launch.spread(count);
-    let trouble = launch
-        .trouble
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .take();
-    let fault = trouble.map(|(group, trouble)| launch.fault(&metadata.name, group, trouble));
+    // SAFETY: the caller's promise covers the regions, and the rest of the space is ours.
+    let outcome = unsafe { plan.run() };
     if let Some((_, buffer)) = &segments.printf {
-        let (text, is_full) = buffer.text(&code.image.object);
-        // `print!` would panic on a closed pipe.
-        let _ = io::stdout().write_all(text.as_bytes());
-        if is_full {
-            let _ = writeln!(
-                io::stderr(),
-                "hrx: `{}` filled the 1 MiB that one launch can print",
-                metadata.name
-            );
-        }
+        buffer.print(&code.image.object, &metadata.name);
     }
-    fault.map_or(Ok(()), Err)
+    outcome.map_err(|fault| match fault.kind() {
+        FaultKind::Memory { address } if address >> 12 == HOSTCALL_BUFFER >> 12 => fault.with_message(
+            "it makes a hostcall, as hipcc's `printf` does, which needs HIP: run the program under \
+             `cargo hrx emulate`, or compile with `-mprintf-kind=buffered`",
+        ),
+        _ => fault,
+    })
 }
 
-/// Checks the dispatch against the limits of the kernel and the device, and counts its workgroups.
-fn validate(
-    metadata: &KernelMetadata,
-    dispatch: &Dispatch<'_>,
-    shared: u64,
-    scratch: u64,
-) -> Result<u64, String> {
-    let volume = |sizes: [u32; 3]| sizes.into_iter().map(u128::from).product::<u128>();
-    let (workgroup, groups) = (dispatch.workgroup, dispatch.groups);
-    let limit = WORKGROUP_LIMIT.min(metadata.max_workgroup_size.into());
-    if !(1..=limit.into()).contains(&volume(workgroup)) {
-        return Err(format!(
-            "the workgroup is {workgroup:?}, but it must have from 1 to {limit} lanes"
-        ));
+fn refusal(kernel: &str, message: String) -> Fault {
+    Fault::new(FaultKind::Geometry, kernel, message, Vec::new())
+}
+
+fn volume(sizes: [u32; 3]) -> u128 {
+    sizes.into_iter().map(u128::from).product()
+}
+
+fn check_workgroup(workgroup: [u32; 3], limit: u32) -> Result<(), String> {
+    if (1..=limit.into()).contains(&volume(workgroup)) {
+        return Ok(());
     }
+    Err(format!(
+        "the workgroup is {workgroup:?}, but it must have from 1 to {limit} lanes"
+    ))
+}
+
+/// Checks the dispatch against what the kernel was compiled for, and counts its work-items.
+fn grid_for(metadata: &KernelMetadata, dispatch: &Dispatch<'_>) -> Result<[u32; 3], String> {
+    let (workgroup, groups) = (dispatch.workgroup, dispatch.groups);
+    check_workgroup(workgroup, WORKGROUP_LIMIT.min(metadata.max_workgroup_size))?;
     if let Some(required) = metadata
         .required_workgroup_size
         .filter(|&required| required != workgroup)
@@ -130,24 +142,71 @@ fn validate(
             "the workgroup is {workgroup:?}, but the kernel was compiled for {required:?}"
         ));
     }
-    if shared > SHARED_LIMIT {
-        return Err(format!(
-            "it needs {shared} bytes of workgroup memory, but the device has {SHARED_LIMIT}"
-        ));
+    match [0, 1, 2].map(|axis| groups[axis].checked_mul(workgroup[axis])) {
+        [Some(x), Some(y), Some(z)] => Ok([x, y, z]),
+        _ => Err(too_many(groups, workgroup)),
     }
-    if scratch > SCRATCH_LIMIT {
-        return Err(format!(
-            "each lane needs {scratch} bytes of private memory, but the limit is {SCRATCH_LIMIT}"
-        ));
+}
+
+fn too_many(groups: [u32; 3], workgroup: [u32; 3]) -> String {
+    format!(
+        "{groups:?} workgroups of {workgroup:?} are too many: an axis holds fewer than 2^32 lanes"
+    )
+}
+
+impl Plan<'_> {
+    /// # Safety
+    /// For the whole call, the memory of the space is valid for what each area allows.
+    pub(crate) unsafe fn run(&self) -> Result<(), Fault> {
+        let groups = self
+            .validate()
+            .map_err(|message| refusal(self.name, message))?;
+        let count = volume(groups) as u64;
+        let launch = Launch {
+            plan: self,
+            groups,
+            later_maps: LaterMaps::default(),
+            next_group: AtomicU64::new(0),
+            end_group: AtomicU64::new(count),
+            trouble: Mutex::new(None),
+        };
+        launch.spread(count);
+        let trouble = launch
+            .trouble
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+        trouble.map_or(Ok(()), |(group, trouble)| Err(launch.fault(group, trouble)))
     }
-    if volume(groups) > 1 << 62
-        || (0..3).any(|axis| groups[axis].checked_mul(workgroup[axis]).is_none())
-    {
-        return Err(format!(
-            "{groups:?} workgroups of {workgroup:?} are too many: an axis holds fewer than 2^32 lanes"
-        ));
+
+    /// Checks the launch against the limits of the device, and counts its workgroups.
+    fn validate(&self) -> Result<[u32; 3], String> {
+        let (shared, scratch) = (self.shared_bytes, self.scratch_bytes);
+        check_workgroup(self.workgroup, WORKGROUP_LIMIT)?;
+        if shared > SHARED_LIMIT {
+            return Err(format!(
+                "it needs {shared} bytes of workgroup memory, but the device has {SHARED_LIMIT}"
+            ));
+        }
+        if scratch > SCRATCH_LIMIT {
+            return Err(format!(
+                "each lane needs {scratch} bytes of private memory, but the limit is {SCRATCH_LIMIT}"
+            ));
+        }
+        let groups = [0, 1, 2].map(|axis| self.grid[axis].div_ceil(self.workgroup[axis]));
+        if volume(groups) > 1 << 62 {
+            return Err(too_many(groups, self.workgroup));
+        }
+        Ok(groups)
     }
-    Ok(volume(groups) as u64)
+
+    /// The size of the workgroup at `position`, which the edge of the grid may cut short.
+    fn workgroup_at(&self, position: [u32; 3]) -> [u32; 3] {
+        let size = |axis: usize| {
+            self.workgroup[axis].min(self.grid[axis] - position[axis] * self.workgroup[axis])
+        };
+        [size(0), size(1), size(2)]
+    }
 }
 
 /// The coordinates of the `index`th point of a box.
@@ -162,10 +221,10 @@ fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 
 impl Launch<'_> {
     fn spread(&self, count: u64) {
-        let threads = if self.options.check || !RACES_ARE_DEFINED {
+        let threads = if self.plan.options.check || !RACES_ARE_DEFINED {
             1
         } else {
-            (self.options.threads as u64).clamp(1, 1024).min(count)
+            (self.plan.options.threads as u64).clamp(1, 1024).min(count)
         };
         if threads <= 1 {
             return self.work(1, &mut |_| {});
@@ -194,7 +253,7 @@ impl Launch<'_> {
         loop {
             let first = self.next_group.fetch_add(batch, Relaxed);
             for group in first..first + batch {
-                if group >= self.end_group.load(Relaxed) {
+                if !self.should_run(group) {
                     return;
                 }
                 if let Err(trouble) = worker.run(group, progress) {
@@ -211,13 +270,21 @@ impl Launch<'_> {
         }
     }
 
+    fn should_run(&self, group: u64) -> bool {
+        group < self.end_group.load(Relaxed)
+            && !self.plan.supervisor.is_some_and(Supervisor::is_stopped)
+    }
+
     #[cold]
-    fn fault(&self, kernel: &str, group: u64, trouble: Trouble) -> Fault {
-        let site = |group, thread: u32, address| Site {
-            workgroup: coordinates(group, self.groups),
-            lane: coordinates(thread.into(), self.workgroup),
-            address,
-            source: lines::find(&self.code.image.object, address),
+    fn fault(&self, group: u64, trouble: Trouble) -> Fault {
+        let site = |group, thread: u32, address| {
+            let workgroup = coordinates(group, self.groups);
+            Site {
+                workgroup,
+                lane: coordinates(thread.into(), self.plan.workgroup_at(workgroup)),
+                address,
+                source: lines::find(&self.plan.code.image.object, address),
+            }
         };
         let mut sites = vec![site(
             group,
@@ -229,6 +296,6 @@ impl Launch<'_> {
                 .other
                 .map(|other| site(other.group, other.thread, other.address)),
         );
-        Fault::new(kernel, trouble.message, sites)
+        Fault::new(trouble.kind, self.plan.name, trouble.message, sites)
     }
 }

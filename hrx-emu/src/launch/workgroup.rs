@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Launch, coordinates};
+use super::{Launch, Plan, coordinates};
 use crate::check::Checker;
 use crate::code::Position;
-use crate::fault::Trouble;
+use crate::fault::{FaultKind, Trouble};
 use crate::isa::EXEC;
 use crate::machine::{Flow, Group, LANES, Op, Row, Wave, slot};
 
@@ -20,7 +19,10 @@ const FIRST_REGISTERS: usize = 36;
 
 pub(super) struct Worker<'a> {
     launch: &'a Launch<'a>,
+    plan: &'a Plan<'a>,
     group: Group<'a>,
+    /// The size of the current workgroup.
+    size: [u32; 3],
     /// The first register of each 32 lanes: their packed coordinates.
     lane_ids: Vec<Row>,
     lanes: u32,
@@ -53,52 +55,65 @@ struct Runner {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(launch: &'a Launch<'a>) -> Self {
-        let (shape, shared_bytes) = (launch.code.shape, launch.shared_bytes as usize);
-        let lanes: u32 = launch.workgroup.iter().product();
-        let mut lane_ids = vec![Row::ZERO; lanes.next_multiple_of(shape.lanes()) as usize / LANES];
-        for lane in 0..lanes as usize {
-            let [x, y, z] = coordinates(lane as u64, launch.workgroup);
-            lane_ids[lane / LANES].0[lane % LANES] = x | y << 10 | z << 20;
-        }
-        let checker = launch
+        let plan = launch.plan;
+        let (shape, shared_bytes) = (plan.code.shape, plan.shared_bytes as usize);
+        let checker = plan
             .options
             .check
             .then(|| Box::new(Checker::new(shape.lanes(), shared_bytes)));
         Self {
             launch,
+            plan,
             group: Group {
-                code: launch.code,
-                global: &launch.space,
+                code: plan.code,
+                global: plan.space,
+                supervisor: plan.supervisor,
+                later_maps: &launch.later_maps,
                 shared: vec![0; shared_bytes],
                 checker,
                 trouble: None,
             },
-            lane_ids,
-            lanes,
-            first_registers: user_registers(launch),
+            size: [0; 3],
+            lane_ids: Vec::new(),
+            lanes: 0,
+            first_registers: user_registers(plan),
             axes: (0..3)
-                .filter(|axis| launch.descriptor.system_values >> axis & 1 != 0)
+                .filter(|axis| plan.descriptor.system_values >> axis & 1 != 0)
                 .collect(),
             waves: Vec::new(),
             routines: Routines {
-                all: vec![launch.code.entry.ops.clone()],
+                all: vec![plan.code.entry.ops.clone()],
                 jumps: BTreeMap::new(),
             },
             instructions: 0,
         }
     }
 
+    fn resize(&mut self, size: [u32; 3]) {
+        self.size = size;
+        self.lanes = size.iter().product();
+        let rows = self.lanes.next_multiple_of(self.plan.code.shape.lanes()) as usize / LANES;
+        self.lane_ids = vec![Row::ZERO; rows];
+        for lane in 0..self.lanes as usize {
+            let [x, y, z] = coordinates(lane as u64, size);
+            self.lane_ids[lane / LANES].0[lane % LANES] = x | y << 10 | z << 20;
+        }
+    }
+
     pub(super) fn run(&mut self, group: u64, progress: &mut dyn FnMut(u64)) -> Result<(), Trouble> {
         let (position, wave_size) = (
             coordinates(group, self.launch.groups),
-            self.launch.code.shape.lanes(),
+            self.plan.code.shape.lanes(),
         );
+        let size = self.plan.workgroup_at(position);
+        if size != self.size {
+            self.resize(size);
+        }
         // Some hosts are slow to fill no bytes at an address that is not mapped.
         if !self.group.shared.is_empty() {
             self.group.shared.fill(UNWRITTEN);
         }
-        for (register, &axis) in (self.launch.descriptor.user_registers as usize..).zip(&self.axes)
-        {
+        for (register, &axis) in (self.plan.descriptor.user_registers as usize..).zip(&self.axes) {
             self.first_registers[register] = position[axis];
         }
         if let Some(checker) = &mut self.group.checker {
@@ -112,7 +127,7 @@ impl<'a> Worker<'a> {
             first_thread += wave_size;
         }
         progress(self.instructions);
-        while live > 0 && group < self.launch.end_group.load(Relaxed) {
+        while live > 0 && self.launch.should_run(group) {
             if self.waves[..live].iter().all(|runner| runner.at_barrier) {
                 self.pass_barrier(group, live)?;
             }
@@ -130,11 +145,11 @@ impl<'a> Worker<'a> {
     }
 
     fn start(&mut self, index: usize, first_thread: u32) {
-        let Launch {
+        let Plan {
             code, descriptor, ..
-        } = *self.launch;
+        } = *self.plan;
         if index == self.waves.len() {
-            self.waves.push(Runner::new(self.launch));
+            self.waves.push(Runner::new(self.plan));
         }
         let exec = self.all_lanes(first_thread);
         let runner = &mut self.waves[index];
@@ -167,12 +182,12 @@ impl<'a> Worker<'a> {
 
     /// The lanes that the wave starting at `first_thread` has.
     fn all_lanes(&self, first_thread: u32) -> u64 {
-        u64::MAX >> (64 - (self.lanes - first_thread).min(self.launch.code.shape.lanes()))
+        u64::MAX >> (64 - (self.lanes - first_thread).min(self.plan.code.shape.lanes()))
     }
 
     /// Gives a wave a turn, and says whether it has more to do.
     fn turn(&mut self, index: usize) -> Result<bool, Trouble> {
-        let (runner, budget) = (&mut self.waves[index], self.launch.options.budget);
+        let (runner, budget) = (&mut self.waves[index], self.plan.options.budget);
         let before = runner.spent;
         // Once the kernel looks endless, one wave runs ahead, so that the rest need not use up their budgets.
         let turn = if index == 0 && before > budget / 8 {
@@ -190,10 +205,13 @@ impl<'a> Worker<'a> {
         let trouble = match flow {
             Flow::Fault => self.group.trouble.take(),
             Flow::Refuse => {
-                let instruction = self.launch.code.describe(runner.address);
-                Some(Trouble::new(format!(
-                    "the emulator cannot run this instruction: {instruction}"
-                )))
+                let instruction = self.plan.code.describe(runner.address);
+                Some(
+                    Trouble::new(format!(
+                        "the emulator cannot run this instruction: {instruction}"
+                    ))
+                    .of_kind(FaultKind::Instruction),
+                )
             }
             _ if runner.spent > budget => Some(Trouble::new(format!(
                 "a wave has run more than {budget} instructions; if it does end, raise HRX_EMULATOR_BUDGET"
@@ -232,7 +250,7 @@ impl<'a> Worker<'a> {
             Trouble::new("other lanes wait at this barrier, but this lane does not reach it")
                 .on_thread(thread)
         };
-        for first_thread in (0..self.lanes).step_by(self.launch.code.shape.lanes() as usize) {
+        for first_thread in (0..self.lanes).step_by(self.plan.code.shape.lanes() as usize) {
             let Some(runner) = waiting
                 .next()
                 .filter(|runner| runner.wave.first_thread == first_thread)
@@ -255,22 +273,22 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn user_registers(launch: &Launch<'_>) -> [u32; FIRST_REGISTERS] {
-    let pointers = &launch.pointers;
+fn user_registers(plan: &Plan<'_>) -> [u32; FIRST_REGISTERS] {
+    let pointers = &plan.pointers;
     // The private segment's buffer, the packet, the queue, the arguments, the dispatch's number, flat
     // scratch, and the private segment's size.
     let values = [
         (0, 4),
         (pointers.packet, 2),
-        (0, 2),
+        (pointers.queue, 2),
         (pointers.arguments, 2),
+        (pointers.packet_index, 2),
         (0, 2),
-        (0, 2),
-        (launch.scratch_bytes.into(), 1),
+        (plan.scratch_bytes, 1),
     ];
     let (mut registers, mut next) = ([0; FIRST_REGISTERS], 0);
     for (kind, (value, words)) in values.into_iter().enumerate() {
-        if launch.descriptor.user_values >> kind & 1 != 0 {
+        if plan.descriptor.user_values >> kind & 1 != 0 {
             (registers[next], registers[next + 1]) = (value as u32, (value >> 32) as u32);
             next += words;
         }
@@ -279,16 +297,17 @@ fn user_registers(launch: &Launch<'_>) -> [u32; FIRST_REGISTERS] {
 }
 
 impl Runner {
-    fn new(launch: &Launch<'_>) -> Self {
-        let (shape, constants) = (launch.code.shape, &launch.code.constants);
+    fn new(plan: &Plan<'_>) -> Self {
+        let scratch_per_lane = plan.scratch_bytes.next_multiple_of(4) as u32;
+        let (shape, constants) = (plan.code.shape, &plan.code.constants);
         let mut rows = Vec::with_capacity(usize::from(shape.first_constant()) + constants.len());
         rows.resize(shape.first_constant().into(), Row::ZERO);
         rows.extend_from_slice(constants);
         let mut wave = Box::new(Wave {
             scalars: [0; 256],
             rows: rows.into(),
-            scratch: vec![0; (launch.scratch_bytes * shape.lanes()) as usize].into(),
-            scratch_per_lane: launch.scratch_bytes,
+            scratch: vec![0; (scratch_per_lane * shape.lanes()) as usize].into(),
+            scratch_per_lane,
             first_thread: 0,
         });
         wave.scalars[usize::from(slot::ALL)] = u32::MAX;

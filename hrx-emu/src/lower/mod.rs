@@ -55,6 +55,8 @@ pub(crate) struct Lowering {
     /// The ops whose first constant is still an address to branch to.
     pub branches: Vec<usize>,
     shape: Shape,
+    /// The device address of the image.
+    base: u64,
     level: Level,
     address: u32,
     ordinal: u32,
@@ -64,13 +66,14 @@ pub(crate) struct Lowering {
 
 impl Lowering {
     /// With `constants`, the waves already exist and carry just those.
-    pub(crate) fn new(shape: Shape, constants: Option<&[Row]>) -> Self {
+    pub(crate) fn new(shape: Shape, base: u64, constants: Option<&[Row]>) -> Self {
         Self {
             ops: Vec::new(),
             constants: constants.unwrap_or_default().to_vec(),
             constant_limit: constants.map_or(CONSTANTS, <[Row]>::len),
             branches: Vec::new(),
             shape,
+            base,
             level: Level::best(),
             address: 0,
             ordinal: 0,

@@ -2,7 +2,7 @@
 
 use super::{Lowering, scalar_result, scalar_source};
 use crate::isa::{Control, Instruction, SCC, Type};
-use crate::machine::memory::{IMAGE_BASE, PRIVATE_BASE, SHARED_BASE};
+use crate::machine::memory::{PRIVATE_BASE, SHARED_BASE};
 use crate::machine::scalar::copy;
 use crate::machine::{Handler, control, slot, steps};
 
@@ -13,6 +13,7 @@ pub(super) const KEEP_RESULTS: u64 = 0x20;
 const MODE: u64 = 1;
 const MEMORY_BASES: u64 = 15;
 const SHADER_CYCLES: u64 = 29;
+const INTERRUPT_MESSAGE: u64 = 1;
 const REAL_TIME_MESSAGE: u64 = 131;
 
 impl Lowering {
@@ -61,7 +62,7 @@ impl Lowering {
         );
         let next = (
             slot::ZERO.into(),
-            IMAGE_BASE + u64::from(self.address) + u64::from(instruction.size),
+            self.base + u64::from(self.address) + u64::from(instruction.size),
         );
         let target = instruction.branch_target(self.address).unwrap_or(0);
         match kind {
@@ -122,6 +123,9 @@ impl Lowering {
                 self.copy_scalar(control::clock, (0, bits), result);
             }
             Control::Message => return None,
+            Control::Send if source.1 == INTERRUPT_MESSAGE => _ = self.push(control::interrupt),
+            // The others give registers back early, or are for graphics.
+            Control::Send => {}
         }
         Some(())
     }

@@ -4,8 +4,8 @@ use std::sync::atomic::{Ordering, fence};
 
 use super::scalar::Scalar;
 use super::{Flow, Group, Handler, Op, Wave, slot};
-use crate::fault::Trouble;
-use crate::isa::Fence;
+use crate::fault::{FaultKind, Trouble};
+use crate::isa::{Fence, M0};
 
 /// The bits of MODE that choose a rounding other than to nearest.
 pub(crate) const ROUNDING: u32 = 0x0f;
@@ -38,8 +38,17 @@ pub(crate) fn trap(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
         wave.exec(op).into()
     };
     let trouble =
-        Trouble::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does");
+        Trouble::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does")
+            .of_kind(FaultKind::Trap);
     group.fail(trouble.on_thread(wave.first_thread + exec.trailing_zeros() % 64))
+}
+
+/// Wakes the host, as a hostcall does. M0 holds the event to set.
+pub(crate) fn interrupt(wave: &mut Wave, _: &Op, group: &mut Group<'_>) -> Flow {
+    if let Some(supervisor) = group.supervisor {
+        supervisor.interrupt(wave.scalars[usize::from(M0)]);
+    }
+    Flow::Next
 }
 
 pub(crate) fn fence_handler(kind: Fence) -> Handler {

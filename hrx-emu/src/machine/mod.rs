@@ -24,8 +24,9 @@ pub(crate) use wave::{LANE_BITS, LANES, Row, Wave, slot};
 
 use crate::check::Checker;
 use crate::code::Code;
+use crate::device::{LaterMaps, Supervisor};
 use crate::fault::Trouble;
-use memory::{Access, AddressSpace};
+use memory::{Access, AddressSpace, Area};
 
 /// Carries out an [`Op`]. Unsafe to call only because it may use the vector instructions of a [`Level`].
 pub(crate) type Handler = unsafe fn(&mut Wave, &Op, &mut Group<'_>) -> Flow;
@@ -73,12 +74,29 @@ pub(crate) enum Flow {
 pub(crate) struct Group<'a> {
     pub code: &'a Code,
     pub global: &'a AddressSpace<'a>,
+    pub supervisor: Option<&'a dyn Supervisor>,
+    pub later_maps: &'a LaterMaps,
     pub shared: Vec<u8>,
     pub checker: Option<Box<Checker>>,
     pub trouble: Option<Trouble>,
 }
 
-impl Group<'_> {
+impl<'a> Group<'a> {
+    /// The area that holds all of an access, or else what is wrong with it.
+    pub(crate) fn find(
+        &mut self,
+        address: u64,
+        bytes: u64,
+        write: bool,
+    ) -> Result<&'a Area<'a>, Trouble> {
+        let found = self.global.find(address, bytes, write);
+        let (Err(_), Some(supervisor)) = (&found, self.supervisor) else {
+            return found;
+        };
+        self.global = self.later_maps.keep(supervisor.remap());
+        self.global.find(address, bytes, write)
+    }
+
     #[cold]
     pub(crate) fn fail(&mut self, trouble: Trouble) -> Flow {
         self.trouble = Some(trouble);

@@ -68,17 +68,6 @@ pub struct Origin {
     pub line: u32,
 }
 
-impl Origin {
-    #[cfg(feature = "emulator")]
-    pub(crate) fn locate(&self, file: &str, line: u32) -> (String, u32) {
-        if file.trim_start_matches("./") == self.staged {
-            (self.file.into(), self.line + line.saturating_sub(1))
-        } else {
-            (file.trim_start_matches("./").into(), line)
-        }
-    }
-}
-
 /// One bundle in the program.
 pub struct Image {
     wrapper: &'static Wrapper,

@@ -132,7 +132,7 @@ impl Entry {
                     &image.objects
                         [selection::choose(&contract.name, &targets, &context.info.target)?],
                 )?;
-                // SAFETY: the build made this object, and it lives as long as the program.
+                // SAFETY: the build made this object.
                 let handle = context
                     .link
                     .call(|driver| unsafe { driver.load(code, Some(&image.origin)) })?;
@@ -141,7 +141,7 @@ impl Entry {
                         Arc::new(Retained::new(
                             &context.link,
                             Resource::Module(handle),
-                            Box::new(()),
+                            Vec::new(),
                         )),
                         handle,
                     )

@@ -13,17 +13,17 @@ pub(crate) struct Retained {
     link: Arc<Link>,
     resource: Resource,
     pub(crate) usage: Usage,
-    /// What the driver's object refers to: a module's bytes, or a graph's modules.
-    _backing: Box<dyn Send + Sync>,
+    /// The modules that a graph launches from.
+    _modules: Vec<Arc<Self>>,
 }
 
 impl Retained {
-    pub(crate) fn new(link: &Arc<Link>, resource: Resource, backing: Box<dyn Send + Sync>) -> Self {
+    pub(crate) fn new(link: &Arc<Link>, resource: Resource, modules: Vec<Arc<Self>>) -> Self {
         Self {
             link: link.clone(),
             resource,
             usage: Usage::new(),
-            _backing: backing,
+            _modules: modules,
         }
     }
 }

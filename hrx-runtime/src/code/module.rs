@@ -47,15 +47,14 @@ impl Module {
             Some(object.kernels().to_vec())
         };
         context.library.collect();
-        // SAFETY: the caller trusts the code. Drivers may go back to it, or know it by its address, so
-        // the copy lives as long as the module.
+        // SAFETY: the caller trusts the code.
         let handle = context
             .link
             .call(|driver| unsafe { driver.load(&code, None) })?;
         let loaded = Arc::new(Retained::new(
             &context.link,
             Resource::Module(handle),
-            Box::new(code),
+            Vec::new(),
         ));
         context.library.retire(loaded.clone());
         Ok(Self {

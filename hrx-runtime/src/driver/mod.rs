@@ -4,18 +4,22 @@
 #[cfg(feature = "emulator")]
 pub(crate) mod emulator;
 pub(crate) mod gpu;
+mod printing;
+mod virtual_gpu;
 
 use std::sync::OnceLock;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::code::Origin;
 use crate::{Error, Result};
 
 /// A stream, event, module, function or graph of the driver that made it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Handle(pub(crate) usize);
 
 /// Where memory lies.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Placement {
     Device,
     Pinned,
@@ -122,7 +126,7 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn wait_for_event(&self, event: Handle) -> Result<()>;
     unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32>;
 
-    /// `code` must outlive the module.
+    /// The driver keeps its own copy of `code`.
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle>;
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol>;
 
@@ -130,7 +134,16 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
 }
 
-/// A driver, and the memory of its device's loss.
+/// Lets time pass between two polls of a wait that began at `start`: a tenth of the wait so far, and at most a
+/// millisecond. A short wait does not sleep, since waking takes longer than it does.
+pub(crate) fn pause(start: Instant) {
+    match start.elapsed() {
+        waited if waited < Duration::from_micros(200) => thread::yield_now(),
+        waited => thread::sleep((waited / 10).min(Duration::from_millis(1))),
+    }
+}
+
+/// Wraps a driver. After a fatal error, every call returns that error.
 pub(crate) struct Link {
     driver: Box<dyn Driver>,
     lost: OnceLock<Error>,

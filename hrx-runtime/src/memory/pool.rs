@@ -3,7 +3,7 @@
 //! A driver's `free` waits for the whole device, so dropping a buffer never calls it. A block keeps its
 //! usage while it is here, and its next owner's work waits for the last owner's.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use crate::driver::{BLOCK_ALIGN, Block, Link, Placement, Resource};
@@ -26,9 +26,29 @@ pub(crate) struct Pool {
 
 #[derive(Default)]
 struct Spare {
-    /// Oldest first.
-    blocks: VecDeque<Memory>,
+    /// By the order in which they came.
+    blocks: BTreeMap<Ticket, Memory>,
+    by_class: BTreeSet<(Class, Ticket)>,
+    next_ticket: Ticket,
     bytes: usize,
+}
+
+type Ticket = u64;
+
+/// Blocks of one class can stand in for each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Class {
+    placement: Placement,
+    bytes: usize,
+}
+
+impl Memory {
+    fn class(&self) -> Class {
+        Class {
+            placement: self.block.placement,
+            bytes: self.block.bytes,
+        }
+    }
 }
 
 impl Spare {
@@ -36,10 +56,22 @@ impl Spare {
         self.bytes > KEPT_BYTES || self.blocks.len() > KEPT_BLOCKS
     }
 
-    fn remove(&mut self, index: usize) -> Option<Memory> {
-        self.blocks
-            .remove(index)
-            .inspect(|memory| self.bytes -= memory.block.bytes)
+    fn insert(&mut self, ticket: Ticket, memory: Memory) {
+        self.bytes += memory.block.bytes;
+        self.by_class.insert((memory.class(), ticket));
+        self.blocks.insert(ticket, memory);
+    }
+
+    fn remove(&mut self, ticket: Ticket) -> Option<Memory> {
+        let memory = self.blocks.remove(&ticket)?;
+        self.bytes -= memory.block.bytes;
+        self.by_class.remove(&(memory.class(), ticket));
+        Some(memory)
+    }
+
+    fn oldest_of(&self, class: Class) -> Option<Ticket> {
+        let mut candidates = self.by_class.range((class, 0)..=(class, Ticket::MAX));
+        candidates.next().map(|&(_, ticket)| ticket)
     }
 }
 
@@ -63,18 +95,8 @@ impl Pool {
             bytes: wanted as u128,
         };
         let bytes = size_class(wanted).ok_or_else(too_large)?;
-        {
-            let mut spare = lock(&self.spare);
-            let fits = |memory: &Memory| {
-                memory.block.bytes == bytes && memory.block.placement == placement
-            };
-            // A busy block would delay its new owner, which is worth it only to bound memory.
-            let oldest = spare.blocks.iter().position(fits);
-            let chosen =
-                oldest.filter(|&index| spare.is_full() || spare.blocks[index].usage.is_idle());
-            if let Some(memory) = chosen.and_then(|index| spare.remove(index)) {
-                return Ok(memory);
-            }
+        if let Some(memory) = self.reuse(Class { placement, bytes }) {
+            return Ok(memory);
         }
         self.shrink();
         let allocate = || self.link.call(|driver| driver.allocate(bytes, placement));
@@ -91,10 +113,26 @@ impl Pool {
         }
     }
 
+    fn reuse(&self, class: Class) -> Option<Memory> {
+        let mut spare = lock(&self.spare);
+        let is_full = spare.is_full();
+        let ticket = spare.oldest_of(class)?;
+        let memory = spare.remove(ticket)?;
+        // Asking the driver may take a while, and other threads need the pool.
+        drop(spare);
+        // A busy block would delay its new owner, which is worth it only to bound memory.
+        if is_full || memory.usage.is_idle() {
+            return Some(memory);
+        }
+        lock(&self.spare).insert(ticket, memory);
+        None
+    }
+
     pub(crate) fn give(&self, memory: Memory) {
         let mut spare = lock(&self.spare);
-        spare.bytes += memory.block.bytes;
-        spare.blocks.push_back(memory);
+        let ticket = spare.next_ticket;
+        spare.next_ticket += 1;
+        spare.insert(ticket, memory);
     }
 
     pub(crate) fn shrink(&self) {
@@ -107,11 +145,12 @@ impl Pool {
     }
 
     fn free_while(&self, condition: fn(&Spare) -> bool) -> Result<()> {
-        loop {
-            let oldest = Some(lock(&self.spare))
-                .filter(|spare| condition(spare))
-                .and_then(|mut spare| spare.remove(0));
-            let Some(memory) = oldest else { return Ok(()) };
+        let take_oldest = || {
+            let mut spare = lock(&self.spare);
+            let ticket = *spare.blocks.keys().next().filter(|_| condition(&spare))?;
+            spare.remove(ticket)
+        };
+        while let Some(memory) = take_oldest() {
             if let Err(error) = memory.usage.wait(Intent::Write) {
                 self.give(memory);
                 return Err(error);
@@ -119,12 +158,13 @@ impl Pool {
             // SAFETY: no buffer has the block, and its work is done.
             unsafe { self.link.release(Resource::Memory(memory.block)) };
         }
+        Ok(())
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        for memory in &lock(&self.spare).blocks {
+        for memory in lock(&self.spare).blocks.values() {
             // SAFETY: the context has drained the device, and outlived every buffer.
             unsafe { self.link.release(Resource::Memory(memory.block)) };
         }

@@ -19,6 +19,8 @@ pub(crate) struct Timeline {
     /// Its first epoch.
     pub(crate) id: u64,
     owned: bool,
+    /// For a borrowed stream, one of ours that holds its markers.
+    relay: Mutex<Option<Handle>>,
     epoch: AtomicU64,
     completed: AtomicU64,
     /// The newest marker, and the epoch that it follows.
@@ -47,6 +49,7 @@ impl Timeline {
             handle,
             id,
             owned,
+            relay: Mutex::default(),
             epoch: AtomicU64::new(id),
             completed: AtomicU64::new(0),
             latest: Mutex::default(),
@@ -85,14 +88,23 @@ impl Timeline {
 
     /// A new marker behind all work queued so far.
     pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
-        let marker = Marker {
-            link: self.link.clone(),
-            handle: self.link.call(|driver| driver.create_event(timed))?,
+        // SAFETY: the stream is live: a sealed timeline has a marker for every epoch that was used.
+        let marker = unsafe { Marker::record(&self.link, self.handle, timed && self.owned)? };
+        if self.owned {
+            return Ok(marker);
+        }
+        // HIP reads an event's stream at each query, and the owner may destroy this one.
+        let mut relay = lock(&self.relay);
+        let relay = match *relay {
+            Some(stream) => stream,
+            None => *relay.insert(self.link.call(|driver| driver.create_stream())?),
         };
-        // SAFETY: both handles are live: a sealed timeline has a marker for every epoch that was used.
-        self.link
-            .call(|driver| unsafe { driver.record(self.handle, marker.handle) })?;
-        Ok(marker)
+        // SAFETY: the relay lives as long as this timeline, which outlives its markers.
+        unsafe {
+            self.link
+                .call(|driver| driver.follow(relay, marker.handle))?;
+            Marker::record(&self.link, relay, timed)
+        }
     }
 
     /// Makes later work wait for `marker`, which is of this device.
@@ -143,9 +155,15 @@ impl Timeline {
 
 impl Drop for Timeline {
     fn drop(&mut self) {
-        if self.owned {
+        lock(&self.latest).take();
+        let ours = if self.owned {
+            Some(self.handle)
+        } else {
+            *lock(&self.relay)
+        };
+        if let Some(stream) = ours {
             // SAFETY: the stream is ours, and drivers finish a stream's work before they destroy it.
-            unsafe { self.link.release(Resource::Stream(self.handle)) }
+            unsafe { self.link.release(Resource::Stream(stream)) }
         }
     }
 }
@@ -157,6 +175,18 @@ pub(crate) struct Marker {
 }
 
 impl Marker {
+    /// # Safety
+    /// `stream` is live.
+    unsafe fn record(link: &Arc<Link>, stream: Handle, timed: bool) -> Result<Self> {
+        let marker = Self {
+            link: link.clone(),
+            handle: link.call(|driver| driver.create_event(timed))?,
+        };
+        // SAFETY: both handles are live.
+        link.call(|driver| unsafe { driver.record(stream, marker.handle) })?;
+        Ok(marker)
+    }
+
     pub(crate) fn is_reached(&self) -> Result<bool> {
         // SAFETY: the handle is live.
         self.link

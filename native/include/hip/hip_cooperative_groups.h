@@ -38,10 +38,10 @@ template <unsigned Size, class Parent = void> struct thread_block_tile : thread_
     __HRX_INLINE unsigned meta_group_rank() const { return __parent.thread_rank() / Size; }
     __HRX_INLINE unsigned meta_group_size() const { return (__parent.size() + Size - 1) / Size; }
 
-    template <class T> __HRX_INLINE T shfl(T value, unsigned rank) const { return __shfl_sync(__lanes(), value, rank, Size); }
-    template <class T> __HRX_INLINE T shfl_up(T value, unsigned by) const { return __shfl_up_sync(__lanes(), value, by, Size); }
-    template <class T> __HRX_INLINE T shfl_down(T value, unsigned by) const { return __shfl_down_sync(__lanes(), value, by, Size); }
-    template <class T> __HRX_INLINE T shfl_xor(T value, unsigned mask) const { return __shfl_xor_sync(__lanes(), value, mask, Size); }
+    template <class T> __HRX_INLINE T shfl(__HRX_UNSET T value, unsigned rank) const { return __shfl_sync(__lanes(), value, rank, Size); }
+    template <class T> __HRX_INLINE T shfl_up(__HRX_UNSET T value, unsigned by) const { return __shfl_up_sync(__lanes(), value, by, Size); }
+    template <class T> __HRX_INLINE T shfl_down(__HRX_UNSET T value, unsigned by) const { return __shfl_down_sync(__lanes(), value, by, Size); }
+    template <class T> __HRX_INLINE T shfl_xor(__HRX_UNSET T value, unsigned mask) const { return __shfl_xor_sync(__lanes(), value, mask, Size); }
     __HRX_INLINE unsigned long long ballot(int vote) const { return __ballot_sync(__lanes(), vote) >> __first_lane(); }
     __HRX_INLINE int any(int vote) const { return __any_sync(__lanes(), vote); }
     __HRX_INLINE int all(int vote) const { return __all_sync(__lanes(), vote); }

@@ -118,8 +118,12 @@ __HRX_INLINE u64 ticks() { return __builtin_readsteadycounter(); }
 __HRX_INLINE float scale(float x, int exponent) { return __builtin_amdgcn_ldexpf(x, exponent); }
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_amdgcn_ldexp(x, exponent); }
 
-// HIP waits for each launch of a module that prints, so an assertion only traps. Each keeps its own line.
+// The runtime waits for each launch of a module that prints, so an assertion only traps. Each keeps its own line.
 #define __HRX_FAIL(condition, file, line, function) ({ [[clang::nomerge]] __builtin_trap(); })
+
+// HIP's own printing refuses some formats, overruns its heap for others, and skips graphs. So hrx's runtime
+// writes the address of a buffer of its own here, before it loads the object. Zero would leave no bytes in the file.
+static __device__ volatile u64 own_printf_buffer __asm__("__hrx_printf_buffer") = 1;
 
 // clang's buffered `printf` calls this for room in the runtime's buffer, which starts with the bytes in use
 // and the bytes that it has. A message that does not fit is dropped. It is not `inline`, since clang would
@@ -127,7 +131,8 @@ __HRX_INLINE double scale(double x, int exponent) { return __builtin_amdgcn_ldex
 extern "C" __device__ __attribute__((always_inline, nodebug)) __attribute__((address_space(1))) char* __printf_alloc(u32 bytes) {
     using Word = __attribute__((address_space(1))) u32;
     auto hidden = (Word* const __attribute__((address_space(4)))*)__builtin_amdgcn_implicitarg_ptr();
-    Word* buffer = hidden[__HRX_CODE_OBJECT_VERSION__ == 4 ? 3 : 9];
+    u64 own = own_printf_buffer;
+    Word* buffer = own != 1 ? (Word*)own : hidden[__HRX_CODE_OBJECT_VERSION__ == 4 ? 3 : 9];
     if (!buffer) return nullptr;
     u32 used = __scoped_atomic_load_n(buffer, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
     do {

@@ -30,14 +30,14 @@ template <loom::atomic::kind Kind, int Scope, class T> __HRX_INLINE T modify(T* 
     kind::checked<Kind == K::xchgf || Kind == K::addf || Kind >= K::minimumf>(value);
     if constexpr (Kind == K::xchgi || Kind == K::xchgf) return exchange<Scope>(at, value);
     else if constexpr (Kind == K::addi || Kind == K::addf) return atomic_add<Scope>(at, value);
-    else if constexpr (Kind == K::subi) return __scoped_atomic_fetch_sub(at, value, __ATOMIC_RELAXED, Scope);
-    else if constexpr (Kind == K::andi) return __scoped_atomic_fetch_and(at, value, __ATOMIC_RELAXED, Scope);
-    else if constexpr (Kind == K::ori) return __scoped_atomic_fetch_or(at, value, __ATOMIC_RELAXED, Scope);
-    else if constexpr (Kind == K::xori) return __scoped_atomic_fetch_xor(at, value, __ATOMIC_RELAXED, Scope);
+    else if constexpr (Kind == K::subi) return fetch_sub<Scope>(at, value);
+    else if constexpr (Kind == K::andi) return fetch_and<Scope>(at, value);
+    else if constexpr (Kind == K::ori) return fetch_or<Scope>(at, value);
+    else if constexpr (Kind == K::xori) return fetch_xor<Scope>(at, value);
     else if constexpr (Kind <= K::maxui) {
         static_assert(__is_signed(T) == (Kind <= K::maxsi), "the kind's signedness must be that of the value");
-        if constexpr (Kind == K::minsi || Kind == K::minui) return __scoped_atomic_fetch_min(at, value, __ATOMIC_RELAXED, Scope);
-        else return __scoped_atomic_fetch_max(at, value, __ATOMIC_RELAXED, Scope);
+        if constexpr (Kind == K::minsi || Kind == K::minui) return fetch_min<Scope>(at, value);
+        else return fetch_max<Scope>(at, value);
     } else {
         using Extreme = __type_pack_element<int(Kind) - int(K::minimumf), kind::minimumf, kind::maximumf, kind::minnumf, kind::maxnumf>;
         return update<__ATOMIC_RELAXED, Scope>(at, [=](T old) __HRX_LAMBDA { return Extreme::apply(old, value); });

@@ -88,3 +88,38 @@ fn no_update_is_lost() {
     taken.sort_unstable();
     assert_eq!(taken, Vec::from_iter(0..=256));
 }
+
+kernel! {
+    #![compiler("clang")]
+    #![targets("gfx1151")]
+    #include <hip/hip_runtime.h>
+
+    __global__ void anywhere(float* real, int* whole) {
+        atomicAdd(real, 1);
+        safeAtomicAdd(real + 1, 1);
+        atomicMax(real + 2, 1);
+        atomicOr_system(whole, 1);
+        atomicMin_system(whole + 1, 1);
+    }
+
+    __global__ void on_the_device(float* real, int* whole) {
+        unsafeAtomicAdd(real, 1);
+        atomicOr(whole, 1);
+    }
+}
+
+/// No emulator shows that the others do nothing on mapped memory, so this reads the instructions.
+#[test]
+fn only_atomics_that_work_on_any_memory_are_used_where_amd_uses_them() {
+    let listing =
+        hrx_emu::disassemble(<Anywhere as hrx::Kernel>::code_object("gfx1151").unwrap()).unwrap();
+    let (anywhere, on_the_device) = listing.split_once("on_the_device").unwrap();
+    let atomics = |text: &str| -> Vec<String> {
+        let words = text
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix("global_atomic_"));
+        words.map(String::from).collect()
+    };
+    assert_eq!(atomics(anywhere), ["cmpswap_b32"; 5]);
+    assert_eq!(atomics(on_the_device), ["add_f32", "or_b32"]);
+}

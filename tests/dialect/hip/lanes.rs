@@ -90,3 +90,34 @@ fn lanes_exchange_values_within_their_sections() {
         ]
     });
 }
+
+kernel! {
+    #![compiler("clang")]
+    #include <hip/hip_runtime.h>
+
+    __global__ [[loom::workgroup_size(32, 1, 1), loom::workgroup_count(1, 1, 1)]]
+    void share_ticket(unsigned* counter, unsigned* out) {
+        unsigned ticket;
+        if (threadIdx.x == 0) ticket = atomicAdd(counter, 1);
+        out[threadIdx.x] = __shfl(ticket, 0);
+    }
+}
+
+#[test]
+fn a_shuffle_may_take_a_variable_that_only_its_source_has_set() {
+    let device = device();
+    let (mut counter, mut out) = (device.upload(&[7]).unwrap(), device.zeros(32).unwrap());
+    // SAFETY: there is a counter, and a word for each lane.
+    unsafe {
+        ShareTicket {
+            counter: &mut counter,
+            out: &mut out,
+        }
+        .launch(&device)
+        .unwrap()
+    };
+    assert_eq!(
+        (counter.to_vec().unwrap(), out.to_vec().unwrap()),
+        (vec![8], vec![7; 32])
+    );
+}

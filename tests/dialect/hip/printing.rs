@@ -5,7 +5,7 @@ use std::env;
 use std::process::Command;
 
 use hrx::prelude::*;
-use hrx_test_support::run;
+use hrx_test_support::{aborted_by_hip, run};
 
 use crate::harness::device;
 
@@ -17,6 +17,16 @@ kernel! {
         int lane = threadIdx.x;
         printf("lane %d: %5.2f %s %s %#llx %c%%\n", lane - 1, lane / 4.0f, "fixed", word, 1ull << (40 + lane), 'a' + lane);
         if (lane == 0) std::printf("plain\n");
+    }
+
+    // Each of these trips HIP's own printing.
+    __global__ void stammer(const char* format, const char* word) {
+        printf("again %d\n", 1);
+        printf("again %d\n", 2);
+        printf("%d of 8\n", 7);
+        printf("[%24s|%.2s] %d\n", word, "shortened", 3);
+        printf(format, 4);
+        printf(format, 5);
     }
 
     __global__ void insist(int limit) {
@@ -36,11 +46,26 @@ fn child() {
         device.upload(&b"given\0".map(u8::cast_signed)).unwrap(),
         Grid::groups(1).workgroup(3),
     );
-    // SAFETY: the string ends in a zero.
+    let format = device
+        .upload(&b"chosen %d\n\0".map(u8::cast_signed))
+        .unwrap();
+    let single = Grid::groups(1).workgroup(1);
+    let stammer = || Stammer {
+        format: &format,
+        word: &word,
+    };
+    // SAFETY: the strings end in a zero.
     let launched = unsafe {
-        match task.parse() {
-            Ok(limit) => Insist { limit }.launch_with(&device, grid),
-            Err(_) => Speak { word: &word }.launch_with(&device, grid),
+        match task.as_str() {
+            "speak" => Speak { word: &word }.launch_with(&device, grid),
+            "stammer" => stammer().launch_with(&device, single),
+            "graph" => device
+                .record(|recorder| stammer().launch_with(recorder, single))
+                .and_then(|graph| graph.replay(&device).and_then(|()| graph.replay(&device))),
+            limit => Insist {
+                limit: limit.parse().unwrap(),
+            }
+            .launch_with(&device, grid),
         }
     };
     println!(
@@ -51,16 +76,20 @@ fn child() {
     );
 }
 
-fn output(task: &str) -> String {
-    let arguments = [
+fn child_for(task: &str) -> Command {
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.args([
         "--ignored",
         "--exact",
         "hip::printing::child",
         "--nocapture",
-    ];
-    run(Command::new(env::current_exe().unwrap())
-        .args(arguments)
-        .env("HRX_TEST_CHILD", task))
+    ]);
+    child.env("HRX_TEST_CHILD", task);
+    child
+}
+
+fn output(task: &str) -> String {
+    run(&mut child_for(task))
 }
 
 #[test]
@@ -77,12 +106,29 @@ fn each_lane_prints_its_line() {
 }
 
 #[test]
+fn any_format_prints_from_a_launch_and_from_each_replay() {
+    let text = format!(
+        "again 1\nagain 2\n7 of 8\n[{:>24}|sh] 3\nchosen 4\nchosen 5\n",
+        "given"
+    );
+    for (task, times) in [("stammer", 1), ("graph", 2)] {
+        let output = output(task);
+        assert_eq!(output.matches(&text).count(), times, "{task}:\n{output}");
+    }
+}
+
+#[test]
 fn a_failed_assertion_is_an_error() {
     assert!(output("3").contains("outcome: Ok"));
-    let output = output("2");
-    assert!(output.contains("outcome: Err"), "{output}");
+    let output = child_for("2").output().unwrap();
+    let text = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
     assert!(
-        !device().is_emulator() || output.contains(&format!("printing.rs:{LAST_ASSERTION}")),
-        "{output}"
+        text.contains("outcome: Err") || aborted_by_hip(&output),
+        "{text}"
+    );
+    let is_emulated = device().is_emulator() || env::var_os("HSA_MODEL_LIB").is_some();
+    assert!(
+        !is_emulated || text.contains(&format!("printing.rs:{LAST_ASSERTION}")),
+        "{text}"
     );
 }

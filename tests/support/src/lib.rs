@@ -9,5 +9,5 @@ mod usage;
 pub use native::shared_library;
 pub use package::{Package, checkout, private_cache};
 pub use random::Random;
-pub use tools::{fails, missing, run, tool};
+pub use tools::{aborted_by_hip, fails, missing, run, tool};
 pub use usage::peak_megabytes;

@@ -2,8 +2,9 @@
 
 use std::env;
 use std::io::{Write, stderr};
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// Finds `name-22` or `name` on PATH. Where it is absent, see [`missing`].
 pub fn tool(name: &str) -> Option<PathBuf> {
@@ -59,4 +60,12 @@ pub fn fails(command: &mut Command, parts: &[&str]) -> String {
         .iter()
         .for_each(|part| assert!(text.contains(part), "`{part}` is not in:\n{text}"));
     text
+}
+
+/// Whether HIP ended the process for a kernel's fault, as HIP 6 always does.
+pub fn aborted_by_hip(output: &Output) -> bool {
+    const SIGABRT: i32 = 6;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    output.status.signal() == Some(SIGABRT)
+        && (errors.contains("HSA_STATUS_ERROR") || errors.contains("Memory access fault"))
 }

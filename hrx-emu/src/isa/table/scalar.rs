@@ -1195,7 +1195,7 @@ pub(super) const SOPP: &[Spec] = &[
     row(48, "s_endpgm", None, &[Unsigned16], Action::Control(End)),
     row(52, "s_wakeup", None, &[], Action::Nothing),
     row(53, "s_setprio", None, &[Unsigned16], Action::Nothing),
-    row(54, "s_sendmsg", None, &[Unsigned16], Action::Nothing),
+    row(54, "s_sendmsg", None, &[Unsigned16], Action::Control(Send)),
     row(56, "s_incperflevel", None, &[Unsigned16], Action::Nothing),
     row(57, "s_decperflevel", None, &[Unsigned16], Action::Nothing),
     row(60, "s_icache_inv", None, &[], Action::Nothing),

@@ -21,7 +21,7 @@ fn locate<'a>(
     group: &mut Group<'a>,
     lane: usize,
     write: bool,
-) -> Result<Target<'a>, String> {
+) -> Result<Target<'a>, Trouble> {
     let (row, bytes) = (usize::from(op.sources[0]), usize::from(op.access.bytes));
     let mut address = u64::from(wave.rows[row].0[lane]);
     match op.access.space {
@@ -46,7 +46,7 @@ fn locate<'a>(
             )
         }
         _ => {
-            let area = group.global.find(address, bytes as u64, write)?;
+            let area = group.find(address, bytes as u64, write)?;
             let host = area.host.wrapping_add((address - area.start) as usize);
             return Ok(Target {
                 host,
@@ -57,7 +57,7 @@ fn locate<'a>(
     let size = memory.len();
     let place = memory.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes)).ok_or_else(|| {
         let (verb, offset) = (if write { "write" } else { "read" }, offset as i32);
-        format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes")
+        Trouble::new(format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes"))
     })?;
     Ok(Target {
         host: place.as_mut_ptr(),
@@ -76,7 +76,7 @@ fn each_target<'a>(
     active_lanes!(lane in wave.exec(op) => {
         let trouble = match locate(wave, op, group, lane, write) {
             Ok(target) => access(wave, group, lane, target),
-            Err(text) => Some(Trouble::new(text)),
+            Err(trouble) => Some(trouble),
         };
         if let Some(trouble) = trouble {
             return group.fail(trouble.on_thread(wave.thread(op, lane)));

@@ -4,7 +4,6 @@ use super::buffer::Descriptor;
 use super::{Location, racy};
 use crate::check::{Event, Kind};
 use crate::code::Use;
-use crate::fault::Trouble;
 use crate::isa::Place;
 use crate::machine::simd::PORTABLE;
 use crate::machine::{Flow, Group, Op, Wave};
@@ -50,17 +49,17 @@ pub(crate) fn scalar_buffer_load(wave: &mut Wave, op: &Op, group: &mut Group<'_>
 /// The compiler widens scalar loads where that cannot cross a page: a byte to its word, three words to
 /// four. So a word may lie partly outside, and one that the kernel never uses may lie wholly outside.
 fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: usize) -> Flow {
-    let (global, code) = (group.global, group.code);
+    let code = group.code;
     for word in 0..words {
         let (address, register) = (
             start.wrapping_add(4 * word as u64),
             usize::from(op.result) + word,
         );
         let is_used = || code.is_used(op.address, Place::Scalar(register as u8), Use::Any);
-        let area = match global.find(address, 1, false) {
+        let area = match group.find(address, 1, false) {
             Ok(area) => area,
             Err(_) if word > 0 && !is_used() => continue,
-            Err(text) => return group.fail(Trouble::new(text).on_thread(first_active(wave))),
+            Err(trouble) => return group.fail(trouble.on_thread(first_active(wave))),
         };
         let offset = address - area.start;
         let (mut value, bytes) = ([0; 4], (area.bytes - offset).min(4) as usize);

@@ -5,6 +5,8 @@
 
 use std::fmt::Write;
 
+use crate::fault::{FaultKind, Trouble};
+
 /// Above the addresses of common hosts, and within the 48 bits that a buffer descriptor holds.
 const WINDOWS_BASE: u64 = 0x8000_0000_0000;
 const WINDOWS_BITS: u32 = 45;
@@ -59,6 +61,9 @@ impl<'a> Area<'a> {
                 self.name,
                 offset.div_euclid(self.element_size.max(1) as i64)
             )
+        } else if self.start < WINDOWS_BASE {
+            // The program knows such an address too.
+            format!("byte {offset} of {} at {:#x}", self.name, self.start)
         } else {
             format!("byte {offset} of {}", self.name)
         }
@@ -93,6 +98,8 @@ pub(crate) struct AddressSpace<'a> {
 // SAFETY: the pointers are to memory that `Kernel::run`'s caller lends to all its threads, or that the
 // launch or the program owns.
 unsafe impl Sync for AddressSpace<'_> {}
+// SAFETY: as above. The space owns none of that memory.
+unsafe impl Send for AddressSpace<'_> {}
 
 impl<'a> AddressSpace<'a> {
     /// Makes room for `windows` calls of [`Self::place`].
@@ -138,14 +145,16 @@ impl<'a> AddressSpace<'a> {
     }
 
     /// The area that holds all of an access, or else what is wrong with it.
-    pub(crate) fn find(&self, address: u64, bytes: u64, write: bool) -> Result<&Area<'a>, String> {
+    pub(crate) fn find(&self, address: u64, bytes: u64, write: bool) -> Result<&Area<'a>, Trouble> {
         let allows = |area: &&Area<'a>| area.holds(address, bytes) && (area.writable || !write);
         // Fixed areas may overlap, so the nearest is not the only candidate.
         let found = self
             .near(address)
             .filter(allows)
             .or_else(|| self.fixed.iter().find(allows));
-        found.ok_or_else(|| self.explain(address, bytes, write))
+        found.ok_or_else(|| {
+            Trouble::new(self.explain(address, bytes, write)).of_kind(FaultKind::Memory { address })
+        })
     }
 
     #[cold]
@@ -166,6 +175,8 @@ impl<'a> AddressSpace<'a> {
         let Some(area) = window.or(nearest.filter(|_| address >= 1 << 16)) else {
             let what = if address < 1 << 32 {
                 "through a null pointer"
+            } else if self.windows.is_empty() {
+                "outside every allocation"
             } else {
                 "outside every argument"
             };

@@ -151,7 +151,7 @@ impl Job {
         // SAFETY: the caller's promise.
         unsafe { self.function.kernel.run(&dispatch) }.map_err(|fault| match self.function.origin {
             Some(origin) => fault
-                .map_source(|file, line| origin.locate(file, line))
+                .map_inline_source(origin.staged, origin.file, origin.line)
                 .to_string(),
             None => fault.to_string(),
         })

@@ -30,6 +30,17 @@ functions!(Own {
     error_string: ["cuGetErrorString"] (Status, *mut *const c_char) -> Status;
 });
 
+/// `CUDA_KERNEL_NODE_PARAMS_v1`.
+#[repr(C)]
+pub(crate) struct Node {
+    function: Pointer,
+    groups: [u32; 3],
+    workgroup: [u32; 3],
+    shared_bytes: u32,
+    list: *mut Pointer,
+    extra: *mut Pointer,
+}
+
 pub(crate) struct Cuda {
     shared: Shared,
     own: Own,
@@ -59,7 +70,9 @@ impl Cuda {
 
 impl Vendor for Cuda {
     type Binding = Handle;
+    type Node = Node;
 
+    const WAITS_LOCK_EVENTS: bool = false;
     const MAPPED: c_uint = sys::HOST_MAPPED;
     const BINDS_LAZILY: bool = true;
 
@@ -157,5 +170,16 @@ impl Vendor for Cuda {
             );
         }
         launch(list.as_mut_ptr().cast(), null_mut())
+    }
+
+    fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Node {
+        Node {
+            function: raw(launch.function),
+            groups: launch.geometry.groups,
+            workgroup: launch.geometry.workgroup,
+            shared_bytes: launch.geometry.shared_bytes,
+            list,
+            extra,
+        }
     }
 }

@@ -108,7 +108,7 @@ pub(crate) unsafe fn hip_at(path: &Path) -> Result<&'static dyn Platform> {
 
 fn find_hip() -> Result<&'static dyn Platform> {
     let mut first_failure = None;
-    for folder in hip_folders(&|name| env::var_os(name)) {
+    for folder in rocm_folders() {
         for path in HIP_NAMES.iter().map(|name| folder.join(name)) {
             // SAFETY: a library of this name is HIP.
             match unsafe { hip_at(&path) } {
@@ -129,8 +129,12 @@ fn find_hip() -> Result<&'static dyn Platform> {
     }))
 }
 
-/// Where HIP may be, in order. The empty path stands for the loader's own search.
-fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
+/// Where ROCm's libraries may be, in order. The empty path stands for the loader's own search.
+pub fn rocm_folders() -> Vec<PathBuf> {
+    folders_by(&|name| env::var_os(name))
+}
+
+fn folders_by(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
     let path = |name| {
         variable(name)
             .filter(|value| !value.is_empty())
@@ -141,6 +145,7 @@ fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<Pat
         folders.extend(["lib", "lib64", "bin"].map(|folder| root.join(folder)));
     }
     folders.extend([PathBuf::new(), "/opt/rocm/lib".into()]);
+    folders.extend(path("CONDA_PREFIX").map(|prefix| prefix.join("lib")));
     let user = path("HOME").map(|home| home.join(".local"));
     for prefix in [
         path("VIRTUAL_ENV"),
@@ -159,7 +164,9 @@ fn hip_folders(variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<Pat
             versions.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3"))
         {
             let sites = ["site-packages", "dist-packages"].map(|site| python.path().join(site));
-            folders.extend(sites.map(|site| site.join("_rocm_sdk_core/lib")));
+            for wheel in ["_rocm_sdk_core/lib", "hrx_solutions/_native/lib"] {
+                folders.extend(sites.iter().map(|site| site.join(wheel)));
+            }
         }
     }
     folders
@@ -242,7 +249,7 @@ mod tests {
             .path()
             .join("lib/python3.12/site-packages/_rocm_sdk_core/lib");
         fs::create_dir_all(&wheel).unwrap();
-        let folders = hip_folders(&|name| match name {
+        let folders = folders_by(&|name| match name {
             "ROCM_PATH" => Some("/rocm".into()),
             "VIRTUAL_ENV" => Some(venv.path().into()),
             _ => None,

@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::sys::{self, Call, Pointer, Shared, Status, functions};
-use super::{Vendor, call, message, text};
+use super::{Vendor, call, message, raw, text};
 use crate::DeviceInfo;
 use crate::driver::{Launch, Limits};
 
@@ -16,11 +16,16 @@ const HOST_COHERENT: c_uint = 0x4000_0000;
 const BUFFER_POINTER: usize = 1;
 const BUFFER_SIZE: usize = 2;
 const END: usize = 3;
+const LIMIT_STACK: c_int = 0;
+/// The private memory of a lane that recurses, as on the emulator. HIP's default is 1 KiB, and HIP 6 gives no more.
+const STACK_BYTES: usize = 16 << 10;
 
 functions!(Own {
     set_device: ["hipSetDevice"] (c_int) -> Status;
     properties: ["hipGetDevicePropertiesR0600"] (*mut Properties, c_int) -> Status;
     copy: ["hipMemcpyAsync"] (Pointer, *const c_void, usize, c_int, Pointer) -> Status;
+    get_limit: ["hipDeviceGetLimit"] (*mut usize, c_int) -> Status;
+    set_limit: ["hipDeviceSetLimit"] (c_int, usize) -> Status;
     error_string: ["hipGetErrorString"] (Status) -> *const c_char;
 });
 
@@ -38,6 +43,17 @@ pub(crate) struct Properties {
     _features: [u8; 812],
     target: [u8; 256],
     _rest: [u8; 56],
+}
+
+/// `hipKernelNodeParams`.
+#[repr(C)]
+pub(crate) struct Node {
+    workgroup: [u32; 3],
+    extra: *mut Pointer,
+    function: Pointer,
+    groups: [u32; 3],
+    list: *mut Pointer,
+    shared_bytes: u32,
 }
 
 pub(crate) struct Hip {
@@ -63,7 +79,9 @@ impl Hip {
 
 impl Vendor for Hip {
     type Binding = c_int;
+    type Node = Node;
 
+    const WAITS_LOCK_EVENTS: bool = true;
     const MAPPED: c_uint = sys::HOST_MAPPED | HOST_COHERENT;
     const BINDS_LAZILY: bool = false;
 
@@ -102,6 +120,18 @@ impl Vendor for Hip {
     }
 
     fn binding(&self, ordinal: c_int) -> crate::Result<c_int> {
+        self.bind(ordinal)?;
+        let mut stack_bytes = 0;
+        // SAFETY: the only pointer is to a local.
+        unsafe {
+            call!(self, self.own.get_limit, &mut stack_bytes, LIMIT_STACK)?;
+            call!(
+                self,
+                self.own.set_limit,
+                LIMIT_STACK,
+                stack_bytes.max(STACK_BYTES)
+            )?;
+        }
         Ok(ordinal)
     }
 
@@ -135,6 +165,17 @@ impl Vendor for Hip {
         ];
         launch(null_mut(), extra.as_mut_ptr())
     }
+
+    fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Node {
+        Node {
+            function: raw(launch.function),
+            groups: launch.geometry.groups,
+            workgroup: launch.geometry.workgroup,
+            shared_bytes: launch.geometry.shared_bytes,
+            list,
+            extra,
+        }
+    }
 }
 
 /// A function's name, argument types and result type, as Rust spells them.
@@ -144,15 +185,15 @@ type Signature = (&'static str, &'static [&'static str], &'static str);
 /// and each constant as a C++ expression with its value.
 pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
     let functions = Shared::SIGNATURES.iter().chain(Own::SIGNATURES);
-    let constants = vec![
+    let mut constants = vec![
         ("hipErrorOutOfMemory", sys::OUT_OF_MEMORY as usize),
         ("hipErrorNoDevice", sys::NO_DEVICE as usize),
+        ("hipErrorNoBinaryForGpu", sys::NO_BINARY as usize),
         ("hipErrorNotReady", sys::NOT_READY as usize),
         ("hipStreamNonBlocking", sys::STREAM_NON_BLOCKING as usize),
         ("hipEventDisableTiming", sys::EVENT_DISABLE_TIMING as usize),
         ("hipHostMallocMapped", sys::HOST_MAPPED as usize),
         ("hipHostMallocCoherent", HOST_COHERENT as usize),
-        ("hipStreamCaptureModeRelaxed", sys::CAPTURE_RELAXED as usize),
         (
             "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
             sys::FUNCTION_MAX_THREADS as usize,
@@ -162,61 +203,41 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
             sys::FUNCTION_SHARED_BYTES as usize,
         ),
         ("hipMemcpyDefault", COPY_DEFAULT as usize),
+        ("hipLimitStackSize", LIMIT_STACK as usize),
         ("HIP_LAUNCH_PARAM_BUFFER_POINTER", BUFFER_POINTER),
         ("HIP_LAUNCH_PARAM_BUFFER_SIZE", BUFFER_SIZE),
         ("HIP_LAUNCH_PARAM_END", END),
-        ("sizeof(hipDeviceProp_tR0600)", size_of::<Properties>()),
-        (
-            "offsetof(hipDeviceProp_tR0600, name)",
-            offset_of!(Properties, name),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, totalGlobalMem)",
-            offset_of!(Properties, memory),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, sharedMemPerBlock)",
-            offset_of!(Properties, shared_bytes),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, maxThreadsPerBlock)",
-            offset_of!(Properties, workgroup_items),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, maxThreadsDim)",
-            offset_of!(Properties, workgroup),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, maxGridSize)",
-            offset_of!(Properties, groups),
-        ),
-        (
-            "offsetof(hipDeviceProp_tR0600, gcnArchName)",
-            offset_of!(Properties, target),
-        ),
     ];
+    macro_rules! layout {
+        ($ours:ty = $theirs:literal: $($field:ident = $name:literal),*) => {
+            constants.push((concat!("sizeof(", $theirs, ")"), size_of::<$ours>()));
+            $(constants.push((concat!("offsetof(", $theirs, ", ", $name, ")"), offset_of!($ours, $field)));)*
+        };
+    }
+    layout!(Properties = "hipDeviceProp_tR0600":
+        name = "name", memory = "totalGlobalMem", shared_bytes = "sharedMemPerBlock", target = "gcnArchName",
+        workgroup_items = "maxThreadsPerBlock", workgroup = "maxThreadsDim", groups = "maxGridSize");
+    layout!(Node = "hipKernelNodeParams":
+        workgroup = "blockDim", extra = "extra", function = "func", groups = "gridDim", list = "kernelParams",
+        shared_bytes = "sharedMemBytes");
     let fatal = [
         "hipErrorECCNotCorrectable",
         "hipErrorIllegalAddress",
         "hipErrorLaunchTimeOut",
         "hipErrorContextIsDestroyed",
         "hipErrorAssert",
+        "hipErrorLaunchFailure",
+        "hipErrorUnknown",
     ];
-    let statuses = (0..1000)
-        .filter(|&status| sys::is_fatal(status))
-        .map(|status| status as usize);
-    let last = statuses
-        .clone()
-        .next_back()
-        .map(|status| ("hipErrorLaunchFailure", status));
-    (
-        functions
-            .map(|&(names, arguments, result)| (names[0], arguments, result))
-            .collect(),
-        constants
+    // Only CUDA has the statuses from 714 to 718.
+    let statuses = (0..714)
+        .chain(719..1000)
+        .filter(|&status| sys::is_fatal(status));
+    constants.extend(
+        fatal
             .into_iter()
-            .chain(fatal.into_iter().zip(statuses))
-            .chain(last)
-            .collect(),
-    )
+            .zip(statuses.map(|status| status as usize)),
+    );
+    let functions = functions.map(|&(names, arguments, result)| (names[0], arguments, result));
+    (functions.collect(), constants)
 }

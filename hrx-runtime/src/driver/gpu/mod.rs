@@ -7,14 +7,21 @@ pub(crate) mod discovery;
 pub(crate) mod hip;
 mod sys;
 
+use std::collections::BTreeMap;
 use std::ffi::{CString, c_int, c_uint};
 use std::ptr::null_mut;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use hrx_object::CodeObject;
 
 use self::sys::{Pointer, Shared, Status};
-use super::{Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Symbol};
+use super::printing::Printer;
+use super::virtual_gpu::with_origin;
+use super::{Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Symbol, pause};
 use crate::code::Origin;
 use crate::context::Description;
-use crate::{DeviceInfo, Error, Result};
+use crate::{DeviceInfo, Error, Result, lock};
 
 /// Calls a function of a table, and turns its status into a `Result`.
 macro_rules! call {
@@ -29,6 +36,12 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     /// What makes a device current on a thread.
     type Binding: Copy + Send + Sync;
 
+    /// The parameters of a kernel in a graph.
+    type Node;
+
+    /// Whether a thread that waits for an event blocks every other call on that event.
+    const WAITS_LOCK_EVENTS: bool;
+
     /// The allocation flags of [`Placement::Mapped`].
     const MAPPED: c_uint;
 
@@ -39,6 +52,7 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     fn shared(&self) -> &Shared;
     fn explain(&self, status: Status) -> String;
     fn describe(&self, ordinal: c_int) -> Result<(DeviceInfo, Limits)>;
+    /// Readies the device for hrx's kernels.
     fn binding(&self, ordinal: c_int) -> Result<Self::Binding>;
     fn bind(&self, binding: Self::Binding) -> Result<()>;
 
@@ -48,6 +62,9 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
 
     /// Calls `launch` with the last two arguments of the driver's launch function.
     fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R;
+
+    /// `list` and `extra` are what [`Self::pass`] gave.
+    fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Self::Node;
 }
 
 #[inline]
@@ -107,6 +124,8 @@ impl<V: Vendor> Platform for V {
         let driver = Box::new(Gpu {
             vendor: self,
             binding: self.binding(ordinal as c_int)?,
+            code: Mutex::default(),
+            printer: Printer::default(),
         });
         Ok(Description {
             info,
@@ -119,6 +138,9 @@ impl<V: Vendor> Platform for V {
 struct Gpu<V: Vendor> {
     vendor: &'static V,
     binding: V::Binding,
+    /// The bytes of each module. Drivers may go back to them, or know them by their address.
+    code: Mutex<BTreeMap<Handle, Vec<u8>>>,
+    printer: Printer,
 }
 
 fn raw(handle: Handle) -> Pointer {
@@ -140,23 +162,87 @@ impl<V: Vendor> Gpu<V> {
             .map(|()| self.vendor.shared())
     }
 
+    /// Calls `queue`, which gives the function or graph `work` to `stream`.
+    ///
+    /// # Safety
+    /// `stream` is live.
+    #[inline]
+    unsafe fn queue_work(
+        &self,
+        stream: Handle,
+        work: Handle,
+        queue: impl Fn() -> Result<()>,
+    ) -> Result<()> {
+        if self.printer.prints(work) {
+            // SAFETY: the caller's promise.
+            unsafe { self.printer.around(self, stream, &queue) }
+        } else {
+            queue()
+        }
+    }
+
+    /// # Safety
+    /// As [`Driver::launch`].
+    #[inline]
+    unsafe fn queue_launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
+        let (api, function) = (self.vendor.shared(), raw(launch.function));
+        let Geometry {
+            groups: [gx, gy, gz],
+            workgroup: [x, y, z],
+            shared_bytes,
+        } = launch.geometry;
+        // SAFETY: the caller's promise. The driver copies the arguments before it returns.
+        let call = |list, extra| unsafe {
+            (api.launch.function)(
+                function,
+                gx,
+                gy,
+                gz,
+                x,
+                y,
+                z,
+                shared_bytes,
+                raw(stream),
+                list,
+                extra,
+            )
+        };
+        if V::BINDS_LAZILY && V::pass(launch, call) == 0 {
+            return Ok(());
+        }
+        self.api()?;
+        status(self.vendor, api.launch.name, V::pass(launch, call))
+    }
+
+    /// Adds the launches to `graph`, each behind the one before. Capturing a stream would be shorter, but HIP
+    /// fails every capture in the process when any thread waits for the device.
+    ///
     /// # Safety
     /// As [`Driver::create_graph`].
-    unsafe fn capture(&self, stream: Handle, launches: &[Launch<'_>]) -> Result<Handle> {
-        let (api, vendor) = (self.api()?, self.vendor);
-        // SAFETY: the stream is ours alone, and captured launches do not run.
-        unsafe {
-            call!(vendor, api.capture_begin, raw(stream), sys::CAPTURE_RELAXED)?;
-            let launched = launches
-                .iter()
-                .try_for_each(|launch| self.launch(stream, launch));
-            let graph = created(|out| call!(vendor, api.capture_end, raw(stream), out));
-            let graph = raw(graph.map_err(|error| launched.clone().err().unwrap_or(error))?);
-            let executable = launched
-                .and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
-            (api.graph_destroy.function)(graph);
-            executable
+    unsafe fn add_nodes(&self, graph: Pointer, launches: &[Launch<'_>]) -> Result<()> {
+        let add = self.api()?.graph_add_kernel;
+        let mut previous: Option<Pointer> = None;
+        for launch in launches {
+            let after = previous.as_slice();
+            let node = V::pass(launch, |list, extra| {
+                let parameters = V::node(launch, list, extra);
+                let parameters = (&raw const parameters).cast();
+                // SAFETY: the caller's promise. The driver copies the arguments before it returns.
+                created(|out| unsafe {
+                    call!(
+                        self.vendor,
+                        add,
+                        out,
+                        graph,
+                        after.as_ptr(),
+                        after.len(),
+                        parameters
+                    )
+                })
+            })?;
+            previous = Some(raw(node));
         }
+        Ok(())
     }
 }
 
@@ -252,8 +338,15 @@ impl<V: Vendor> Driver for Gpu<V> {
             Resource::Module(handle) => (api.module_unload, handle),
             Resource::Graph(handle) => (api.executable_destroy, handle),
         };
+        // Once it is released, another thread may get the same handle.
+        let mut code = None;
+        if let Resource::Module(_) | Resource::Graph(_) = resource {
+            self.printer.forget(handle);
+            code = lock(&self.code).remove(&handle);
+        }
         // SAFETY: the caller's promise.
         unsafe { (call.function)(raw(handle)) };
+        drop(code);
     }
 
     unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
@@ -294,33 +387,12 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let (api, function) = (self.vendor.shared(), raw(launch.function));
-        let Geometry {
-            groups: [gx, gy, gz],
-            workgroup: [x, y, z],
-            shared_bytes,
-        } = launch.geometry;
-        // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-        let call = |list, extra| unsafe {
-            (api.launch.function)(
-                function,
-                gx,
-                gy,
-                gz,
-                x,
-                y,
-                z,
-                shared_bytes,
-                raw(stream),
-                list,
-                extra,
-            )
-        };
-        if V::BINDS_LAZILY && V::pass(launch, call) == 0 {
-            return Ok(());
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.queue_work(stream, launch.function, || {
+                self.queue_launch(stream, launch)
+            })
         }
-        self.api()?;
-        status(self.vendor, api.launch.name, V::pass(launch, call))
     }
 
     unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()> {
@@ -351,6 +423,14 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn wait_for_event(&self, event: Handle) -> Result<()> {
+        if V::WAITS_LOCK_EVENTS {
+            let start = Instant::now();
+            // SAFETY: the caller's promise.
+            while !unsafe { self.is_reached(event) }? {
+                pause(start);
+            }
+            return Ok(());
+        }
         let api = self.api()?;
         // SAFETY: the caller's promise.
         unsafe { call!(self.vendor, api.event_synchronize, raw(event)) }
@@ -371,10 +451,20 @@ impl<V: Vendor> Driver for Gpu<V> {
         .map(|()| elapsed)
     }
 
-    unsafe fn load(&self, code: &[u8], _: Option<&'static Origin>) -> Result<Handle> {
+    unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle> {
         let api = self.api()?;
-        // SAFETY: the caller's promise.
-        created(|out| unsafe { call!(self.vendor, api.module_load, out, code.as_ptr().cast()) })
+        // Given an address within the program, HIP opens its file again, and cuts its path at a space.
+        let mut code = code.to_vec();
+        let prints = self.printer.prepare(self, &mut code)?;
+        // SAFETY: the caller's promise. The copy is kept until the module is released.
+        let load = |out| unsafe { call!(self.vendor, api.module_load, out, code.as_ptr().cast()) };
+        let module =
+            with_origin(origin, || created(load)).map_err(|error| explain_refusal(error, &code))?;
+        lock(&self.code).insert(module, code);
+        if prints {
+            self.printer.mark(module, module);
+        }
+        Ok(module)
     }
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
@@ -401,6 +491,9 @@ impl<V: Vendor> Driver for Gpu<V> {
                 sys::FUNCTION_SHARED_BYTES,
                 raw(handle)
             )?;
+            if self.printer.prints(module) {
+                self.printer.mark(handle, module);
+            }
             Ok(Symbol {
                 handle,
                 workgroup_items: items as u32,
@@ -410,19 +503,50 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
-        let stream = self.create_stream()?;
-        // SAFETY: the caller's promise. No work ever runs on the stream.
-        unsafe {
-            let graph = self.capture(stream, launches);
-            self.release(Resource::Stream(stream));
-            graph
+        let (api, vendor) = (self.api()?, self.vendor);
+        // SAFETY: the caller's promise. The executable graph does not need the one that it is made from.
+        let executable = unsafe {
+            let graph = raw(created(|out| call!(vendor, api.graph_create, out, 0))?);
+            let executable = self
+                .add_nodes(graph, launches)
+                .and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
+            (api.graph_destroy.function)(graph);
+            executable?
+        };
+        if launches
+            .iter()
+            .any(|launch| self.printer.prints(launch.function))
+        {
+            self.printer.mark(executable, executable);
         }
+        Ok(executable)
     }
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
         let api = self.api()?;
         // SAFETY: the caller's promise.
-        unsafe { call!(self.vendor, api.graph_launch, raw(graph), raw(stream)) }
+        unsafe {
+            self.queue_work(stream, graph, || {
+                call!(self.vendor, api.graph_launch, raw(graph), raw(stream))
+            })
+        }
+    }
+}
+
+fn explain_refusal(error: Error, code: &[u8]) -> Error {
+    match (&error, CodeObject::target_of(code)) {
+        (
+            Error::Driver {
+                code: sys::NO_BINARY,
+                ..
+            },
+            Ok(target),
+        ) if target.is_generic() => Error::InvalidCode {
+            reason: format!(
+                "{error}; {target} needs the HIP of ROCm 6.4 or later, so update it or add the device's own target to `targets`"
+            ),
+        },
+        _ => error,
     }
 }
 

@@ -8,18 +8,19 @@ pub(crate) type Pointer = *mut c_void;
 
 pub(crate) const OUT_OF_MEMORY: Status = 2;
 pub(crate) const NO_DEVICE: Status = 100;
+pub(crate) const NO_BINARY: Status = 209;
 pub(crate) const NOT_READY: Status = 600;
 pub(crate) const STREAM_NON_BLOCKING: c_uint = 1;
 pub(crate) const EVENT_DISABLE_TIMING: c_uint = 2;
 pub(crate) const HOST_MAPPED: c_uint = 2;
-pub(crate) const CAPTURE_RELAXED: c_int = 2;
 pub(crate) const FUNCTION_MAX_THREADS: c_int = 0;
 pub(crate) const FUNCTION_SHARED_BYTES: c_int = 1;
 
 /// Statuses after which a device runs nothing more: an uncorrectable memory error, an illegal address,
-/// a timeout, a destroyed context, an assertion, and the kinds of exception in a kernel.
+/// a timeout, a destroyed context, an assertion, the kinds of exception in a kernel, and the
+/// "unknown" error that HIP 7 keeps returning once a queue has failed.
 pub(crate) fn is_fatal(status: Status) -> bool {
-    matches!(status, 214 | 700 | 702 | 709 | 710 | 714..=719)
+    matches!(status, 214 | 700 | 702 | 709 | 710 | 714..=719 | 999)
 }
 
 /// A function of the driver, with the name to blame.
@@ -105,8 +106,9 @@ functions!(Shared {
     function_attribute: ["hipFuncGetAttribute", "cuFuncGetAttribute"] (*mut c_int, c_int, Pointer) -> Status;
     launch: ["hipModuleLaunchKernel", "cuLaunchKernel"]
         (Pointer, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Pointer, *mut Pointer, *mut Pointer) -> Status;
-    capture_begin: ["hipStreamBeginCapture", "cuStreamBeginCapture_v2"] (Pointer, c_int) -> Status;
-    capture_end: ["hipStreamEndCapture", "cuStreamEndCapture"] (Pointer, *mut Pointer) -> Status;
+    graph_create: ["hipGraphCreate", "cuGraphCreate"] (*mut Pointer, c_uint) -> Status;
+    graph_add_kernel: ["hipGraphAddKernelNode", "cuGraphAddKernelNode"]
+        (*mut Pointer, Pointer, *const Pointer, usize, *const c_void) -> Status;
     graph_instantiate: ["hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags"] (*mut Pointer, Pointer, u64) -> Status;
     graph_destroy: ["hipGraphDestroy", "cuGraphDestroy"] (Pointer) -> Status;
     graph_launch: ["hipGraphLaunch", "cuGraphLaunch"] (Pointer, Pointer) -> Status;

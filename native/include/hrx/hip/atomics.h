@@ -22,11 +22,11 @@ template <int Scope, class T> __HRX_INLINE T decrement(T* address, T limit) {
 #define __HRX_ATOMICS(suffix, scope)                                                                 \
     __HRX_ATOMIC(atomicAdd##suffix, __hrx::atomic_add<scope>(address, value))                        \
     __HRX_ATOMIC(atomicSub##suffix, __hrx::atomic_add<scope, T>(address, -value))                    \
-    __HRX_ATOMIC(atomicMin##suffix, __scoped_atomic_fetch_min(address, value, __ATOMIC_RELAXED, scope)) \
-    __HRX_ATOMIC(atomicMax##suffix, __scoped_atomic_fetch_max(address, value, __ATOMIC_RELAXED, scope)) \
-    __HRX_ATOMIC(atomicAnd##suffix, __scoped_atomic_fetch_and(address, value, __ATOMIC_RELAXED, scope)) \
-    __HRX_ATOMIC(atomicOr##suffix, __scoped_atomic_fetch_or(address, value, __ATOMIC_RELAXED, scope))   \
-    __HRX_ATOMIC(atomicXor##suffix, __scoped_atomic_fetch_xor(address, value, __ATOMIC_RELAXED, scope)) \
+    __HRX_ATOMIC(atomicMin##suffix, __hrx::fetch_min<scope>(address, value))                         \
+    __HRX_ATOMIC(atomicMax##suffix, __hrx::fetch_max<scope>(address, value))                         \
+    __HRX_ATOMIC(atomicAnd##suffix, __hrx::fetch_and<scope>(address, value))                         \
+    __HRX_ATOMIC(atomicOr##suffix, __hrx::fetch_or<scope>(address, value))                           \
+    __HRX_ATOMIC(atomicXor##suffix, __hrx::fetch_xor<scope>(address, value))                         \
     __HRX_ATOMIC(atomicExch##suffix, __hrx::exchange<scope>(address, value))                         \
     __HRX_ATOMIC(atomicInc##suffix, __hrx::increment<scope>(address, value))                         \
     __HRX_ATOMIC(atomicDec##suffix, __hrx::decrement<scope>(address, value))                         \
@@ -37,7 +37,7 @@ template <int Scope, class T> __HRX_INLINE T decrement(T* address, T limit) {
 __HRX_ATOMICS(, __MEMORY_SCOPE_DEVICE)
 __HRX_ATOMICS(_block, __MEMORY_SCOPE_WRKGRP)
 __HRX_ATOMICS(_system, __MEMORY_SCOPE_SYSTEM)
-__HRX_ATOMIC(unsafeAtomicAdd, atomicAdd(address, value))
+__HRX_ATOMIC(unsafeAtomicAdd, __hrx::atomic_add_in_device_memory(address, value))
 __HRX_ATOMIC(safeAtomicAdd, atomicAdd(address, value))
 #undef __HRX_ATOMICS
 #undef __HRX_ATOMIC

@@ -17,12 +17,14 @@ __HRX_INLINE unsigned long long __ballot64(int vote) { return __ballot(vote); }
 __HRX_INLINE int __any(int vote) { return __ballot(vote) != 0; }
 __HRX_INLINE int __all(int vote) { return __ballot(!vote) == 0; }
 
+// As in HIP, a lane that is not read may pass a variable that it never set.
+#define __HRX_UNSET __attribute__((maybe_undef))
 #define __HRX_SHUFFLE(name, source)                                                                              \
-    template <class T> __HRX_INLINE T name##_sync(unsigned long long lanes, T value, unsigned operand, int width = __hrx::wave_size) { \
+    template <class T> __HRX_INLINE T name##_sync(unsigned long long lanes, __HRX_UNSET T value, unsigned operand, int width = __hrx::wave_size) { \
         return __hrx::shuffle(lanes, value, __hrx::source(operand, width));                                      \
     }                                                                                                            \
-    template <class T> __HRX_INLINE T name(T value, unsigned operand, int width = __hrx::wave_size) {            \
-        return name##_sync(__hrx::active_lanes(), value, operand, width);                                               \
+    template <class T> __HRX_INLINE T name(__HRX_UNSET T value, unsigned operand, int width = __hrx::wave_size) { \
+        return name##_sync(__hrx::active_lanes(), value, operand, width);                                        \
     }
 __HRX_SHUFFLE(__shfl, lane_at)
 __HRX_SHUFFLE(__shfl_up, lane_below)

@@ -1,0 +1,88 @@
+//! `printf` on an AMD GPU. Kernels write to one buffer of ours, and we print it after each launch.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use hrx_object::CodeObject;
+use hrx_object::printf::{self, Formats};
+
+use super::{Block, Driver, Handle, Placement};
+use crate::{Result, lock};
+
+#[derive(Default)]
+pub(super) struct Printer {
+    /// Whether `owners` was ever used, so that other programs' launches take no lock.
+    is_used: AtomicBool,
+    /// Each module, function and graph that prints, with the module or graph whose release ends it.
+    owners: Mutex<BTreeMap<Handle, Handle>>,
+    /// Held while work that prints is running.
+    output: Mutex<Output>,
+}
+
+#[derive(Default)]
+struct Output {
+    /// Kept for as long as the device is open.
+    buffer: Option<Block>,
+    formats: Formats,
+}
+
+impl Printer {
+    /// Points `code` to our buffer, and says whether it prints there.
+    pub(super) fn prepare(&self, driver: &dyn Driver, code: &mut [u8]) -> Result<bool> {
+        let object = CodeObject::parse(code).ok();
+        let Some(object) = object.filter(|object| !object.printf_formats().is_empty()) else {
+            return Ok(false);
+        };
+        let mut output = lock(&self.output);
+        output.formats.add(&object);
+        let buffer = match output.buffer {
+            Some(buffer) => buffer,
+            None => *output
+                .buffer
+                .insert(driver.allocate(printf::BUFFER_BYTES, Placement::Mapped)?),
+        };
+        Ok(printf::redirect(code, buffer.address as u64))
+    }
+
+    pub(super) fn mark(&self, handle: Handle, owner: Handle) {
+        self.is_used.store(true, Relaxed);
+        lock(&self.owners).insert(handle, owner);
+    }
+
+    pub(super) fn forget(&self, owner: Handle) {
+        lock(&self.owners).retain(|_, other| *other != owner);
+    }
+
+    #[inline]
+    pub(super) fn prints(&self, handle: Handle) -> bool {
+        self.is_used.load(Relaxed) && lock(&self.owners).contains_key(&handle)
+    }
+
+    /// Calls `queue`, waits for the work that it gave to `stream`, and prints what that wrote.
+    ///
+    /// # Safety
+    /// `stream` is a live stream of `driver`.
+    #[cold]
+    pub(super) unsafe fn around(
+        &self,
+        driver: &dyn Driver,
+        stream: Handle,
+        queue: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
+        let output = lock(&self.output);
+        let Some(buffer) = output.buffer else {
+            return queue();
+        };
+        // SAFETY: the caller's promise. Only work that is queued here uses the buffer, and the lock is held
+        // until it is done.
+        unsafe {
+            (buffer.host as *mut [u8; 8]).write(printf::EMPTY);
+            queue()?;
+            driver.wait_for_stream(stream)?;
+            let messages = std::slice::from_raw_parts(buffer.host as *const u8, buffer.bytes);
+            output.formats.print(messages, "a kernel");
+        }
+        Ok(())
+    }
+}
