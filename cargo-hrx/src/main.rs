@@ -3,6 +3,7 @@
 //! Each of the [`commands`] parses its arguments and prints. Below them, [`host`] reads and rewrites ELF
 //! and PE/COFF binaries, [`device`] finds and describes the code that they carry, and [`artifact`] makes
 //! and checks the trees that are shipped. [`evidence`] records a build, in the [`workspace`] at hand.
+//! [`virtual_gpu`] sets a program up to run on `hrx-vgpu`.
 
 mod artifact;
 mod commands;
@@ -10,9 +11,12 @@ mod device;
 mod evidence;
 mod host;
 mod mapped;
+mod origin;
 mod program;
 mod progress;
 mod unpack;
+#[cfg(target_os = "linux")]
+mod virtual_gpu;
 mod workspace;
 
 use std::process::ExitCode;

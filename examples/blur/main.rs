@@ -1,7 +1,7 @@
 //! Blurs a PNG with a tiled kernel: `cargo run --release --example blur -- IN.png OUT.png`.
 //! With no arguments it draws its own input.
 
-mod picture;
+pub(crate) mod picture;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -58,7 +58,7 @@ kernel! {
     }
 }
 
-fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
+pub(crate) fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
     let input = device.upload(&picture.pixels)?;
     let mut output = device.zeros::<Align4<[u8; 4]>>(input.len())?;
     let (width, height) = (picture.width as i32, picture.height as i32);

@@ -48,6 +48,14 @@ pub(crate) fn run() -> Result<ExitCode> {
     })?;
     let compilers = compilers(&toolchains, &mut report)?;
     let devices = devices(&mut report)?;
+    #[cfg(target_os = "linux")]
+    match crate::virtual_gpu::rocr::find() {
+        Ok(rocr) => say(format_args!(
+            "ok     emulate: it would use {}",
+            rocr.display()
+        ))?,
+        Err(error) => say(format_args!("absent emulate (optional): {error:#}"))?,
+    }
     for bundle in &compilers {
         for device in &devices {
             let subject = format!("{} on {}", bundle.name, device.info().name);

@@ -3,6 +3,7 @@
 mod attest;
 mod capture;
 mod doctor;
+mod emulate;
 mod gc;
 mod inspect;
 mod lock;
@@ -22,6 +23,8 @@ pub(crate) enum Command {
     New(new::Arguments),
     /// Compile and run a kernel with each compiler and device, and say how to fix what fails
     Doctor,
+    /// Run any ROCm program on a virtual gfx1151, and exit as it does
+    Emulate(emulate::Arguments),
     /// Write hrx.lock, so that a build with any other compiler is refused
     Lock(lock::Arguments),
     /// Install, list and check compiler bundles
@@ -46,6 +49,7 @@ impl Command {
         match self {
             Self::New(arguments) => new::run(&arguments),
             Self::Doctor => doctor::run(),
+            Self::Emulate(arguments) => emulate::run(&arguments),
             Self::Lock(arguments) => lock::run(&arguments),
             Self::Toolchain(arguments) => toolchain::run(&arguments),
             Self::Gc(arguments) => gc::run(&arguments),

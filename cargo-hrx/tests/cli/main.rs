@@ -10,6 +10,7 @@ macro_rules! need {
     };
 }
 
+mod emulate;
 mod evidence;
 mod fuzz;
 mod inspect;
