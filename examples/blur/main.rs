@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use hrx::Align4;
 use hrx::prelude::*;
 
-use crate::picture::Picture;
+use self::picture::Picture;
 
 kernel! {
     #![unsafe(trusted)]

@@ -210,8 +210,8 @@ thread_local! {
 /// file. A null `file` ends that.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hrx_vgpu_set_origin(staged: *const c_char, file: *const c_char, line: u32) {
-    // SAFETY: unless `file` is null, both are C strings.
     let text = |name| {
+        // SAFETY: unless `file` is null, both are C strings.
         unsafe { CStr::from_ptr(name) }
             .to_string_lossy()
             .into_owned()

@@ -37,15 +37,15 @@ fn bytes_that_are_cast_to_bools_are_checked() {
             }
             .launch(device)
         };
-        assert!(message(pick(&*bytes.cast()?)).starts_with(REFUSAL));
-        pick(&*bytes.slice(1..).cast()?)?;
+        assert!(message(pick(&bytes.cast()?)).starts_with(REFUSAL));
+        pick(&bytes.slice(1..).cast()?)?;
 
         let mut copied = device.zeros::<bool>(2)?;
         device.default_stream().copy(&mut copied, &*bytes.cast()?)?;
         assert!(message(pick(&copied)).starts_with(REFUSAL));
 
         PickAndClear {
-            flags: &mut *bytes.cast_mut()?,
+            flags: &mut bytes.cast_mut()?,
             counts: &mut counts,
         }
         .launch(device)?;
@@ -94,7 +94,7 @@ fn bools_that_a_kernel_wrote_through_a_cast_are_checked_in_graphs_too() {
         })?;
         graph.replay(device)?;
         Spoil {
-            bytes: &mut *flags.cast_mut()?,
+            bytes: &mut flags.cast_mut()?,
         }
         .launch(&device.stream()?)?;
         assert!(message(graph.replay(device)).starts_with(REFUSAL));
@@ -112,7 +112,7 @@ fn bools_that_a_kernel_wrote_through_a_cast_are_checked_in_graphs_too() {
 
         let recording = device.record(|on| {
             Spoil {
-                bytes: &mut *flags.cast_mut()?,
+                bytes: &mut flags.cast_mut()?,
             }
             .launch(on)?;
             Pick {

@@ -61,10 +61,10 @@ impl Region {
         };
         if self.bytes > 0 {
             let stream = context.transfers.handle;
-            // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-            context
-                .link
-                .call(|driver| unsafe { driver.copy(stream, to, from, self.bytes) })?;
+            context.link.call(|driver| {
+                // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
+                unsafe { driver.copy(stream, to, from, self.bytes) }
+            })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.
         context

@@ -136,9 +136,10 @@ impl Timeline {
 
     pub(crate) fn synchronize(&self) -> Result<()> {
         let closed = self.close();
-        // SAFETY: only a `Stream` or the device calls this, and they keep the handle live.
-        self.link
-            .call(|driver| unsafe { driver.wait_for_stream(self.handle) })?;
+        self.link.call(|driver| {
+            // SAFETY: only a `Stream` or the device calls this, and they keep the handle live.
+            unsafe { driver.wait_for_stream(self.handle) }
+        })?;
         self.complete(closed);
         Ok(())
     }

@@ -35,8 +35,8 @@ extern "C" fn create_memfd() -> c_int {
 }
 
 unsafe extern "C" fn handle_ioctl(request: c_ulong, arguments: *mut c_void) -> c_int {
-    // SAFETY: ROCr passes the arguments that belong to the request.
     as_system_call(|hardware| {
+        // SAFETY: ROCr passes the arguments that belong to the request.
         unsafe { ioctl::handle(hardware, request as u8, arguments) }.map(|()| 0)
     })
 }

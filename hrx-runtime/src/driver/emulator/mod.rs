@@ -415,8 +415,8 @@ impl Driver for Emulator {
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
         let (jobs, options) = (self.graphs.get(graph)?, self.options.clone());
-        // SAFETY: the caller keeps the spans valid until this has run.
         self.queue(stream, move || {
+            // SAFETY: the caller keeps the spans valid until this has run.
             jobs.iter().try_for_each(|job| unsafe { job.run(&options) })
         })
     }
