@@ -9,7 +9,8 @@
 //!
 //! With default features the crate has no dependencies. The feature `zstd` adds compression.
 
-#![forbid(unsafe_code)]
+// One test calls the C library, as its judge.
+#![cfg_attr(not(test), forbid(unsafe_code))]
 
 pub mod bundle;
 mod bytes;
