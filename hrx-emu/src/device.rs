@@ -12,9 +12,6 @@ pub trait Supervisor: Sync {
 
     /// The page table as it is now. The host may have added to it, as it does for a kernel's `malloc`.
     fn remap(&self) -> AddressMap;
-
-    /// Whether the kernel should be abandoned.
-    fn is_stopped(&self) -> bool;
 }
 
 /// One allocation of the device.

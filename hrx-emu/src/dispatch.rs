@@ -2,7 +2,8 @@
 
 use std::env;
 use std::num::NonZero;
-use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 
 /// One run of a kernel.
 #[derive(Clone, Debug)]
@@ -52,6 +53,8 @@ pub struct Options {
     pub budget: u64,
     /// The most host threads to use. By default, one for each core.
     pub threads: usize,
+    /// Setting this abandons each kernel that runs with these options, or with a clone of them.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Default for Options {
@@ -62,6 +65,7 @@ impl Default for Options {
             check: false,
             budget: 100_000_000,
             threads: *CORES,
+            stop: Arc::default(),
         }
     }
 }
@@ -99,6 +103,7 @@ impl Options {
                 count,
             )?
             .map_or(default.threads, |count| count as usize),
+            stop: default.stop,
         })
     }
 }

@@ -1,12 +1,12 @@
 //! The state that all handles to one device share.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, Weak};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use crate::code::Library;
 use crate::driver::{Driver, Limits, Link};
 use crate::memory::Pool;
-use crate::order::Timeline;
+use crate::order::{Timeline, Timelines};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// A device that a driver has opened.
@@ -26,7 +26,11 @@ pub(crate) struct Context {
     pub(crate) main: Arc<Timeline>,
     /// For copies that the host waits for, so that they do not queue behind unrelated kernels.
     pub(crate) transfers: Arc<Timeline>,
-    timelines: Mutex<Vec<Weak<Timeline>>>,
+    pub(crate) timelines: Timelines,
+    /// How many threads are recording a graph.
+    pub(crate) recordings: AtomicUsize,
+    /// The work that a wait last gave up on.
+    overdue: Mutex<Option<(Arc<Timeline>, u64)>>,
     pub(crate) pool: Pool,
     pub(crate) library: Library,
     /// A graph uses its buffers without borrowing them. It takes this exclusively while it is queued,
@@ -44,15 +48,16 @@ impl Context {
     ) -> Result<Arc<Self>> {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
         let link = Arc::new(Link::new(driver));
-        let (main, transfers) = (
-            Arc::new(Timeline::create(&link)?),
-            Arc::new(Timeline::create(&link)?),
-        );
+        let timelines = Timelines::default();
+        let main = timelines.add(Timeline::create(&link)?);
+        let transfers = timelines.add(Timeline::create(&link)?);
         Ok(Arc::new(Self {
             number: OPENED.fetch_add(1, Ordering::Relaxed),
             info,
             limits,
-            timelines: Mutex::new(vec![Arc::downgrade(&main), Arc::downgrade(&transfers)]),
+            timelines,
+            recordings: AtomicUsize::new(0),
+            overdue: Mutex::default(),
             main,
             transfers,
             pool: Pool::new(&link),
@@ -62,22 +67,8 @@ impl Context {
         }))
     }
 
-    pub(crate) fn adopt(&self, timeline: Timeline) -> Arc<Timeline> {
-        let (timeline, mut timelines) = (Arc::new(timeline), lock(&self.timelines));
-        timelines.retain(|other| other.strong_count() > 0);
-        timelines.push(Arc::downgrade(&timeline));
-        timeline
-    }
-
-    pub(crate) fn synchronize(&self) -> Result<()> {
-        let timelines = Vec::from_iter(lock(&self.timelines).iter().filter_map(Weak::upgrade));
-        let epochs = Vec::from_iter(timelines.iter().map(|timeline| timeline.close()));
-        self.link.call(|driver| driver.synchronize())?;
-        timelines
-            .iter()
-            .zip(epochs)
-            .for_each(|(timeline, epoch)| timeline.complete(epoch));
-        Ok(())
+    pub(crate) fn note_overdue(&self, timeline: &Arc<Timeline>, epoch: u64) {
+        *lock(&self.overdue) = Some((timeline.clone(), epoch));
     }
 
     /// Holds graphs back, if one of them uses the memory at hand.
@@ -113,6 +104,12 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
+        // A program that gave up on a kernel, and holds nothing that it could write, does not wait for it now.
+        if let Some((timeline, epoch)) = lock(&self.overdue).take()
+            && !timeline.poll(epoch)
+        {
+            self.link.abandon();
+        }
         // The pool and the library release what they hold next.
         self.link.drain();
     }

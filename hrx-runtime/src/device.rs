@@ -7,6 +7,7 @@ use std::{env, fmt};
 use crate::context::Context;
 use crate::driver::Placement;
 use crate::driver::gpu::discovery::{self, inventory};
+use crate::launch::Destination;
 use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, lock};
 
 /// What a device is.
@@ -155,7 +156,13 @@ impl Device {
     /// A buffer of `len` elements whose bytes are all zero.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         let buffer = Buffer::unwritten(self.context(), len, Placement::Device)?;
-        buffer.region().fill(&self.stream, &[0]).map(|()| buffer)
+        buffer
+            .region()
+            .fill(Destination::Stream(&self.stream), &[0])?;
+        if let Some(recorder) = Recorder::current(self.context()) {
+            recorder.push_initial(buffer.region(), true);
+        }
+        Ok(buffer)
     }
 
     /// Zeroed, page-locked host memory: the fastest side for [`Stream::copy`] to or from the device.
@@ -178,18 +185,20 @@ impl Device {
         &self.stream
     }
 
-    /// Records the launches that `launches` gives to the recorder, to [replay](Graph::replay) them later.
+    /// Records the launches, copies and fills of `work`, to [replay](Graph::replay) them later.
+    ///
+    /// While `work` runs, all that this thread gives the device is recorded, on any stream, and nothing
+    /// runs. A buffer that is made or written by the host there, and that the graph then changes, starts
+    /// each replay with those contents. Events, and the host's use of a buffer between two steps, are errors.
     ///
     /// An `unsafe` launch that is recorded must be sound at every replay; see [`Graph`].
-    pub fn record(&self, launches: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
-        let recorder = Recorder::new(self.context());
-        launches(&recorder)?;
-        recorder.finish()
+    pub fn record(&self, work: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
+        Graph::record(self.context(), work)
     }
 
     /// Waits for all work on all streams, and returns a kernel's fault.
     pub fn synchronize(&self) -> Result<()> {
-        self.context().synchronize()?;
+        self.context().timelines.synchronize(&self.context().link)?;
         self.context().pool.shrink();
         self.context().library.collect();
         Ok(())

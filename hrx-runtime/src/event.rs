@@ -65,6 +65,7 @@ impl Event {
         let start = Instant::now();
         while !self.is_done()? {
             if start.elapsed() >= timeout {
+                self.0.context.note_overdue(&self.0.timeline, self.0.epoch);
                 return Ok(false);
             }
             pause(start);

@@ -31,7 +31,7 @@ pub use hrx_contract::element::{
 };
 pub use hrx_contract::{Access, BufferContract, Contract, Field, Layout, Parameter};
 pub use launch::{Argument, Dimensions, Grid, Queue};
-pub use memory::{Buffer, DeviceSlice, HostBuffer, View, ViewMut};
+pub use memory::{Buffer, DeviceSlice, HostBuffer, Loan, View, ViewMut};
 pub use stream::Stream;
 
 /// What generated code and hrx's own tests call. Not part of the API.

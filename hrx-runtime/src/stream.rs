@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use crate::context::Context;
 use crate::driver::Handle;
+use crate::launch::Destination;
 use crate::order::Timeline;
-use crate::{Device, DeviceSlice, Element, Error, Event, Result};
+use crate::{Device, DeviceSlice, Element, Event, Recorder, Result};
 
 /// A queue of launches, copies and fills. Calls return once the work is queued.
 ///
@@ -16,37 +17,48 @@ use crate::{Device, DeviceSlice, Element, Error, Event, Result};
 /// it uses, or uses a buffer it writes. Clones are handles to the same stream.
 #[derive(Clone)]
 pub struct Stream {
-    // Dropped in this order: the seal needs the timeline, which needs the device.
-    _seal: Option<Arc<Seal>>,
     pub(crate) timeline: Arc<Timeline>,
     pub(crate) context: Arc<Context>,
+    /// `None` for the default stream, which lives as long as the device.
+    _retirement: Option<Arc<Retirement>>,
 }
 
-/// Lets go of a borrowed stream when its last handle is dropped.
-struct Seal(Arc<Timeline>);
+/// Gives a stream up when its last handle is dropped.
+struct Retirement {
+    timeline: Arc<Timeline>,
+    context: Arc<Context>,
+}
 
-impl Drop for Seal {
+impl Drop for Retirement {
     fn drop(&mut self) {
-        self.0.seal();
+        self.context.timelines.retire(self.timeline.clone());
     }
 }
 
 impl Stream {
     pub(crate) fn main(context: Arc<Context>) -> Self {
         Self {
-            _seal: None,
             timeline: context.main.clone(),
             context,
+            _retirement: None,
         }
     }
 
     pub(crate) fn create(context: &Arc<Context>) -> Result<Self> {
-        let timeline = context.adopt(Timeline::create(&context.link)?);
-        Ok(Self {
-            _seal: None,
+        Ok(Self::around(context, Timeline::create(&context.link)?))
+    }
+
+    fn around(context: &Arc<Context>, timeline: Timeline) -> Self {
+        let timeline = context.timelines.add(timeline);
+        let retirement = Retirement {
+            timeline: timeline.clone(),
+            context: context.clone(),
+        };
+        Self {
             timeline,
             context: context.clone(),
-        })
+            _retirement: Some(Arc::new(retirement)),
+        }
     }
 
     /// Borrows a `hipStream_t` or `CUstream` that other code owns.
@@ -54,15 +66,10 @@ impl Stream {
     /// # Safety
     /// `raw` is a stream of `device`, and lives until this handle and its clones are dropped.
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Self {
-        let context = device.context().clone();
-        // SAFETY: the caller's promise, and the seal.
-        let timeline =
-            context.adopt(unsafe { Timeline::borrow(&context.link, Handle(raw as usize)) });
-        Self {
-            _seal: Some(Arc::new(Seal(timeline.clone()))),
-            timeline,
-            context,
-        }
+        let context = device.context();
+        // SAFETY: the caller's promise, and its retirement seals the timeline.
+        let timeline = unsafe { Timeline::borrow(&context.link, Handle(raw as usize)) };
+        Self::around(context, timeline)
     }
 
     /// The `hipStream_t` or `CUstream`, valid while this handle lives. hrx does not know which buffers
@@ -77,29 +84,23 @@ impl Stream {
         destination: &mut DeviceSlice<T>,
         source: &DeviceSlice<T>,
     ) -> Result<()> {
-        if destination.len() != source.len() {
-            return Err(Error::LengthMismatch {
-                destination: destination.len(),
-                source: source.len(),
-            });
-        }
-        destination.region().copy(self, source.region())
+        destination.queue_copy(Destination::Stream(self), source)
     }
 
     /// Queues the setting of every element to `value`.
     pub fn fill<T: Element>(&self, destination: &mut DeviceSlice<T>, value: T) -> Result<()> {
-        let mut pattern = vec![0; size_of::<T>()];
-        value.store(&mut pattern);
-        destination.region().fill(self, &pattern)
+        destination.queue_fill(Destination::Stream(self), value)
     }
 
     /// An event that is reached when the work queued so far is done.
     pub fn event(&self) -> Result<Event> {
+        Recorder::forbid(&self.context, "an event")?;
         Event::record(self)
     }
 
     /// Makes later work on this stream wait for `event`.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
+        Recorder::forbid(&self.context, "a wait for an event")?;
         self.context.owns(event.context(), || "the event".into())?;
         self.timeline.follow(event.marker())
     }

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::{fs, io};
 
 pub(crate) const GPU_ID: u32 = 1151;
-pub(crate) const GPU_NAME: &std::ffi::CStr = c"hrx virtual gfx1151";
 /// The size of the GPU's memory, and of the host's as ROCr sees it. Only pages in use take real memory.
 pub(crate) const MEMORY_BYTES: u64 = 64 << 30;
 
@@ -81,7 +80,7 @@ fn link(from: u32, to: u32) -> String {
 /// # Errors
 /// If a file cannot be written.
 pub fn write_topology(folder: &Path) -> io::Result<()> {
-    let files: [(&str, String); 12] = [
+    let files: [(&str, String); 13] = [
         ("generation_id", "1\n".into()),
         (
             "system_properties",
@@ -92,6 +91,7 @@ pub fn write_topology(folder: &Path) -> io::Result<()> {
         ("nodes/0/mem_banks/0/properties", memory_bank(0)),
         ("nodes/0/io_links/0/properties", link(0, 1)),
         ("nodes/1/gpu_id", format!("{GPU_ID}\n")),
+        ("nodes/1/name", "hrx virtual gfx1151\n".into()),
         ("nodes/1/properties", GPU.into()),
         ("nodes/1/mem_banks/0/properties", memory_bank(1)),
         ("nodes/1/io_links/0/properties", link(1, 0)),

@@ -229,6 +229,23 @@ int hipGraphAddKernelNode(void** node, void* handle, void* const*, size_t, void*
     return *node = handle, ok;
 }
 
+int hipGraphAddMemcpyNode1D(void** node, void* handle, void* const*, size_t, void* to, void* from, size_t, int) {
+    ENTER;
+    for (void* address : {to, from}) find(handle)->needs.push_back(find(address));
+    return *node = handle, ok;
+}
+
+int hipGraphAddMemsetNode(void** node, void* handle, void* const*, size_t, void** parameters) {
+    ENTER;
+    return find(handle)->needs.push_back(find(parameters[0])), *node = handle, ok;
+}
+
+int hipGraphExecKernelNodeSetParams(void* handle, void* node, void**) {
+    ENTER;
+    if (find(node) && !is_done(find(handle)->work)) misuse("a graph was changed while it ran");
+    return ok;
+}
+
 int hipGraphInstantiateWithFlags(void** handle, void* from, unsigned long long) { ENTER; return create(graph, handle, find(from)->needs); }
 int hipGraphDestroy(void* handle) { return release(handle); }
 int hipGraphExecDestroy(void* handle) { return release(handle); }

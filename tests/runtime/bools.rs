@@ -121,9 +121,7 @@ fn bools_that_a_kernel_wrote_through_a_cast_are_checked_in_graphs_too() {
             }
             .launch(on)
         });
-        assert!(
-            message(recording).contains("an earlier launch of the graph writes as another type")
-        );
+        assert!(message(recording).contains("an earlier step of the graph writes as another type"));
         Ok(())
     });
 }

@@ -92,8 +92,14 @@ fn workout(hip: &StandIn) -> hrx::Result<()> {
         n: 64,
     }
     .launch(&stream)?;
-    let graph = device.record(|recorder| Step { y: &mut y, n: 64 }.launch(recorder))?;
+    let mut work = |recorder: &hrx::Recorder, n| {
+        recorder.fill(&mut y, 1)?;
+        recorder.copy(&mut y, &x)?;
+        Step { y: &mut y, n }.launch(recorder)
+    };
+    let mut graph = device.record(|recorder| work(recorder, 64))?;
     graph.replay(&device)?;
+    graph.update(|recorder| work(recorder, 32))?;
     stream.copy(&mut host, &y)?;
     host.read()?;
     // SAFETY: our own build made the object, and nothing else uses `y`.

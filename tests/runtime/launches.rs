@@ -195,32 +195,6 @@ fn threads_race_to_the_first_launch() {
 }
 
 #[test]
-fn a_graph_replays_with_the_buffers_as_they_now_are() {
-    each(|device| {
-        let (mut x, mut y) = (device.upload(&[1; 100])?, device.zeros(100)?);
-        let graph = device.record(|recorder| {
-            Add {
-                amount: 10,
-                x: &x,
-                y: &mut y,
-                n: 100,
-            }
-            .launch(recorder)?;
-            Step { y: &mut y, n: 100 }.launch(recorder)
-        })?;
-        assert_eq!(y.to_vec()?, [0; 100], "recording runs nothing");
-        graph.replay(device)?;
-        assert_eq!(y.to_vec()?, [34; 100]);
-        x.copy_from(&[2; 100])?;
-        drop(x);
-        graph.replay(&device.stream()?)?;
-        drop(graph);
-        assert_eq!(y.to_vec()?, [37; 100]);
-        Ok(())
-    });
-}
-
-#[test]
 fn recursion_has_the_same_stack_on_amd_and_on_the_emulator() {
     each(|device| {
         let mut out = device.zeros(1)?;

@@ -5,6 +5,8 @@ mod bools;
 mod checks;
 mod executors;
 mod failures;
+mod graphs;
+mod growth;
 mod hip;
 mod kernels;
 mod launches;

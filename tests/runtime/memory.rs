@@ -120,16 +120,6 @@ fn pinned_and_mapped_memory_is_shared_with_the_host() {
             (mapped.read()?, pinned.read()?),
             (&[11, 12, 13][..], &[11, 12, 13][..])
         );
-        assert!(
-            message(device.record(|recorder| {
-                Step {
-                    y: &mut mapped,
-                    n: 3,
-                }
-                .launch(recorder)
-            }))
-            .contains("pinned or mapped")
-        );
         Ok(())
     });
 }

@@ -271,8 +271,7 @@ impl Launch<'_> {
     }
 
     fn should_run(&self, group: u64) -> bool {
-        group < self.end_group.load(Relaxed)
-            && !self.plan.supervisor.is_some_and(Supervisor::is_stopped)
+        group < self.end_group.load(Relaxed) && !self.plan.options.stop.load(Relaxed)
     }
 
     #[cold]

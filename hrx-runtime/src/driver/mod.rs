@@ -67,7 +67,7 @@ pub(crate) struct Symbol {
     pub(crate) static_shared_bytes: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Geometry {
     pub(crate) groups: [u32; 3],
     pub(crate) workgroup: [u32; 3],
@@ -95,8 +95,53 @@ pub(crate) struct Launch<'a> {
     /// Where each argument starts in `packed`, ascending.
     #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
     pub(crate) offsets: &'a [usize],
-    /// Lazy, so that a GPU launch does not pay for what only the emulator reads.
-    pub(crate) spans: &'a dyn Fn() -> Vec<Span>,
+    pub(crate) spans: &'a dyn Spans,
+}
+
+/// The memory behind a launch's arguments, listed on demand, so that a GPU launch does not pay for it.
+pub(crate) trait Spans {
+    fn list(&self) -> Vec<Span>;
+}
+
+impl<F: Fn() -> Vec<Span>> Spans for F {
+    fn list(&self) -> Vec<Span> {
+        self()
+    }
+}
+
+impl Spans for Vec<Span> {
+    fn list(&self) -> Vec<Span> {
+        self.clone()
+    }
+}
+
+/// Work on memory that needs no kernel of the program's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    Copy {
+        to: usize,
+        from: usize,
+        bytes: usize,
+    },
+    /// Writes `count` times the low `width` bytes of `value`. The width is 1, 2 or 4, and divides `to`.
+    Fill {
+        to: usize,
+        value: u32,
+        width: usize,
+        count: usize,
+    },
+}
+
+/// One node of a graph.
+pub(crate) struct Node<'a> {
+    pub(crate) work: Work<'a>,
+    /// The earlier nodes that it waits for.
+    pub(crate) after: Vec<usize>,
+}
+
+pub(crate) enum Work<'a> {
+    Launch(Launch<'a>),
+    Transfer(Transfer),
 }
 
 /// One device.
@@ -111,12 +156,13 @@ pub(crate) trait Driver: Send + Sync {
     fn create_event(&self, timed: bool) -> Result<Handle>;
     fn synchronize(&self) -> Result<()>;
 
+    /// Stops all work, where the device can. Nothing will be asked of it afterwards but to release.
+    fn abandon(&self) {}
+
     /// May wait for the whole device. Nothing can be done about a failure, so none is reported.
     unsafe fn release(&self, resource: Resource);
 
-    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()>;
-    /// Repeats `pattern`, of 1, 2 or 4 bytes, `count` times.
-    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()>;
+    unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()>;
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()>;
     unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()>;
 
@@ -130,7 +176,9 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle>;
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol>;
 
-    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle>;
+    unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle>;
+    /// Replaces the launch at `node` with another of the same function. The graph is not running.
+    unsafe fn update_graph(&self, graph: Handle, node: usize, launch: &Launch<'_>) -> Result<()>;
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
 }
 
@@ -196,6 +244,10 @@ impl Link {
                 },
             });
         }
+    }
+
+    pub(crate) fn abandon(&self) {
+        self.driver.abandon();
     }
 
     /// # Safety

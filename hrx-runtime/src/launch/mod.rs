@@ -46,6 +46,18 @@ impl<'a> Destination<'a> {
     }
 }
 
+impl Destination<'_> {
+    /// Calls `work` with the recording that this thread is within, if there is one on this device.
+    #[inline]
+    pub(crate) fn redirected<T>(self, work: impl FnOnce(Destination<'_>) -> T) -> T {
+        let recorder = match self {
+            Self::Stream(stream) => Recorder::current(&stream.context),
+            Self::Recorder(_) => None,
+        };
+        work(recorder.as_deref().map_or(self, Destination::Recorder))
+    }
+}
+
 impl Queue for Device {
     #[inline]
     fn destination(&self) -> Destination<'_> {
@@ -147,8 +159,8 @@ pub(crate) unsafe fn submit(
     }
     let buffers = plan.slots.iter().zip(arguments);
     let buffers = buffers.filter_map(|(slot, argument)| Some((argument.region()?, slot.intent)));
-    match on {
-        Destination::Recorder(recorder) => recorder.push(
+    on.redirected(|on| match on {
+        Destination::Recorder(recorder) => recorder.push_launch(
             function,
             &launch,
             buffers
@@ -167,7 +179,7 @@ pub(crate) unsafe fn submit(
                 driver.launch(timeline.handle, &launch)
             })
         }
-    }
+    })
 }
 
 #[inline]

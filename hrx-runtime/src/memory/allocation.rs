@@ -16,6 +16,7 @@ pub(crate) struct Allocation {
     pooled: bool,
     recorded: AtomicBool,
     retyped: AtomicBool,
+    held_by_host: AtomicBool,
     pub(crate) context: Arc<Context>,
 }
 
@@ -53,6 +54,7 @@ impl Allocation {
             pooled,
             recorded: false.into(),
             retyped: false.into(),
+            held_by_host: false.into(),
             context: context.clone(),
         }
     }
@@ -66,8 +68,13 @@ impl Allocation {
         &self.memory.usage
     }
 
-    pub(crate) fn is_host_visible(&self) -> bool {
-        self.block().placement != Placement::Device
+    /// Whether a `HostBuffer` can hand out references into it.
+    pub(crate) fn is_held_by_host(&self) -> bool {
+        self.held_by_host.load(Ordering::SeqCst)
+    }
+
+    pub(super) fn set_held_by_host(&self, held: bool) {
+        self.held_by_host.store(held, Ordering::SeqCst);
     }
 
     pub(super) fn mark_retyped(&self) {

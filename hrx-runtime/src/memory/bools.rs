@@ -6,7 +6,7 @@
 use std::any::TypeId;
 
 use super::Region;
-use crate::driver::Span;
+use crate::driver::Spans;
 use crate::order::Intent;
 use crate::{Element, Error, Result};
 use hrx_contract::element::repair_all;
@@ -30,6 +30,10 @@ impl BoolLayout {
 }
 
 impl Region {
+    pub(crate) fn holds_bools(&self) -> bool {
+        self.bools.is_some()
+    }
+
     /// The layout of its bools, if some may be invalid.
     #[inline]
     pub(crate) fn doubtful_bools(&self) -> Option<&BoolLayout> {
@@ -57,7 +61,7 @@ impl Region {
         &self,
         intent: Intent,
         kernel: &str,
-        spans: &dyn Fn() -> Vec<Span>,
+        spans: &dyn Spans,
     ) -> Result<()> {
         let Some(layout) = self.doubtful_bools() else {
             return Ok(());
@@ -65,12 +69,13 @@ impl Region {
         match self.repair_bools(layout, intent)? {
             None => Ok(()),
             Some(invalid) => {
-                let span = spans()
+                let span = spans
+                    .list()
                     .into_iter()
                     .find(|span| span.address == self.address);
                 Err(Error::ArgumentType {
                     kernel: kernel.into(),
-                    argument: span.map(|span| span.name).unwrap_or_default(),
+                    argument: span.map(|span| span.name).unwrap_or("source".into()),
                     actual: invalid,
                     needed: "bools of 0 or 1; let it take the bytes as `unsigned char`".into(),
                 })

@@ -4,11 +4,11 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::slice::dereference;
-use super::{Buffer, DeviceSlice};
+use super::{Allocation, Buffer, DeviceSlice};
 use crate::context::Context;
 use crate::driver::Placement;
 use crate::order::Intent;
-use crate::{Element, Result};
+use crate::{Element, Recorder, Result};
 
 /// A [pinned](crate::Device::pinned) or [mapped](crate::Device::mapped) buffer.
 ///
@@ -31,12 +31,14 @@ impl<T: Element> HostBuffer<T> {
         let buffer = Self {
             slice: Buffer::unwritten(context, len, placement)?,
         };
+        buffer.region().allocation.set_held_by_host(true);
         // SAFETY: the block has room for `len` elements, and its last owner's work is done.
         unsafe { buffer.settle(Intent::Write)?.write_bytes(0, len) };
         Ok(buffer)
     }
 
     fn settle(&self, intent: Intent) -> Result<*mut T> {
+        Recorder::note_host_use(self.region(), intent)?;
         let allocation = &self.region().allocation;
         allocation.usage().wait(intent)?;
         allocation
@@ -44,6 +46,11 @@ impl<T: Element> HostBuffer<T> {
             .link
             .check()
             .map(|()| allocation.block().host as *mut T)
+    }
+
+    /// Lends the buffer to [`Graph::replay_with`](crate::Graph::replay_with).
+    pub fn lend(&mut self) -> Loan<'_> {
+        Loan(&self.region().allocation)
     }
 
     /// Waits for the work that writes the buffer, and returns its elements.
@@ -56,5 +63,26 @@ impl<T: Element> HostBuffer<T> {
     pub fn write(&mut self) -> Result<&mut [T]> {
         // SAFETY: any bytes are a valid `T`. No queued work uses them, and queuing some takes a borrow.
         Ok(unsafe { std::slice::from_raw_parts_mut(self.settle(Intent::Write)?, self.len()) })
+    }
+}
+
+impl<T> Drop for HostBuffer<T> {
+    fn drop(&mut self) {
+        self.region().allocation.set_held_by_host(false);
+    }
+}
+
+/// A [`HostBuffer`] into which the host holds no reference.
+pub struct Loan<'a>(&'a Allocation);
+
+impl Loan<'_> {
+    pub(crate) fn is_of(&self, allocation: &Allocation) -> bool {
+        std::ptr::eq(self.0, allocation)
+    }
+}
+
+impl std::fmt::Debug for Loan<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loan").finish_non_exhaustive()
     }
 }

@@ -12,7 +12,7 @@ mod slice;
 
 pub(crate) use allocation::Allocation;
 pub use buffer::Buffer;
-pub use host::HostBuffer;
+pub use host::{HostBuffer, Loan};
 pub(crate) use pool::Pool;
 pub(crate) use region::Region;
 pub use slice::{DeviceSlice, View, ViewMut};

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::Allocation;
 use super::bools::BoolLayout;
+use crate::driver::Transfer;
+use crate::launch::Destination;
 use crate::order::{Intent, Usage};
-use crate::{Error, Result, Stream};
+use crate::{Error, Recorder, Result, Stream};
 
 #[derive(Clone)]
 pub(crate) struct Region {
@@ -43,6 +45,7 @@ impl Region {
     /// # Safety
     /// `host` is valid for the region's size, to be read from or written to as the direction needs.
     pub(crate) unsafe fn transfer(&self, host: usize, intent: Intent) -> Result<()> {
+        Recorder::note_host_use(self, intent)?;
         let context = &self.allocation.context;
         let _gate = context.hold_replays(self.allocation.is_recorded());
         // SAFETY: the caller's promise, and the gate.
@@ -63,7 +66,16 @@ impl Region {
             let stream = context.transfers.handle;
             context.link.call(|driver| {
                 // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-                unsafe { driver.copy(stream, to, from, self.bytes) }
+                unsafe {
+                    driver.transfer(
+                        stream,
+                        Transfer::Copy {
+                            to,
+                            from,
+                            bytes: self.bytes,
+                        },
+                    )
+                }
             })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.
@@ -74,71 +86,112 @@ impl Region {
     }
 
     /// Queues a copy from `source`, which has the same size.
-    pub(crate) fn copy(&self, stream: &Stream, source: &Self) -> Result<()> {
-        let (context, timeline) = (&stream.context, &stream.timeline);
-        context.owns(&self.allocation.context, || "the copy's destination".into())?;
-        context.owns(&source.allocation.context, || "the copy's source".into())?;
+    pub(crate) fn copy(&self, on: Destination<'_>, source: &Self) -> Result<()> {
+        on.context()
+            .owns(&self.allocation.context, || "the copy's destination".into())?;
+        on.context()
+            .owns(&source.allocation.context, || "the copy's source".into())?;
         if self.overlaps(source) {
             return Err(Error::Unsupported {
                 reason: "the two sides of a copy overlap".into(),
             });
-        } else if self.bytes == 0 {
-            return context.link.check();
         }
         if source.doubtful_bools().is_some() {
             self.allocation.mark_retyped();
         }
-        let _gate =
-            context.hold_replays(self.allocation.is_recorded() || source.allocation.is_recorded());
-        let uses = [
-            (source.allocation.usage(), Intent::Read),
-            (self.allocation.usage(), Intent::Write),
-        ];
-        // SAFETY: both ranges lie within their allocations, whose usage now holds them.
-        Usage::around(timeline, uses.into_iter(), |driver| unsafe {
-            driver.copy(timeline.handle, self.address, source.address, self.bytes)
-        })
+        self.write(on, Some(source), &[self.copy_transfer(source)])
+    }
+
+    pub(crate) fn copy_transfer(&self, source: &Self) -> Transfer {
+        Transfer::Copy {
+            to: self.address,
+            from: source.address,
+            bytes: self.bytes,
+        }
     }
 
     /// Queues a fill with `pattern`, whose length divides the region's.
-    pub(crate) fn fill(&self, stream: &Stream, pattern: &[u8]) -> Result<()> {
-        let (context, timeline, &Self { address, bytes, .. }) =
-            (&stream.context, &stream.timeline, self);
-        context.owns(&self.allocation.context, || "the buffer to fill".into())?;
-        if bytes == 0 {
-            return context.link.check();
-        }
+    pub(crate) fn fill(&self, on: Destination<'_>, pattern: &[u8]) -> Result<()> {
+        on.context()
+            .owns(&self.allocation.context, || "the buffer to fill".into())?;
+        self.write(on, None, &self.fill_transfers(pattern))
+    }
+
+    pub(crate) fn fill_transfers(&self, pattern: &[u8]) -> Vec<Transfer> {
+        let Self { address, bytes, .. } = *self;
         let fits = |width: usize| (pattern.len() | address).is_multiple_of(width);
         let repeats = |width: usize| {
             pattern
                 .chunks(width)
                 .all(|chunk| *chunk == pattern[..width])
         };
-        let _gate = context.hold_replays(self.allocation.is_recorded());
-        // SAFETY: every range lies within the region, whose usage now holds it.
-        Usage::around(
-            timeline,
-            [(self.allocation.usage(), Intent::Write)].into_iter(),
-            |driver| unsafe {
-                if let Some(width) = [1, 2, 4]
-                    .into_iter()
-                    .find(|&width| fits(width) && repeats(width))
-                {
-                    return driver.fill(timeline.handle, address, &pattern[..width], bytes / width);
-                }
-                // Drivers have no longer patterns: write one element, then keep doubling it.
-                let width = if fits(4) { 4 } else { 1 };
-                for (index, word) in pattern.chunks(width).enumerate() {
-                    driver.fill(timeline.handle, address + index * width, word, 1)?;
-                }
-                let mut done = pattern.len();
-                while done < bytes {
-                    let step = done.min(bytes - done);
-                    driver.copy(timeline.handle, address + done, address, step)?;
-                    done += step;
-                }
-                Ok(())
-            },
-        )
+        let fill = |to: usize, word: &[u8], count: usize| {
+            let mut value = [0; 4];
+            value[..word.len()].copy_from_slice(word);
+            Transfer::Fill {
+                to,
+                value: u32::from_le_bytes(value),
+                width: word.len(),
+                count,
+            }
+        };
+        if let Some(width) = [1, 2, 4]
+            .into_iter()
+            .find(|&width| fits(width) && repeats(width))
+        {
+            return vec![fill(address, &pattern[..width], bytes / width)];
+        }
+        // Drivers have no longer patterns: write one element, then keep doubling it.
+        let width = if fits(4) { 4 } else { 1 };
+        let words = (address..).step_by(width).zip(pattern.chunks(width));
+        let mut transfers: Vec<_> = words.map(|(to, word)| fill(to, word, 1)).collect();
+        let mut done = pattern.len();
+        while done < bytes {
+            let step = done.min(bytes - done);
+            transfers.push(Transfer::Copy {
+                to: address + done,
+                from: address,
+                bytes: step,
+            });
+            done += step;
+        }
+        transfers
+    }
+
+    /// Queues or records `transfers`, which write the region and may read `source`.
+    fn write(
+        &self,
+        on: Destination<'_>,
+        source: Option<&Self>,
+        transfers: &[Transfer],
+    ) -> Result<()> {
+        if self.bytes == 0 {
+            return on.context().link.check();
+        }
+        let regions = source
+            .map(|source| (source, Intent::Read))
+            .into_iter()
+            .chain([(self, Intent::Write)]);
+        let Stream {
+            context, timeline, ..
+        } = match on {
+            Destination::Stream(stream) => stream,
+            Destination::Recorder(recorder) => {
+                let memory = regions.map(|(region, intent)| (region.clone(), intent));
+                return recorder.push_transfers(transfers.to_vec(), memory.collect());
+            }
+        };
+        let _gate = context.hold_replays(
+            regions
+                .clone()
+                .any(|(region, _)| region.allocation.is_recorded()),
+        );
+        let uses = regions.map(|(region, intent)| (region.allocation.usage(), intent));
+        Usage::around(timeline, uses, |driver| {
+            // SAFETY: every range lies within the regions, whose usage now holds them.
+            let queue =
+                |transfer: &Transfer| unsafe { driver.transfer(timeline.handle, *transfer) };
+            transfers.iter().try_for_each(queue)
+        })
     }
 }

@@ -6,6 +6,7 @@ use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 
 use super::Region;
 use super::bools::BoolLayout;
+use crate::launch::Destination;
 use crate::order::Intent;
 use crate::{Element, Error, Result};
 use hrx_contract::element::{repair_all, store_all};
@@ -107,12 +108,14 @@ fn in_range<T>(result: Result<T>) -> T {
     }
 }
 
-impl<T: Element> DeviceSlice<T> {
+impl<T> DeviceSlice<T> {
     #[inline]
     pub(crate) fn region(&self) -> &Region {
         &self.region
     }
+}
 
+impl<T: Element> DeviceSlice<T> {
     /// The number of elements.
     #[inline]
     pub fn len(&self) -> usize {
@@ -148,12 +151,7 @@ impl<T: Element> DeviceSlice<T> {
 
     /// Waits for the work that uses the slice, and overwrites it with `values`, which are as many.
     pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
-        if values.len() != self.len() {
-            return Err(Error::LengthMismatch {
-                destination: self.len(),
-                source: values.len(),
-            });
-        }
+        self.check_len(values.len())?;
         // Padding must arrive as zeros, since a cast could show it to the host.
         let mut staged = Vec::new();
         if !T::PLAIN {
@@ -167,6 +165,27 @@ impl<T: Element> DeviceSlice<T> {
         };
         // SAFETY: either source has the region's size, and is initialised throughout.
         unsafe { self.region.transfer(source, Intent::Write) }
+    }
+
+    pub(crate) fn queue_copy(&mut self, on: Destination<'_>, source: &Self) -> Result<()> {
+        self.check_len(source.len())?;
+        on.redirected(|on| self.region.copy(on, &source.region))
+    }
+
+    pub(crate) fn queue_fill(&mut self, on: Destination<'_>, value: T) -> Result<()> {
+        let mut pattern = vec![0; size_of::<T>()];
+        value.store(&mut pattern);
+        on.redirected(|on| self.region.fill(on, &pattern))
+    }
+
+    fn check_len(&self, source: usize) -> Result<()> {
+        if source == self.len() {
+            return Ok(());
+        }
+        Err(Error::LengthMismatch {
+            destination: self.len(),
+            source,
+        })
     }
 
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {

@@ -8,7 +8,9 @@
 mod model;
 mod sync;
 mod timeline;
+mod timelines;
 mod usage;
 
 pub(crate) use timeline::{Marker, Timeline};
+pub(crate) use timelines::Timelines;
 pub(crate) use usage::{Intent, Usage};

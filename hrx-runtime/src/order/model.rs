@@ -12,7 +12,9 @@ use super::sync::{Mutex, WEAKENED, lock};
 use super::{Intent, Timeline, Usage};
 use crate::Result;
 use crate::code::Origin;
-use crate::driver::{Block, Driver, Handle, Launch, Link, Placement, Resource, Symbol};
+use crate::driver::{
+    Block, Driver, Handle, Launch, Link, Node, Placement, Resource, Symbol, Transfer,
+};
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -122,10 +124,7 @@ impl Driver for Arc<LazyDevice> {
     fn synchronize(&self) -> Result<()> {
         unreachable!()
     }
-    unsafe fn copy(&self, _: Handle, _: usize, _: usize, _: usize) -> Result<()> {
-        unreachable!()
-    }
-    unsafe fn fill(&self, _: Handle, _: usize, _: &[u8], _: usize) -> Result<()> {
+    unsafe fn transfer(&self, _: Handle, _: Transfer) -> Result<()> {
         unreachable!()
     }
     unsafe fn launch(&self, _: Handle, _: &Launch<'_>) -> Result<()> {
@@ -140,7 +139,10 @@ impl Driver for Arc<LazyDevice> {
     unsafe fn symbol(&self, _: Handle, _: &str) -> Result<Symbol> {
         unreachable!()
     }
-    unsafe fn create_graph(&self, _: &[Launch<'_>]) -> Result<Handle> {
+    unsafe fn update_graph(&self, _: Handle, _: usize, _: &Launch<'_>) -> Result<()> {
+        unreachable!()
+    }
+    unsafe fn create_graph(&self, _: &[Node<'_>]) -> Result<Handle> {
         unreachable!()
     }
     unsafe fn launch_graph(&self, _: Handle, _: Handle) -> Result<()> {

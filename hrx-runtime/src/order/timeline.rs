@@ -19,8 +19,8 @@ pub(crate) struct Timeline {
     /// Its first epoch.
     pub(crate) id: u64,
     owned: bool,
-    /// For a borrowed stream, one of ours that holds its markers.
-    relay: Mutex<Option<Handle>>,
+    /// The stream of ours that holds its markers: `handle`, or for a borrowed one a relay that follows it.
+    home: Mutex<Option<Arc<OwnedStream>>>,
     epoch: AtomicU64,
     completed: AtomicU64,
     /// The newest marker, and the epoch that it follows.
@@ -29,27 +29,24 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(crate) fn create(link: &Arc<Link>) -> Result<Self> {
-        Ok(Self::new(
-            link,
-            link.call(|driver| driver.create_stream())?,
-            true,
-        ))
+        let stream = OwnedStream::create(link)?;
+        Ok(Self::new(link, stream.handle, Some(stream)))
     }
 
     /// # Safety
     /// `handle` is a stream of this device, live until [`Self::seal`] returns.
     pub(crate) unsafe fn borrow(link: &Arc<Link>, handle: Handle) -> Self {
-        Self::new(link, handle, false)
+        Self::new(link, handle, None)
     }
 
-    fn new(link: &Arc<Link>, handle: Handle, owned: bool) -> Self {
+    fn new(link: &Arc<Link>, handle: Handle, stream: Option<Arc<OwnedStream>>) -> Self {
         let id = new_epoch();
         Self {
             link: link.clone(),
             handle,
             id,
-            owned,
-            relay: Mutex::default(),
+            owned: stream.is_some(),
+            home: Mutex::new(stream),
             epoch: AtomicU64::new(id),
             completed: AtomicU64::new(0),
             latest: Mutex::default(),
@@ -76,34 +73,34 @@ impl Timeline {
         self.completed.load(SeqCst) >= epoch
     }
 
-    /// A marker behind all work of `epoch`, with the epoch that it follows.
-    pub(crate) fn marker_after(&self, epoch: u64) -> Result<(u64, Arc<Marker>)> {
+    /// A marker behind all work of `epoch`, with the epoch that it follows. `None` if that work is done.
+    pub(crate) fn marker_after(&self, epoch: u64) -> Result<Option<(u64, Arc<Marker>)>> {
         let mut latest = lock(&self.latest);
-        if let Some(found) = latest.as_ref().filter(|found| found.0 >= epoch) {
-            return Ok(found.clone());
+        if self.is_complete(epoch) {
+            return Ok(None);
         }
-        let closed = self.epoch.swap(new_epoch(), SeqCst);
-        Ok(latest.insert((closed, Arc::new(self.mark(false)?))).clone())
+        if latest.as_ref().is_none_or(|(closed, _)| *closed < epoch) {
+            let closed = self.epoch.swap(new_epoch(), SeqCst);
+            *latest = Some((closed, Arc::new(self.mark(false)?)));
+        }
+        Ok(latest.clone())
     }
 
     /// A new marker behind all work queued so far.
     pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
-        // SAFETY: the stream is live: a sealed timeline has a marker for every epoch that was used.
-        let marker = unsafe { Marker::record(&self.link, self.handle, timed && self.owned)? };
-        if self.owned {
-            return Ok(marker);
-        }
-        // HIP reads an event's stream at each query, and the owner may destroy this one.
-        let mut relay = lock(&self.relay);
-        let relay = match *relay {
-            Some(stream) => stream,
-            None => *relay.insert(self.link.call(|driver| driver.create_stream())?),
+        let home = match &mut *lock(&self.home) {
+            Some(home) => home.clone(),
+            none => none.insert(OwnedStream::create(&self.link)?).clone(),
         };
-        // SAFETY: the relay lives as long as this timeline, which outlives its markers.
+        // SAFETY: the stream is live: a sealed timeline has a marker for every epoch that was used.
         unsafe {
-            self.link
-                .call(|driver| driver.follow(relay, marker.handle))?;
-            Marker::record(&self.link, relay, timed)
+            if !self.owned {
+                // HIP reads an event's stream at each query, and the owner may destroy this one.
+                let passing = Marker::record(&home, self.handle, false)?;
+                self.link
+                    .call(|driver| driver.follow(home.handle, passing.handle))?;
+            }
+            Marker::record(&home, home.handle, timed)
         }
     }
 
@@ -117,7 +114,7 @@ impl Timeline {
     /// Whether `epoch` is done, asking the driver without waiting.
     pub(crate) fn poll(&self, epoch: u64) -> bool {
         if !self.is_complete(epoch)
-            && let Ok((closed, marker)) = self.marker_after(epoch)
+            && let Ok(Some((closed, marker))) = self.marker_after(epoch)
             && marker.is_reached() == Ok(true)
         {
             self.complete(closed);
@@ -126,8 +123,9 @@ impl Timeline {
     }
 
     pub(crate) fn wait(&self, epoch: u64) -> Result<()> {
-        if !self.is_complete(epoch) {
-            let (closed, marker) = self.marker_after(epoch)?;
+        if !self.is_complete(epoch)
+            && let Some((closed, marker)) = self.marker_after(epoch)?
+        {
             marker.wait()?;
             self.complete(closed);
         }
@@ -144,43 +142,59 @@ impl Timeline {
         Ok(())
     }
 
-    /// Called when no more work will come, so that no later question needs the driver's stream.
-    pub(crate) fn seal(&self) {
+    /// Called when no more work will come, so that no later question needs a new marker. Returns the last epoch.
+    pub(crate) fn seal(&self) -> u64 {
         let last = self.epoch();
         if self.marker_after(last).is_err() {
             self.link.drain();
             self.complete(last);
         }
+        last
+    }
+
+    /// Called once the last epoch of a sealed timeline is complete.
+    pub(crate) fn release(&self) {
+        let marker = lock(&self.latest).take();
+        let home = lock(&self.home).take();
+        drop((marker, home));
     }
 }
 
-impl Drop for Timeline {
-    fn drop(&mut self) {
-        lock(&self.latest).take();
-        let ours = if self.owned {
-            Some(self.handle)
-        } else {
-            *lock(&self.relay)
-        };
-        if let Some(stream) = ours {
-            // SAFETY: the stream is ours, and drivers finish a stream's work before they destroy it.
-            unsafe { self.link.release(Resource::Stream(stream)) }
-        }
-    }
-}
-
-/// A driver event, recorded once.
-pub(crate) struct Marker {
+struct OwnedStream {
     link: Arc<Link>,
+    handle: Handle,
+}
+
+impl OwnedStream {
+    fn create(link: &Arc<Link>) -> Result<Arc<Self>> {
+        let handle = link.call(|driver| driver.create_stream())?;
+        Ok(Arc::new(Self {
+            link: link.clone(),
+            handle,
+        }))
+    }
+}
+
+impl Drop for OwnedStream {
+    fn drop(&mut self) {
+        // SAFETY: the stream is ours, and drivers finish a stream's work before they destroy it.
+        unsafe { self.link.release(Resource::Stream(self.handle)) }
+    }
+}
+
+/// A driver event, recorded once. It keeps its stream alive.
+pub(crate) struct Marker {
+    home: Arc<OwnedStream>,
     handle: Handle,
 }
 
 impl Marker {
     /// # Safety
-    /// `stream` is live.
-    unsafe fn record(link: &Arc<Link>, stream: Handle, timed: bool) -> Result<Self> {
+    /// `stream` is live, and stays so for as long as the marker is used.
+    unsafe fn record(home: &Arc<OwnedStream>, stream: Handle, timed: bool) -> Result<Self> {
+        let link = &home.link;
         let marker = Self {
-            link: link.clone(),
+            home: home.clone(),
             handle: link.call(|driver| driver.create_event(timed))?,
         };
         // SAFETY: both handles are live.
@@ -189,28 +203,28 @@ impl Marker {
     }
 
     pub(crate) fn is_reached(&self) -> Result<bool> {
+        let link = &self.home.link;
         // SAFETY: the handle is live.
-        self.link
-            .call(|driver| unsafe { driver.is_reached(self.handle) })
+        link.call(|driver| unsafe { driver.is_reached(self.handle) })
     }
 
     pub(crate) fn wait(&self) -> Result<()> {
+        let link = &self.home.link;
         // SAFETY: the handle is live.
-        self.link
-            .call(|driver| unsafe { driver.wait_for_event(self.handle) })
+        link.call(|driver| unsafe { driver.wait_for_event(self.handle) })
     }
 
     /// Both are timed markers of one device.
     pub(crate) fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        let link = &self.home.link;
         // SAFETY: both handles are live.
-        self.link
-            .call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
+        link.call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
     }
 }
 
 impl Drop for Marker {
     fn drop(&mut self) {
         // SAFETY: the event is ours, and drivers keep one that is still queued until it is reached.
-        unsafe { self.link.release(Resource::Event(self.handle)) }
+        unsafe { self.home.link.release(Resource::Event(self.handle)) }
     }
 }

@@ -101,7 +101,9 @@ impl Usage {
             .iter_mut()
             .filter(|other| other.blocks(timeline, intent))
         {
-            timeline.follow(&other.timeline.marker_after(other.epoch)?.1)?;
+            if let Some((_, marker)) = other.timeline.marker_after(other.epoch)? {
+                timeline.follow(&marker)?;
+            }
             other.followers.rotate_right(1);
             other.followers[0] = timeline.id;
         }

@@ -1,24 +1,19 @@
 //! The calls that ROCr makes to libdrm for the GPU's render node.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::io;
 use std::os::fd::{FromRawFd, IntoRawFd, OwnedFd};
 
 use crate::hardware::Hardware;
 use crate::report::refuse;
-use crate::topology::GPU_NAME;
 
 const OPEN_RENDER: u32 = 8;
 const CLOSE: u32 = 9;
 const DEVICE_INITIALIZE: u32 = 10;
 const DEVICE_DEINITIALIZE: u32 = 11;
 const DEVICE_GET_FD: u32 = 12;
-const GET_MARKETING_NAME: u32 = 13;
-const QUERY_GPU_INFO: u32 = 14;
 
 const DRIVER_VERSION: [u32; 2] = [3, 64];
-/// `AMDGPU_FAMILY_GC_11_5_0`.
-const FAMILY: u32 = 150;
 
 /// The arguments of a call that takes one number or handle, and gives one result.
 #[repr(C)]
@@ -33,13 +28,6 @@ struct Initialize {
     _descriptor: c_int,
     version: [*mut u32; 2],
     device: *mut usize,
-}
-
-/// The start of `amdgpu_gpu_info`.
-#[repr(C)]
-struct GpuInfo {
-    _asic_and_revisions: [u32; 3],
-    family: u32,
 }
 
 /// # Safety
@@ -66,14 +54,6 @@ pub(super) unsafe fn handle(
             DEVICE_GET_FD => {
                 let query: &Query<usize, c_int> = &*arguments.cast();
                 *query.answer = query.key as c_int;
-            }
-            GET_MARKETING_NAME => {
-                let query: &Query<usize, *const c_char> = &*arguments.cast();
-                *query.answer = GPU_NAME.as_ptr();
-            }
-            QUERY_GPU_INFO => {
-                let query: &Query<usize, GpuInfo> = &*arguments.cast();
-                (*query.answer).family = FAMILY;
             }
             _ => {
                 refuse(&format!(

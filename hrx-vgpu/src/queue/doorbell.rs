@@ -1,8 +1,8 @@
 //! Doorbells, and how an idle queue sleeps.
 //!
 //! A doorbell is rung by a plain store, which wakes no thread. When a program rings one, the tool hooks see
-//! it and wake the queue. ROCr also rings them within a few of its own calls, whose start is all that the
-//! hooks see. So a queue looks often just after such a call, and ever more rarely after that.
+//! it and wake the queue. ROCr rings those of its own queues within a few of its calls, whose start is
+//! all that the hooks see. So those queues look often just after such a call, and ever more rarely after that.
 
 use std::io;
 use std::sync::Mutex;

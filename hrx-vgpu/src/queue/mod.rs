@@ -6,13 +6,13 @@ mod processor;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use self::doorbell::{DOORBELL_BYTES, DOORBELLS, Doorbell, Page};
-use self::processor::Processor;
 pub(crate) use self::processor::QueueMemory;
+use self::processor::{Flags, Processor};
 use crate::hardware::Hardware;
 use crate::lock;
 
@@ -22,7 +22,7 @@ static QUEUES: Mutex<BTreeMap<u32, Queue>> = Mutex::new(BTreeMap::new());
 struct Queue {
     /// The address of ROCr's `amd_queue_t`.
     descriptor: u64,
-    stopped: Arc<AtomicBool>,
+    flags: Arc<Flags>,
     thread: JoinHandle<()>,
 }
 
@@ -32,8 +32,8 @@ pub(crate) fn create(hardware: &'static Hardware, memory: &QueueMemory) -> io::R
     let free = (0..DOORBELLS).find(|id| !queues.contains_key(id));
     let id = free.ok_or(io::Error::from_raw_os_error(libc::ENOSPC))?;
     let page = Page::get(&hardware.memory)?;
-    let stopped = Arc::new(AtomicBool::new(false));
-    let processor = Processor::new(hardware, memory, Doorbell::new(&page, id), stopped.clone())
+    let flags = Arc::new(Flags::default());
+    let processor = Processor::new(hardware, memory, Doorbell::new(&page, id), flags.clone())
         .ok_or(io::Error::from_raw_os_error(libc::EFAULT))?;
     let descriptor = processor.descriptor_address;
     let thread = thread::Builder::new()
@@ -44,7 +44,7 @@ pub(crate) fn create(hardware: &'static Hardware, memory: &QueueMemory) -> io::R
         id,
         Queue {
             descriptor,
-            stopped,
+            flags,
             thread,
         },
     );
@@ -54,7 +54,7 @@ pub(crate) fn create(hardware: &'static Hardware, memory: &QueueMemory) -> io::R
 /// Stops a queue, and the kernel that it is running. `None` if there is no such queue.
 pub(crate) fn destroy(id: u32) -> Option<()> {
     let queue = lock(&QUEUES).remove(&id)?;
-    queue.stopped.store(true, Relaxed);
+    queue.flags.stopped.store(true, Relaxed);
     queue.thread.thread().unpark();
     queue.thread.join().ok()
 }
@@ -65,6 +65,7 @@ pub(crate) fn wake(descriptor: u64) {
         .values()
         .find(|queue| queue.descriptor == descriptor)
     {
+        queue.flags.is_woken.store(true, Relaxed);
         queue.thread.thread().unpark();
     }
 }

@@ -70,6 +70,14 @@ pub(crate) struct QueueMemory {
     pub(crate) read_index: u64,
 }
 
+/// What other threads tell a queue's processor.
+#[derive(Default)]
+pub(super) struct Flags {
+    pub(super) stopped: Arc<AtomicBool>,
+    /// Whether it is a queue of the program's, which is woken at each ring and so need not look.
+    pub(super) is_woken: AtomicBool,
+}
+
 pub(super) struct Processor {
     hardware: &'static Hardware,
     pub(super) descriptor_address: u64,
@@ -78,7 +86,7 @@ pub(super) struct Processor {
     ring: Span,
     slots: u64,
     doorbell: Doorbell,
-    stopped: Arc<AtomicBool>,
+    flags: Arc<Flags>,
 }
 
 impl Processor {
@@ -87,7 +95,7 @@ impl Processor {
         hardware: &'static Hardware,
         queue: &QueueMemory,
         doorbell: Doorbell,
-        stopped: Arc<AtomicBool>,
+        flags: Arc<Flags>,
     ) -> Option<Self> {
         let memory = &hardware.memory;
         let descriptor_address = queue.read_index.checked_sub(descriptor::READ_INDEX)?;
@@ -100,7 +108,7 @@ impl Processor {
             slots: queue.ring_bytes / PACKET_BYTES,
 
             doorbell,
-            stopped,
+            flags,
         })
     }
 
@@ -117,7 +125,11 @@ impl Processor {
     fn serve(&self) -> Result<(), Halt> {
         while !self.is_stopped() {
             if !self.doorbell.take_ring() {
-                thread::park_timeout(idle_sleep());
+                if self.flags.is_woken.load(Relaxed) {
+                    thread::park();
+                } else {
+                    thread::park_timeout(idle_sleep());
+                }
                 continue;
             }
             let end = self.descriptor.u64(descriptor::WRITE_INDEX).load(Acquire);
@@ -126,6 +138,10 @@ impl Processor {
             }
         }
         Ok(())
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.flags.stopped.load(Relaxed)
     }
 
     fn read_index(&self) -> &AtomicU64 {
@@ -243,6 +259,7 @@ impl Processor {
             })?;
         self.request_scratch(&kernel, packet.private_bytes)?;
         let mut options = options.clone();
+        options.stop = self.flags.stopped.clone();
         options.check &= !is_runtime_kernel(&kernel);
 
         let dispatch = PacketDispatch {
@@ -318,10 +335,6 @@ impl Supervisor for Processor {
 
     fn remap(&self) -> AddressMap {
         self.hardware.memory.address_map()
-    }
-
-    fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
     }
 }
 

@@ -4,6 +4,7 @@ mod worker;
 
 use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -13,7 +14,8 @@ use hrx_object::CodeObject;
 
 use self::worker::{Signal, Worker};
 use super::{
-    BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Span, Symbol,
+    BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Resource, Span,
+    Symbol, Transfer, Work,
 };
 use crate::code::Origin;
 use crate::context::Description;
@@ -105,7 +107,7 @@ struct Emulator {
     events: Table<Signal>,
     modules: Table<Module>,
     functions: Table<Function>,
-    graphs: Table<Vec<Job>>,
+    graphs: Table<Mutex<Vec<Task>>>,
 }
 
 struct Module {
@@ -158,6 +160,46 @@ impl Job {
     }
 }
 
+enum Task {
+    Launch(Job),
+    Transfer(Transfer),
+}
+
+impl Task {
+    /// # Safety
+    /// The memory that it names is valid.
+    unsafe fn run(&self, options: &Options) -> Result<(), String> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match *self {
+                Self::Launch(ref job) => return job.run(options),
+                Self::Transfer(Transfer::Copy { to, from, bytes }) => {
+                    std::ptr::copy(from as *const u8, to as *mut u8, bytes)
+                }
+                Self::Transfer(Transfer::Fill {
+                    to,
+                    value,
+                    width,
+                    count,
+                }) => match width {
+                    1 => (to as *mut u8).write_bytes(value as u8, count),
+                    2 => fill(to, value as u16, count),
+                    _ => fill(to, value, count),
+                },
+            }
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+/// `to` is aligned, and valid for writes of `count` values.
+unsafe fn fill<T: Copy>(to: usize, value: T, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts_mut(to as *mut MaybeUninit<T>, count) }
+        .fill(MaybeUninit::new(value));
+}
+
 /// Objects by handle.
 struct Table<T>(Mutex<BTreeMap<usize, Arc<T>>>);
 
@@ -199,12 +241,12 @@ impl Emulator {
     fn queue(
         &self,
         stream: Handle,
-        work: impl FnOnce() -> Result<(), String> + Send + 'static,
+        work: impl FnOnce(&Options) -> Result<(), String> + Send + 'static,
     ) -> Result<()> {
-        let fault = self.fault.clone();
+        let (fault, options) = (self.fault.clone(), self.options.clone());
         self.streams.get(stream)?.push(move || {
             if fault.get().is_none() {
-                let outcome = catch_unwind(AssertUnwindSafe(work));
+                let outcome = catch_unwind(AssertUnwindSafe(|| work(&options)));
                 if let Err(cause) = outcome.unwrap_or_else(|_| Err("the emulator panicked".into()))
                 {
                     let _ = fault.set(cause);
@@ -220,7 +262,7 @@ impl Emulator {
             function,
             geometry: launch.geometry,
             packed: launch.packed.to_vec(),
-            spans: (launch.spans)(),
+            spans: launch.spans.list(),
         })
     }
 }
@@ -275,6 +317,11 @@ impl Driver for Emulator {
         self.health()
     }
 
+    fn abandon(&self) {
+        let _ = self.fault.set("its work was abandoned".into());
+        self.options.stop.store(true, Ordering::Relaxed);
+    }
+
     unsafe fn release(&self, resource: Resource) {
         match resource {
             Resource::Memory(Block { address, bytes, .. }) => {
@@ -302,35 +349,17 @@ impl Driver for Emulator {
         }
     }
 
-    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
-        self.queue(stream, move || {
-            // SAFETY: the caller keeps both ranges valid until this has run.
-            unsafe { std::ptr::copy(from as *const u8, to as *mut u8, bytes) };
-            Ok(())
-        })
-    }
-
-    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()> {
-        let (pattern, total) = (pattern.to_vec(), pattern.len() * count);
-        self.queue(stream, move || {
-            let (to, mut done) = (to as *mut u8, pattern.len().min(total));
-            // SAFETY: the caller keeps `total` bytes valid until this has run, and no copy passes them.
-            unsafe {
-                to.copy_from_nonoverlapping(pattern.as_ptr(), done);
-                while done < total {
-                    let step = done.min(total - done);
-                    to.add(done).copy_from_nonoverlapping(to, step);
-                    done += step;
-                }
-            }
-            Ok(())
+    unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()> {
+        // SAFETY: the caller keeps the memory valid until this has run.
+        self.queue(stream, move |options| unsafe {
+            Task::Transfer(transfer).run(options)
         })
     }
 
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let (job, options) = (self.job(launch)?, self.options.clone());
+        let job = self.job(launch)?;
         // SAFETY: the caller keeps the spans valid until this has run.
-        self.queue(stream, move || unsafe { job.run(&options) })
+        self.queue(stream, move |options| unsafe { job.run(options) })
     }
 
     unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()> {
@@ -404,20 +433,28 @@ impl Driver for Emulator {
         })
     }
 
-    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
-        Ok(self.graphs.insert(
-            launches
-                .iter()
-                .map(|launch| self.job(launch))
-                .collect::<Result<_>>()?,
-        ))
+    /// The nodes run in their order, which is one that their dependencies allow.
+    unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {
+        let task = |node: &Node<'_>| match &node.work {
+            Work::Launch(launch) => self.job(launch).map(Task::Launch),
+            Work::Transfer(transfer) => Ok(Task::Transfer(*transfer)),
+        };
+        let tasks = nodes.iter().map(task).collect::<Result<_>>()?;
+        Ok(self.graphs.insert(Mutex::new(tasks)))
+    }
+
+    unsafe fn update_graph(&self, graph: Handle, node: usize, launch: &Launch<'_>) -> Result<()> {
+        lock(&*self.graphs.get(graph)?)[node] = Task::Launch(self.job(launch)?);
+        Ok(())
     }
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
-        let (jobs, options) = (self.graphs.get(graph)?, self.options.clone());
-        self.queue(stream, move || {
-            // SAFETY: the caller keeps the spans valid until this has run.
-            jobs.iter().try_for_each(|job| unsafe { job.run(&options) })
+        let tasks = self.graphs.get(graph)?;
+        self.queue(stream, move |options| {
+            // SAFETY: the caller keeps the memory valid until this has run.
+            lock(&tasks)
+                .iter()
+                .try_for_each(|task| unsafe { task.run(options) })
         })
     }
 }

@@ -6,10 +6,11 @@ use std::ptr::{null, null_mut};
 
 use libloading::Library;
 
+use super::graph::Place;
 use super::sys::{self, Call, Pointer, Shared, Status, functions};
 use super::{Vendor, call, created, message, raw, text};
 use crate::DeviceInfo;
-use crate::driver::{Handle, Launch, Limits};
+use crate::driver::{Handle, Launch, Limits, Transfer};
 use hrx_contract::MAX_PARAMETERS;
 
 const WORKGROUP_ITEMS: c_int = 1;
@@ -27,6 +28,8 @@ functions!(Own {
     retain_context: ["cuDevicePrimaryCtxRetain"] (*mut Pointer, c_int) -> Status;
     set_context: ["cuCtxSetCurrent"] (Pointer) -> Status;
     copy: ["cuMemcpyAsync"] (Pointer, Pointer, usize, Pointer) -> Status;
+    add_copy: ["cuGraphAddMemcpyNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const CopyNode, Pointer) -> Status;
+    add_fill: ["cuGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode, Pointer) -> Status;
     error_string: ["cuGetErrorString"] (Status, *mut *const c_char) -> Status;
 });
 
@@ -39,6 +42,46 @@ pub(crate) struct Node {
     shared_bytes: u32,
     list: *mut Pointer,
     extra: *mut Pointer,
+}
+
+/// `CUDA_MEMSET_NODE_PARAMS_v1`.
+#[repr(C)]
+pub(crate) struct FillNode {
+    to: usize,
+    pitch: usize,
+    value: u32,
+    width: u32,
+    count: usize,
+    rows: usize,
+}
+
+/// `CUDA_MEMCPY3D_v2`.
+#[repr(C)]
+pub(crate) struct CopyNode {
+    from: CopySide,
+    to: CopySide,
+    extent: [usize; 3],
+}
+
+#[repr(C)]
+#[derive(Default)]
+struct CopySide {
+    _origin: [usize; 4],
+    memory_type: c_uint,
+    _host: usize,
+    address: usize,
+    _array_and_pitches: [usize; 4],
+}
+
+impl CopySide {
+    fn at(address: usize) -> Self {
+        const UNIFIED: c_uint = 4;
+        Self {
+            memory_type: UNIFIED,
+            address,
+            ..Self::default()
+        }
+    }
 }
 
 pub(crate) struct Cuda {
@@ -170,6 +213,66 @@ impl Vendor for Cuda {
             );
         }
         launch(list.as_mut_ptr().cast(), null_mut())
+    }
+
+    unsafe fn add_transfer(
+        &self,
+        context: Handle,
+        place: &Place<'_>,
+        transfer: Transfer,
+    ) -> crate::Result<()> {
+        let Place {
+            result,
+            graph,
+            after,
+        } = *place;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match transfer {
+                Transfer::Copy { to, from, bytes } => {
+                    let copy = CopyNode {
+                        from: CopySide::at(from),
+                        to: CopySide::at(to),
+                        extent: [bytes, 1, 1],
+                    };
+                    call!(
+                        self,
+                        self.own.add_copy,
+                        result,
+                        graph,
+                        after.as_ptr(),
+                        after.len(),
+                        &copy,
+                        raw(context)
+                    )
+                }
+                Transfer::Fill {
+                    to,
+                    value,
+                    width,
+                    count,
+                } => {
+                    let fill = FillNode {
+                        to,
+                        pitch: 0,
+                        value,
+                        width: width as u32,
+                        count,
+                        rows: 1,
+                    };
+                    call!(
+                        self,
+                        self.own.add_fill,
+                        result,
+                        graph,
+                        after.as_ptr(),
+                        after.len(),
+                        &fill,
+                        raw(context)
+                    )
+                }
+            }
+        }
     }
 
     fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Node {

@@ -6,10 +6,11 @@ use std::ptr::null_mut;
 
 use libloading::Library;
 
+use super::graph::Place;
 use super::sys::{self, Call, Pointer, Shared, Status, functions};
 use super::{Vendor, call, message, raw, text};
 use crate::DeviceInfo;
-use crate::driver::{Launch, Limits};
+use crate::driver::{Launch, Limits, Transfer};
 
 const COPY_DEFAULT: c_int = 4;
 const HOST_COHERENT: c_uint = 0x4000_0000;
@@ -24,6 +25,8 @@ functions!(Own {
     set_device: ["hipSetDevice"] (c_int) -> Status;
     properties: ["hipGetDevicePropertiesR0600"] (*mut Properties, c_int) -> Status;
     copy: ["hipMemcpyAsync"] (Pointer, *const c_void, usize, c_int, Pointer) -> Status;
+    add_copy: ["hipGraphAddMemcpyNode1D"] (*mut Pointer, Pointer, *const Pointer, usize, Pointer, *const c_void, usize, c_int) -> Status;
+    add_fill: ["hipGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode) -> Status;
     get_limit: ["hipDeviceGetLimit"] (*mut usize, c_int) -> Status;
     set_limit: ["hipDeviceSetLimit"] (c_int, usize) -> Status;
     error_string: ["hipGetErrorString"] (Status) -> *const c_char;
@@ -54,6 +57,17 @@ pub(crate) struct Node {
     groups: [u32; 3],
     list: *mut Pointer,
     shared_bytes: u32,
+}
+
+/// `hipMemsetParams`.
+#[repr(C)]
+pub(crate) struct FillNode {
+    to: usize,
+    width: u32,
+    rows: usize,
+    pitch: usize,
+    value: u32,
+    count: usize,
 }
 
 pub(crate) struct Hip {
@@ -166,6 +180,63 @@ impl Vendor for Hip {
         launch(null_mut(), extra.as_mut_ptr())
     }
 
+    unsafe fn add_transfer(
+        &self,
+        _: c_int,
+        place: &Place<'_>,
+        transfer: Transfer,
+    ) -> crate::Result<()> {
+        let Place {
+            result,
+            graph,
+            after,
+        } = *place;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match transfer {
+                Transfer::Copy { to, from, bytes } => {
+                    let (to, from) = (to as Pointer, from as Pointer);
+                    call!(
+                        self,
+                        self.own.add_copy,
+                        result,
+                        graph,
+                        after.as_ptr(),
+                        after.len(),
+                        to,
+                        from,
+                        bytes,
+                        COPY_DEFAULT
+                    )
+                }
+                Transfer::Fill {
+                    to,
+                    value,
+                    width,
+                    count,
+                } => {
+                    let fill = FillNode {
+                        to,
+                        width: width as u32,
+                        rows: 1,
+                        pitch: width * count,
+                        value,
+                        count,
+                    };
+                    call!(
+                        self,
+                        self.own.add_fill,
+                        result,
+                        graph,
+                        after.as_ptr(),
+                        after.len(),
+                        &fill
+                    )
+                }
+            }
+        }
+    }
+
     fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Node {
         Node {
             function: raw(launch.function),
@@ -220,6 +291,8 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
     layout!(Node = "hipKernelNodeParams":
         workgroup = "blockDim", extra = "extra", function = "func", groups = "gridDim", list = "kernelParams",
         shared_bytes = "sharedMemBytes");
+    layout!(FillNode = "hipMemsetParams":
+        to = "dst", width = "elementSize", rows = "height", pitch = "pitch", value = "value", count = "width");
     let fatal = [
         "hipErrorECCNotCorrectable",
         "hipErrorIllegalAddress",

@@ -4,6 +4,7 @@
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
 pub(crate) mod discovery;
+mod graph;
 pub(crate) mod hip;
 mod sys;
 
@@ -15,10 +16,14 @@ use std::time::Instant;
 
 use hrx_object::CodeObject;
 
+use self::graph::{Place, Template};
 use self::sys::{Pointer, Shared, Status};
 use super::printing::Printer;
 use super::virtual_gpu::with_origin;
-use super::{Block, Driver, Geometry, Handle, Launch, Limits, Placement, Resource, Symbol, pause};
+use super::{
+    Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Resource, Symbol, Transfer,
+    Work, pause,
+};
 use crate::code::Origin;
 use crate::context::Description;
 use crate::{DeviceInfo, Error, Result, lock};
@@ -57,7 +62,7 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     fn bind(&self, binding: Self::Binding) -> Result<()>;
 
     /// # Safety
-    /// As [`Driver::copy`].
+    /// As [`Driver::transfer`].
     unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> Result<()>;
 
     /// Calls `launch` with the last two arguments of the driver's launch function.
@@ -65,6 +70,15 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
 
     /// `list` and `extra` are what [`Self::pass`] gave.
     fn node(launch: &Launch<'_>, list: *mut Pointer, extra: *mut Pointer) -> Self::Node;
+
+    /// # Safety
+    /// As [`Driver::create_graph`].
+    unsafe fn add_transfer(
+        &self,
+        binding: Self::Binding,
+        place: &Place<'_>,
+        transfer: Transfer,
+    ) -> Result<()>;
 }
 
 #[inline]
@@ -125,6 +139,7 @@ impl<V: Vendor> Platform for V {
             vendor: self,
             binding: self.binding(ordinal as c_int)?,
             code: Mutex::default(),
+            templates: Mutex::default(),
             printer: Printer::default(),
         });
         Ok(Description {
@@ -140,6 +155,8 @@ struct Gpu<V: Vendor> {
     binding: V::Binding,
     /// The bytes of each module. Drivers may go back to them, or know them by their address.
     code: Mutex<BTreeMap<Handle, Vec<u8>>>,
+    /// By executable graph.
+    templates: Mutex<BTreeMap<Handle, Template>>,
     printer: Printer,
 }
 
@@ -212,37 +229,6 @@ impl<V: Vendor> Gpu<V> {
         }
         self.api()?;
         status(self.vendor, api.launch.name, V::pass(launch, call))
-    }
-
-    /// Adds the launches to `graph`, each behind the one before. Capturing a stream would be shorter, but HIP
-    /// fails every capture in the process when any thread waits for the device.
-    ///
-    /// # Safety
-    /// As [`Driver::create_graph`].
-    unsafe fn add_nodes(&self, graph: Pointer, launches: &[Launch<'_>]) -> Result<()> {
-        let add = self.api()?.graph_add_kernel;
-        let mut previous: Option<Pointer> = None;
-        for launch in launches {
-            let after = previous.as_slice();
-            let node = V::pass(launch, |list, extra| {
-                let parameters = V::node(launch, list, extra);
-                let parameters = (&raw const parameters).cast();
-                // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-                created(|out| unsafe {
-                    call!(
-                        self.vendor,
-                        add,
-                        out,
-                        graph,
-                        after.as_ptr(),
-                        after.len(),
-                        parameters
-                    )
-                })
-            })?;
-            previous = Some(raw(node));
-        }
-        Ok(())
     }
 }
 
@@ -339,49 +325,54 @@ impl<V: Vendor> Driver for Gpu<V> {
             Resource::Graph(handle) => (api.executable_destroy, handle),
         };
         // Once it is released, another thread may get the same handle.
-        let mut code = None;
+        let (mut code, mut template) = (None, None);
         if let Resource::Module(_) | Resource::Graph(_) = resource {
             self.printer.forget(handle);
             code = lock(&self.code).remove(&handle);
+            template = lock(&self.templates).remove(&handle);
         }
-        // SAFETY: the caller's promise.
-        unsafe { (call.function)(raw(handle)) };
+        // SAFETY: the caller's promise. A template goes with its executable graph.
+        unsafe {
+            (call.function)(raw(handle));
+            if let Some(template) = template {
+                (api.graph_destroy.function)(raw(template.graph));
+            }
+        }
         drop(code);
     }
 
-    unsafe fn copy(&self, stream: Handle, to: usize, from: usize, bytes: usize) -> Result<()> {
-        self.api()?;
+    unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()> {
+        let (api, vendor, stream) = (self.api()?, self.vendor, raw(stream));
         // SAFETY: the caller's promise.
         unsafe {
-            self.vendor
-                .copy(raw(stream), to as Pointer, from as Pointer, bytes)
-        }
-    }
-
-    unsafe fn fill(&self, stream: Handle, to: usize, pattern: &[u8], count: usize) -> Result<()> {
-        let (api, vendor, to, stream) = (self.api()?, self.vendor, to as Pointer, raw(stream));
-        // SAFETY: the caller's promise.
-        unsafe {
-            match *pattern {
-                [a, b, c, d] => {
-                    call!(
+            match transfer {
+                Transfer::Copy { to, from, bytes } => {
+                    vendor.copy(stream, to as Pointer, from as Pointer, bytes)
+                }
+                Transfer::Fill {
+                    to,
+                    value,
+                    width,
+                    count,
+                } => match width {
+                    1 => call!(vendor, api.fill8, to as Pointer, value as u8, count, stream),
+                    2 => call!(
                         vendor,
-                        api.fill32,
-                        to,
-                        c_int::from_ne_bytes([a, b, c, d]),
+                        api.fill16,
+                        to as Pointer,
+                        value as u16,
                         count,
                         stream
-                    )
-                }
-                [a, b] => call!(
-                    vendor,
-                    api.fill16,
-                    to,
-                    u16::from_ne_bytes([a, b]),
-                    count,
-                    stream
-                ),
-                _ => call!(vendor, api.fill8, to, pattern[0], count, stream),
+                    ),
+                    _ => call!(
+                        vendor,
+                        api.fill32,
+                        to as Pointer,
+                        value as c_int,
+                        count,
+                        stream
+                    ),
+                },
             }
         }
     }
@@ -502,24 +493,19 @@ impl<V: Vendor> Driver for Gpu<V> {
         }
     }
 
-    unsafe fn create_graph(&self, launches: &[Launch<'_>]) -> Result<Handle> {
-        let (api, vendor) = (self.api()?, self.vendor);
-        // SAFETY: the caller's promise. The executable graph does not need the one that it is made from.
-        let executable = unsafe {
-            let graph = raw(created(|out| call!(vendor, api.graph_create, out, 0))?);
-            let executable = self
-                .add_nodes(graph, launches)
-                .and_then(|()| created(|out| call!(vendor, api.graph_instantiate, out, graph, 0)));
-            (api.graph_destroy.function)(graph);
-            executable?
-        };
-        if launches
-            .iter()
-            .any(|launch| self.printer.prints(launch.function))
-        {
+    unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {
+        // SAFETY: the caller's promise.
+        let executable = unsafe { self.build_graph(nodes) }?;
+        let prints = |node: &Node<'_>| matches!(&node.work, Work::Launch(launch) if self.printer.prints(launch.function));
+        if nodes.iter().any(prints) {
             self.printer.mark(executable, executable);
         }
         Ok(executable)
+    }
+
+    unsafe fn update_graph(&self, graph: Handle, node: usize, launch: &Launch<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.set_node(graph, node, launch) }
     }
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {

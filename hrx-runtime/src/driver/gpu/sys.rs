@@ -112,5 +112,7 @@ functions!(Shared {
     graph_instantiate: ["hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags"] (*mut Pointer, Pointer, u64) -> Status;
     graph_destroy: ["hipGraphDestroy", "cuGraphDestroy"] (Pointer) -> Status;
     graph_launch: ["hipGraphLaunch", "cuGraphLaunch"] (Pointer, Pointer) -> Status;
+    executable_set_kernel: ["hipGraphExecKernelNodeSetParams", "cuGraphExecKernelNodeSetParams"]
+        (Pointer, Pointer, *const c_void) -> Status;
     executable_destroy: ["hipGraphExecDestroy", "cuGraphExecDestroy"] (Pointer) -> Status;
 });

@@ -1,0 +1,197 @@
+//! Work that is checked once and replayed many times. The `recorder` collects each `step` of it.
+
+mod recorder;
+mod step;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, PoisonError};
+
+pub use self::recorder::Recorder;
+use self::step::{Step, allocation_key};
+use crate::code::Retained;
+use crate::context::Context;
+use crate::driver::{Handle, Resource, Span};
+use crate::launch::Destination;
+use crate::memory::{Allocation, Loan};
+use crate::order::{Intent, Usage};
+use crate::{Error, Queue, Result};
+
+/// HIP keeps the old arguments of each launch that is changed, so a graph is built anew after this many.
+const CHANGES_BEFORE_REBUILDING: usize = 100_000;
+
+/// A recorded sequence of launches, copies and fills.
+///
+/// It keeps its buffers alive without borrowing them, so they can be read and rewritten between
+/// replays. Scalar arguments stay as recorded, until [`Self::update`] changes them.
+///
+/// A replay is safe to call, so whoever records an `unsafe` launch answers for every replay of it: the
+/// kernel must stay within its buffers whatever they hold by then. If that depends on their contents, as
+/// with a table of indices, keep the graph and those buffers private to the code that upholds it.
+pub struct Graph {
+    handle: Handle,
+    executable: Arc<Retained>,
+    steps: Vec<Step>,
+    /// Each allocation once, with the strongest intent of any step.
+    uses: Vec<(Arc<Allocation>, Intent)>,
+    takes_bools: bool,
+    changes: usize,
+    context: Arc<Context>,
+}
+
+impl Graph {
+    pub(crate) fn record(
+        context: &Arc<Context>,
+        work: impl FnOnce(&Recorder) -> Result<()>,
+    ) -> Result<Self> {
+        Self::build(context, Recorder::run(context, work)?)
+    }
+
+    fn build(context: &Arc<Context>, steps: Vec<Step>) -> Result<Self> {
+        context.library.collect();
+        let handle = context.link.call(|driver| {
+            // SAFETY: each step passed its checks, and the graph keeps its code and memory.
+            unsafe { driver.create_graph(&step::nodes(&steps)) }
+        })?;
+        let modules = steps
+            .iter()
+            .filter_map(Step::launch)
+            .map(|launch| launch.function.module.clone());
+        let executable = Retained::new(&context.link, Resource::Graph(handle), modules.collect());
+        let mut uses = BTreeMap::new();
+        for (region, intent) in steps.iter().flat_map(|step| &step.memory) {
+            let (_, strongest) = uses
+                .entry(allocation_key(region))
+                .or_insert((region.allocation.clone(), *intent));
+            *strongest = (*intent).max(*strongest);
+        }
+        Ok(Self {
+            handle,
+            executable: Arc::new(executable),
+            uses: uses.into_values().collect(),
+            takes_bools: takes_bools(&steps),
+            steps,
+            changes: 0,
+            context: context.clone(),
+        })
+    }
+
+    /// Records `work` in place of what the graph holds, with every contract checked again.
+    ///
+    /// Where only scalar arguments and grids differ, it waits for earlier replays and changes just those
+    /// launches, which is much quicker than a new graph. If `work` fails, the graph stays as it was.
+    pub fn update(&mut self, work: impl FnOnce(&Recorder) -> Result<()>) -> Result<()> {
+        let steps = Recorder::run(&self.context, work)?;
+        let is_alike = steps.len() == self.steps.len()
+            && steps
+                .iter()
+                .zip(&self.steps)
+                .all(|(new, old)| new.is_like(old));
+        if !is_alike || self.changes > CHANGES_BEFORE_REBUILDING {
+            *self = Self::build(&self.context, steps)?;
+            return Ok(());
+        }
+        self.executable.usage.wait(Intent::Write)?;
+        self.takes_bools |= takes_bools(&steps);
+        let mut node = 0;
+        for (old, new) in self.steps.iter_mut().zip(steps) {
+            if let Some((was, launch)) = old.launch().zip(new.launch())
+                && (was.packed != launch.packed || was.geometry != launch.geometry)
+            {
+                self.context.link.call(|driver| {
+                    // SAFETY: the launch passed its checks, and takes the place of one with the same code and
+                    // memory. No replay is running.
+                    unsafe { driver.update_graph(self.handle, node, &launch.as_launch()) }
+                })?;
+                self.changes += 1;
+            }
+            node += new.node_count();
+            *old = new;
+        }
+        Ok(())
+    }
+
+    /// Queues the work on a device or a stream.
+    ///
+    /// # Errors
+    /// If the graph uses a pinned or mapped buffer. [`Self::replay_with`] takes those.
+    pub fn replay(&self, on: &impl Queue) -> Result<()> {
+        self.replay_with(on, &[])
+    }
+
+    /// As [`Self::replay`], given a [loan](crate::HostBuffer::lend) of each pinned or mapped buffer that the
+    /// graph uses. A loan shows that the host holds no reference into its buffer.
+    pub fn replay_with(&self, on: &impl Queue, loans: &[Loan<'_>]) -> Result<()> {
+        let stream = match on.destination() {
+            Destination::Stream(stream) if Recorder::current(&stream.context).is_none() => stream,
+            _ => {
+                return Err(Error::Unsupported {
+                    reason: "a graph cannot be replayed into a recording".into(),
+                });
+            }
+        };
+        stream.context.owns(&self.context, || "the graph".into())?;
+        let is_missing = |allocation: &Allocation| {
+            allocation.is_held_by_host() && !loans.iter().any(|loan| loan.is_of(allocation))
+        };
+        if self
+            .uses
+            .iter()
+            .any(|(allocation, _)| is_missing(allocation))
+        {
+            return Err(Error::Unsupported {
+                reason: "the graph uses a pinned or mapped buffer that was not lent to it; call \
+                         `graph.replay_with(on, &[buffer.lend()])`"
+                    .into(),
+            });
+        }
+        let _alone = self
+            .context
+            .replay_gate
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
+        if self.takes_bools {
+            self.check_bools()?;
+        }
+        let memory = self
+            .uses
+            .iter()
+            .map(|(allocation, intent)| (allocation.usage(), *intent));
+        // A driver runs one replay of a graph at a time.
+        let uses = memory.chain([(&self.executable.usage, Intent::Write)]);
+        // SAFETY: the steps passed their checks, and their code and memory are held until they end.
+        Usage::around(&stream.timeline, uses, |driver| unsafe {
+            driver.launch_graph(stream.timeline.handle, self.handle)
+        })
+    }
+
+    fn check_bools(&self) -> Result<()> {
+        const NO_ARGUMENTS: &Vec<Span> = &Vec::new();
+        for step in &self.steps {
+            let spans = step.launch().map_or(NO_ARGUMENTS, |launch| &launch.spans);
+            for (region, intent) in step.inputs() {
+                region.check_bools(*intent, step.name(), spans)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn takes_bools(steps: &[Step]) -> bool {
+    steps
+        .iter()
+        .flat_map(Step::inputs)
+        .any(|(region, _)| region.holds_bools())
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        self.context.library.retire(self.executable.clone());
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph").finish_non_exhaustive()
+    }
+}

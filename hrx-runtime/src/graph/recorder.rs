@@ -1,0 +1,251 @@
+//! Collects the work of a graph. While it does, all work that its thread gives the device comes here.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::step::{Action, AllocationKey, RecordedLaunch, Step, allocation_key};
+use crate::code::Loaded;
+use crate::context::Context;
+use crate::driver::{Launch, Placement, Transfer};
+use crate::launch::Destination;
+use crate::memory::{Allocation, Region};
+use crate::order::Intent;
+use crate::{DeviceSlice, Element, Error, Result, Stream};
+
+thread_local! {
+    /// The recordings that this thread is within, the innermost last.
+    static ACTIVE: RefCell<Vec<Rc<Recorder>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Takes work in place of a stream, within [`Device::record`](crate::Device::record).
+pub struct Recorder {
+    pub(crate) context: Arc<Context>,
+    steps: RefCell<Vec<Step>>,
+    /// How the steps so far use each allocation, but for the host's initial writes.
+    uses: RefCell<BTreeMap<AllocationKey, Vec<(Region, Intent)>>>,
+    /// The call of [`Self::side_by_side`] that is running, and how many there have been.
+    group: Cell<Option<usize>>,
+    groups: Cell<usize>,
+}
+
+/// Ends a recording, also when its closure panics.
+struct Activation<'a>(&'a Context);
+
+impl Drop for Activation<'_> {
+    fn drop(&mut self) {
+        ACTIVE.with_borrow_mut(Vec::pop);
+        self.0.recordings.fetch_sub(1, Relaxed);
+    }
+}
+
+fn unrecordable(reason: String) -> Result<()> {
+    Err(Error::Unsupported { reason })
+}
+
+impl Recorder {
+    /// The steps that `work` records.
+    pub(super) fn run(
+        context: &Arc<Context>,
+        work: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Vec<Step>> {
+        let recorder = Rc::new(Self {
+            context: context.clone(),
+            steps: RefCell::default(),
+            uses: RefCell::default(),
+            group: Cell::new(None),
+            groups: Cell::new(0),
+        });
+        context.recordings.fetch_add(1, Relaxed);
+        ACTIVE.with_borrow_mut(|active| active.push(recorder.clone()));
+        let activation = Activation(context);
+        work(&recorder)?;
+        drop(activation);
+        let steps = recorder.steps.take().into_iter();
+        steps
+            .filter_map(|step| recorder.resolve(step).transpose())
+            .collect()
+    }
+
+    /// The recording on `context` that this thread is within.
+    #[inline]
+    pub(crate) fn current(context: &Context) -> Option<Rc<Self>> {
+        if context.recordings.load(Relaxed) == 0 {
+            return None;
+        }
+        let is_ours = |recorder: &&Rc<Self>| std::ptr::eq(&*recorder.context, context);
+        let find = |active: &RefCell<Vec<Rc<Self>>>| active.borrow().iter().rfind(is_ours).cloned();
+        ACTIVE.try_with(find).ok().flatten()
+    }
+
+    /// Fails within a recording, which `what` cannot be part of.
+    pub(crate) fn forbid(context: &Context, what: &str) -> Result<()> {
+        match Self::current(context) {
+            Some(_) => unrecordable(format!(
+                "{what} cannot be recorded; do it around the replay"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Records a copy, as [`Stream::copy`] queues one.
+    pub fn copy<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        source: &DeviceSlice<T>,
+    ) -> Result<()> {
+        destination.queue_copy(Destination::Recorder(self), source)
+    }
+
+    /// Records a fill, as [`Stream::fill`] queues one.
+    pub fn fill<T: Element>(&self, destination: &mut DeviceSlice<T>, value: T) -> Result<()> {
+        destination.queue_fill(Destination::Recorder(self), value)
+    }
+
+    /// Lets what `work` records run side by side, as if each call had a stream of its own: a step waits only
+    /// for those that write a buffer it uses, or use a buffer it writes. All of it comes after what was
+    /// recorded before, and before what is recorded after.
+    ///
+    /// hrx does not see a `__device__` variable or a pointer within a buffer, so kernels that communicate
+    /// through those do not belong here.
+    pub fn side_by_side<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outer = self.group.get();
+        self.groups.set(self.groups.get() + 1);
+        self.group.set(outer.or(Some(self.groups.get())));
+        let result = work();
+        self.group.set(outer);
+        result
+    }
+
+    pub(crate) fn push_launch(
+        &self,
+        function: &Arc<Loaded>,
+        launch: &Launch<'_>,
+        memory: Vec<(Region, Intent)>,
+    ) -> Result<()> {
+        let launch = RecordedLaunch {
+            function: function.clone(),
+            geometry: launch.geometry,
+            packed: launch.packed.to_vec(),
+            spans: launch.spans.list(),
+        };
+        self.push(Action::Launch(launch), memory)
+    }
+
+    pub(crate) fn push_transfers(
+        &self,
+        transfers: Vec<Transfer>,
+        memory: Vec<(Region, Intent)>,
+    ) -> Result<()> {
+        self.push(Action::Transfers(transfers), memory)
+    }
+
+    fn push(&self, action: Action, memory: Vec<(Region, Intent)>) -> Result<()> {
+        let step = self.step(action, memory);
+        // Bools are checked before a replay, and not between its steps.
+        if step.inputs().any(|(bools, _)| self.may_spoil(bools)) {
+            return unrecordable(format!(
+                "{}: it takes as bools what an earlier step of the graph writes as another type; give both one \
+                 type, or record two graphs",
+                step.name()
+            ));
+        }
+        for (region, intent) in &step.memory {
+            region.allocation.mark_recorded();
+            let mut uses = self.uses.borrow_mut();
+            uses.entry(allocation_key(region))
+                .or_default()
+                .push((region.clone(), *intent));
+        }
+        self.steps.borrow_mut().push(step);
+        Ok(())
+    }
+
+    fn may_spoil(&self, bools: &Region) -> bool {
+        bools.doubtful_bools().is_some()
+            && self
+                .steps
+                .borrow()
+                .iter()
+                .flat_map(Step::written)
+                .any(|other| bools.is_spoiled_by(other))
+    }
+
+    /// Whether a step so far uses `region` in a way that conflicts with `intent`.
+    fn conflicts(&self, region: &Region, intent: Intent) -> bool {
+        let uses = self.uses.borrow();
+        let mut uses = uses.get(&allocation_key(region)).into_iter().flatten();
+        uses.any(|(other, theirs)| other.overlaps(region) && intent.max(*theirs) == Intent::Write)
+    }
+
+    /// Called before the host uses `region`. Within a recording, that happens once, and before all of its work.
+    pub(crate) fn note_host_use(region: &Region, intent: Intent) -> Result<()> {
+        let Some(recorder) = Self::current(&region.allocation.context) else {
+            return Ok(());
+        };
+        if recorder.conflicts(region, intent) {
+            return unrecordable(
+                "the host cannot use a buffer between the steps of a graph; use it around the replay, or record a \
+                 copy to or from a pinned buffer"
+                    .into(),
+            );
+        }
+        if intent == Intent::Write {
+            recorder.push_initial(region, false);
+        }
+        Ok(())
+    }
+
+    /// Notes that `region` has its first contents.
+    pub(crate) fn push_initial(&self, region: &Region, is_zero: bool) {
+        let step = self.step(
+            Action::Initial { is_zero },
+            vec![(region.clone(), Intent::Write)],
+        );
+        self.steps.borrow_mut().push(step);
+    }
+
+    /// Makes a replay restore initial contents that the graph changes. Others are the program's to change.
+    fn resolve(&self, mut step: Step) -> Result<Option<Step>> {
+        let Action::Initial { is_zero } = step.action else {
+            return Ok(Some(step));
+        };
+        let region = step.memory[0].0.clone();
+        if !self.conflicts(&region, Intent::Read) {
+            return Ok(None);
+        }
+        step.action = if is_zero {
+            Action::Transfers(region.fill_transfers(&[0]))
+        } else {
+            let saved = Allocation::new(&self.context, region.bytes, Placement::Device)?;
+            let saved = Region::whole(saved, region.bytes);
+            saved.copy(
+                Destination::Stream(&Stream::main(self.context.clone())),
+                &region,
+            )?;
+            let restore = region.copy_transfer(&saved);
+            step.memory.push((saved, Intent::Read));
+            Action::Transfers(vec![restore])
+        };
+        Ok(Some(step))
+    }
+
+    fn step(&self, action: Action, memory: Vec<(Region, Intent)>) -> Step {
+        Step {
+            action,
+            memory,
+            group: self.group.get(),
+        }
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder")
+            .field("steps", &self.steps.borrow().len())
+            .finish()
+    }
+}
