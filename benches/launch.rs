@@ -1,4 +1,4 @@
-//! What a checked launch costs over the bare driver call, and whether memory stays flat.
+//! What a checked launch costs over the bare driver call, whether memory stays flat, and how operations scale.
 
 #[allow(dead_code)]
 #[path = "../tests/runtime/stand_in.rs"]
@@ -176,8 +176,87 @@ fn growth(
     Ok(())
 }
 
+/// Prints the time of `work` on a fresh emulator, at `size` and at ten times that.
+fn scaling(
+    name: &str,
+    size: usize,
+    work: impl Fn(&Device, usize) -> hrx::Result<()>,
+) -> hrx::Result<()> {
+    let mut least = [f64::INFINITY; 2];
+    for _ in 0..3 {
+        for (size, least) in [size, 10 * size].into_iter().zip(&mut least) {
+            let (device, start) = (Device::emulator()?, Instant::now());
+            work(&device, size)?;
+            device.synchronize()?;
+            *least = least.min(start.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    let [usual, tenfold] = least;
+    println!(
+        "{size} {name}: {usual:.1} ms; ten times as many: {tenfold:.1} ms, {:.1}x",
+        tenfold / usual
+    );
+    Ok(())
+}
+
+fn every_scaling() -> hrx::Result<()> {
+    let buffers = |device: &Device, count, len| -> hrx::Result<Vec<hrx::Buffer<f32>>> {
+        (0..count).map(|_| device.zeros(len)).collect()
+    };
+    let step = |on: &dyn hrx::Queue, x: &hrx::Buffer<f32>, y: &mut hrx::Buffer<f32>| {
+        Saxpy {
+            a: 1.0,
+            x,
+            y,
+            n: 32,
+        }
+        .launch(&on)
+    };
+    scaling("buffers of each of two sizes", 2000, |device, count| {
+        [32, 1000]
+            .into_iter()
+            .try_for_each(|len| buffers(device, count, len).map(drop))
+    })?;
+    scaling("live buffers, each used and read", 2000, |device, count| {
+        let x = device.zeros(32)?;
+        buffers(device, count, 32)?
+            .iter_mut()
+            .try_for_each(|y| step(device, &x, y).and_then(|()| y.to_vec().map(drop)))
+    })?;
+    scaling("streams, each used and dropped", 200, |device, count| {
+        let x = device.zeros(32)?;
+        buffers(device, count, 32)?
+            .iter_mut()
+            .try_for_each(|y| step(&device.stream()?, &x, y))
+    })?;
+    scaling("live events", 2000, |device, count| {
+        let events: hrx::Result<Vec<_>> = (0..count)
+            .map(|_| device.default_stream().event())
+            .collect();
+        events.map(drop)
+    })?;
+    scaling(
+        "launches on a buffer each, recorded and replayed",
+        1000,
+        |device, count| {
+            let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
+            device
+                .record(|recorder| ys.iter_mut().try_for_each(|y| step(recorder, &x, y)))?
+                .replay(device)
+        },
+    )?;
+    scaling("such launches side by side", 1000, |device, count| {
+        let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
+        let mut steps = |on: &hrx::Recorder| ys.iter_mut().try_for_each(|y| step(on, &x, y));
+        device
+            .record(|recorder| recorder.side_by_side(|| steps(recorder)))?
+            .replay(device)
+    })
+}
+
 fn main() -> hrx::Result<()> {
     cost()?;
+    every_scaling()?;
     let device = Device::open()?;
     let (x, mut y) = (device.zeros(32)?, device.zeros(32)?);
     println!("on {}:", device.info().name);

@@ -14,6 +14,7 @@ mod mapped;
 mod origin;
 mod program;
 mod progress;
+mod strix_halo;
 mod unpack;
 #[cfg(target_os = "linux")]
 mod virtual_gpu;

@@ -21,6 +21,8 @@ pub(crate) struct Descriptor {
     pub user_registers: u32,
     /// One bit each for the workgroup's x, y and z and for its size, which follow those.
     pub system_values: u32,
+    /// The bits of the first vector register that get a lane's coordinates: x, x and y, or all three.
+    pub lane_id_mask: u32,
 }
 
 impl Descriptor {
@@ -62,6 +64,7 @@ impl Descriptor {
             user_values: properties & 0x7f,
             user_registers: resources2 >> 1 & 31,
             system_values: resources2 >> 7 & 15,
+            lane_id_mask: !(u32::MAX << (10 + 10 * (resources2 >> 11 & 3).min(2))),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Choosing and opening a device.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::{env, fmt};
 
 use crate::context::Context;
-use crate::driver::Placement;
-use crate::driver::gpu::discovery::{self, inventory};
+use crate::driver::discovery::{AmdRuntime, inventory};
+use crate::driver::{Placement, Platform};
 use crate::launch::Destination;
 use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, lock};
 
@@ -18,8 +19,16 @@ pub struct DeviceInfo {
     pub name: String,
     /// The target id, such as `gfx1151` or `gfx90a:sramecc+:xnack-`.
     pub target: String,
+    /// What drives it: `hip`, `hsa`, `cuda` or `emulator`.
+    pub backend: &'static str,
     /// All its memory, in bytes.
     pub memory: usize,
+    /// AMD's compute units, or NVIDIA's multiprocessors. The emulator has those of a Strix Halo.
+    pub compute_units: u32,
+    /// The most workgroup memory that a workgroup can have, in bytes.
+    pub shared_bytes: u32,
+    /// The lanes of a wave, unless a kernel asks for another number.
+    pub wave_size: u32,
 }
 
 /// A GPU or the emulator. Clones are handles to the same device.
@@ -32,7 +41,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Opens the device that `HRX_DEVICE` names: `gpu`, `gpu:N` or `emulator`.
+    /// Opens the device that `HRX_DEVICE` names: `gpu[:N]`, `hip[:N]`, `hsa[:N]` or `emulator`.
     ///
     /// Without it, this is the first GPU. Only a machine with no GPU gets the emulator, and one line on
     /// stderr says so.
@@ -50,19 +59,21 @@ impl Device {
                 });
                 Ok(emulator)
             }
-            "" | "gpu" => Self::gpu(0),
+            "" => Self::gpu(0),
             "emulator" => Self::named_emulator("HRX_DEVICE is `emulator`"),
-            other => match other
-                .strip_prefix("gpu:")
-                .and_then(|index| index.parse().ok())
-            {
-                Some(index) => Self::gpu(index),
-                None => Err(Error::NoDevice {
-                    reason: format!(
-                        "HRX_DEVICE is `{other}`; it takes `gpu`, `gpu:N` or `emulator`"
-                    ),
-                }),
-            },
+            other => {
+                let (kind, index) = other.split_once(':').unwrap_or((other, "0"));
+                match (kind, index.parse()) {
+                    ("gpu", Ok(index)) => Self::gpu(index),
+                    ("hip", Ok(index)) => Self::hip(index),
+                    ("hsa", Ok(index)) => Self::hsa(index),
+                    _ => Err(Error::NoDevice {
+                        reason: format!(
+                            "HRX_DEVICE is `{other}`; it takes `gpu[:N]`, `hip[:N]`, `hsa[:N]` or `emulator`"
+                        ),
+                    }),
+                }
+            }
         }
     }
 
@@ -80,15 +91,36 @@ impl Device {
 
     /// Opens the GPU at `index` of [`Self::list`]. Every call gives the same device, which stays open.
     pub fn gpu(index: usize) -> Result<Self> {
-        static OPEN: Mutex<Vec<(usize, Device)>> = Mutex::new(Vec::new());
-        let mut open = lock(&OPEN);
-        if let Some((_, device)) = open.iter().find(|open| open.0 == index) {
-            return Ok(device.clone());
-        }
         let (platform, ordinal) = *inventory().gpus.get(index).ok_or_else(|| no_gpu(index))?;
-        let device = Self::new(Context::new(platform.open(ordinal)?)?, false);
-        open.push((index, device.clone()));
-        Ok(device)
+        Self::shared(platform, ordinal)
+    }
+
+    /// As [`Self::gpu`], for the AMD GPU of this number in HIP.
+    pub fn hip(index: usize) -> Result<Self> {
+        Self::shared(AmdRuntime::Hip.platform()?, index)
+    }
+
+    /// As [`Self::gpu`], for the AMD GPU of this number in ROCr alone. It shares no buffers with HIP's device.
+    pub fn hsa(index: usize) -> Result<Self> {
+        Self::shared(AmdRuntime::Hsa.platform()?, index)
+    }
+
+    fn shared(platform: &'static dyn Platform, ordinal: usize) -> Result<Self> {
+        static OPEN: Mutex<BTreeMap<(usize, usize), Device>> = Mutex::new(BTreeMap::new());
+        let key = (std::ptr::from_ref(platform).addr(), ordinal);
+        match lock(&OPEN).entry(key) {
+            Entry::Occupied(open) => Ok(open.get().clone()),
+            Entry::Vacant(place) => Ok(place.insert(Self::of(platform, ordinal)?).clone()),
+        }
+    }
+
+    fn of(platform: &'static dyn Platform, ordinal: usize) -> Result<Self> {
+        if ordinal >= platform.count()? {
+            return Err(Error::NoDevice {
+                reason: format!("the driver finds no GPU {ordinal}"),
+            });
+        }
+        Ok(Self::new(Context::new(platform.open(ordinal)?)?, false))
     }
 
     /// Starts a new emulated gfx1151, which shares nothing with any other.
@@ -236,11 +268,5 @@ fn no_gpu(index: usize) -> Error {
 /// The library implements HIP.
 pub unsafe fn open_hip_library(path: &Path, ordinal: usize) -> Result<Device> {
     // SAFETY: the caller's promise.
-    let platform = unsafe { discovery::hip_at(path) }?;
-    if ordinal >= platform.count()? {
-        return Err(Error::NoDevice {
-            reason: format!("{} finds no GPU {ordinal}", path.display()),
-        });
-    }
-    Ok(Device::new(Context::new(platform.open(ordinal)?)?, false))
+    Device::of(unsafe { AmdRuntime::Hip.load_at(path) }?, ordinal)
 }

@@ -2,8 +2,8 @@
 //!
 //! A launch goes one way through the modules. `code` finds the device's object in the program and loads
 //! it. `launch` checks the arguments against the kernel's contract and packs them. `order` makes the
-//! stream wait for other streams' use of the same `memory`. `driver` hands the work to HIP, to CUDA or
-//! to the emulator.
+//! stream wait for other streams' use of the same `memory`. `driver` hands the work to HIP, ROCr, CUDA or
+//! the emulator.
 
 mod code;
 mod context;
@@ -39,8 +39,9 @@ pub use stream::Stream;
 pub mod __private {
     pub use crate::code::{Entry, Image, Object, Origin, Pages, Wrapper};
     pub use crate::device::open_hip_library;
-    pub use crate::driver::gpu::discovery::rocm_folders;
+    pub use crate::driver::discovery::rocm_folders;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
+    pub use crate::driver::hsa::declarations as hsa_declarations;
     pub use crate::generated::{bytes, halves, write_enum, zeroed};
     pub use hrx_contract::__element as element;
     pub use hrx_contract::element::is_made_of;

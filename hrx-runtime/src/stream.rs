@@ -74,6 +74,8 @@ impl Stream {
 
     /// The `hipStream_t` or `CUstream`, valid while this handle lives. hrx does not know which buffers
     /// other code uses on it: keep them borrowed until that work is done.
+    ///
+    /// On the `hsa` back end and the emulator, it is of use only to [`Self::from_raw`].
     pub fn as_raw(&self) -> *mut c_void {
         self.timeline.handle.0 as _
     }

@@ -9,7 +9,7 @@ use hrx::{Device, EmulatorOptions, HostBuffer, Queue};
 use crate::kernels::Spin;
 
 pub(crate) fn on_real_gpu() -> bool {
-    env::var("HRX_DEVICE").is_ok_and(|device| device.starts_with("gpu"))
+    env::var("HRX_DEVICE").is_ok_and(|device| !matches!(&*device, "" | "emulator"))
 }
 
 pub(crate) fn each(test: impl Fn(&Device) -> hrx::Result<()>) {

@@ -16,14 +16,25 @@ fn line_of_poke() -> String {
 }
 
 #[test]
-fn after_a_fault_every_call_says_so() {
+fn after_an_access_to_an_unmapped_page_every_call_says_so() {
+    fault_at(|address| address.wrapping_neg() / 4);
+}
+
+#[test]
+fn after_an_access_beyond_all_addresses_every_call_says_so() {
+    fault_at(|_| 1 << 46);
+}
+
+/// `index` is given the address of the buffer.
+fn fault_at(index: fn(u64) -> u64) {
     // A real GPU is lost for the whole process.
     if on_real_gpu()
         && let Some(mut child) = own_process()
     {
         let output = child.output().unwrap();
         assert!(
-            output.status.success() || aborted_by_hip(&output),
+            output.status.success()
+                || Device::open().unwrap().info().backend == "hip" && aborted_by_hip(&output),
             "{output:?}"
         );
         let is_virtual = std::env::var_os("HSA_MODEL_LIB").is_some();
@@ -38,8 +49,8 @@ fn after_a_fault_every_call_says_so() {
         // SAFETY: none; the address is far from all memory, so the device faults.
         unsafe {
             Poke {
+                index: index(y.as_raw() as u64),
                 y: &mut y,
-                index: 1 << 44,
             }
             .launch(device)?
         };

@@ -1,6 +1,5 @@
-//! What the runtime assumes of HIP, held against AMD's headers and library.
+//! What the runtime assumes of HIP, held against AMD's library.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
@@ -11,90 +10,6 @@ use hrx_test_support::{missing, run};
 use crate::executors::{in_own_process, message, on_real_gpu};
 use crate::kernels::Step;
 use crate::stand_in::StandIn;
-
-/// How the calling convention sees a type: the kind and size of a value, or of what a pointer points to.
-const CHECKER: &str = "
-#include <hip/hip_runtime_api.h>
-#include <cstddef>
-#include <type_traits>
-template <class T> constexpr int shape() {
-    if constexpr (std::is_pointer_v<T>) {
-        using To = std::remove_pointer_t<T>;
-        if constexpr (std::is_scalar_v<To>) return 100 + shape<To>(); else return 100;
-    } else return (std::is_floating_point_v<T> ? 20 : 0) + sizeof(T);
-}
-template <int...> struct Shapes {};
-template <class R, class... A> Shapes<shape<R>(), shape<A>()...> shapes(R (*)(A...));
-";
-
-fn shape(rust: &str) -> usize {
-    match rust {
-        "Pointer" | "*const c_void" | "*mut Properties" | "*const FillNode" => 100,
-        "u8" | "c_char" => 1,
-        "u16" => 2,
-        "Status" | "c_int" | "c_uint" => 4,
-        "usize" | "u64" => 8,
-        "f32" => 24,
-        _ => {
-            100 + shape(
-                rust.split_once(' ')
-                    .unwrap_or_else(|| panic!("unknown type {rust}"))
-                    .1,
-            )
-        }
-    }
-}
-
-#[test]
-fn every_declaration_matches_the_headers() {
-    let Some(folders) = env::var_os("HRX_TEST_HIP_INCLUDE") else {
-        return missing("HIP's headers, in HRX_TEST_HIP_INCLUDE");
-    };
-    let (functions, constants) = hrx::__private::hip_declarations();
-    let mut source = CHECKER.to_owned();
-    for (name, arguments, result) in functions {
-        let expected = Vec::from_iter(
-            [&result]
-                .into_iter()
-                .chain(arguments)
-                .map(|ty| shape(ty).to_string()),
-        )
-        .join(", ");
-        writeln!(
-            source,
-            "static_assert(std::is_same_v<decltype(shapes(::{name})), Shapes<{expected}>>, \"{name}\");"
-        )
-        .unwrap();
-    }
-    // Some constants are pointers, which no constant expression can compare.
-    source += "int main() {\n";
-    for (name, value) in constants {
-        writeln!(
-            source,
-            "if ((size_t)({name}) != {value}u) return __builtin_puts(\"{name}\"), 1;"
-        )
-        .unwrap();
-    }
-    let folder = tempfile::tempdir().unwrap();
-    // Without the templates that overload some of the functions.
-    fs::write(folder.path().join("check.cpp"), source + "}\n").unwrap();
-    for include in env::split_paths(&folders) {
-        let flags = [
-            "-std=c++17",
-            "-D__HIP_PLATFORM_AMD__",
-            "-D__HIP_DISABLE_CPP_FUNCTIONS__",
-            "check.cpp",
-            "-o",
-            "check",
-            "-I",
-        ];
-        run(Command::new("c++")
-            .current_dir(&folder)
-            .args(flags)
-            .arg(include));
-        run(&mut Command::new(folder.path().join("check")));
-    }
-}
 
 #[test]
 fn the_real_library_has_every_symbol_and_no_device() {
@@ -156,7 +71,7 @@ fn an_unknown_choice_of_device_lists_the_known() {
     if in_own_process(&[("HRX_DEVICE", "cpu")]) {
         assert_eq!(
             message(Device::open()),
-            "HRX_DEVICE is `cpu`; it takes `gpu`, `gpu:N` or `emulator`"
+            "HRX_DEVICE is `cpu`; it takes `gpu[:N]`, `hip[:N]`, `hsa[:N]` or `emulator`"
         );
     }
 }

@@ -229,3 +229,50 @@ fn a_module_keeps_its_variables_between_launches() {
         Ok(())
     });
 }
+
+#[test]
+fn more_launches_than_a_queue_holds_keep_their_arguments() {
+    each(|device| {
+        let (mut x, mut y) = (device.zeros(1)?, device.zeros(1)?);
+        let mut there_and_back = |on: &dyn hrx::Queue, amount| {
+            Add {
+                amount,
+                x: &x,
+                y: &mut y,
+                n: 1,
+            }
+            .launch(&on)?;
+            Add {
+                amount,
+                x: &y,
+                y: &mut x,
+                n: 1,
+            }
+            .launch(&on)
+        };
+        (0..5000).try_for_each(|amount| there_and_back(device, amount))?;
+        device
+            .record(|recorder| (0..2500).try_for_each(|_| there_and_back(recorder, 1)))?
+            .replay(device)?;
+        assert_eq!(x.to_vec()?, [4999 * 5000 + 5000]);
+        Ok(())
+    });
+}
+
+#[test]
+fn every_back_end_describes_a_strix_halo_alike() {
+    each(|device| {
+        let info = device.info();
+        assert!(
+            info.compute_units > 0 && info.shared_bytes >= 32 << 10 && info.wave_size >= 32,
+            "{info:?}"
+        );
+        if device.is_emulator() || info.name == "hrx virtual gfx1151" {
+            assert_eq!(
+                (info.compute_units, info.shared_bytes, info.wave_size),
+                (40, 65536, 32)
+            );
+        }
+        Ok(())
+    });
+}

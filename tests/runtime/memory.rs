@@ -181,3 +181,27 @@ fn events_and_buffers_outlive_a_borrowed_stream() {
         Ok(())
     });
 }
+
+#[test]
+fn copies_of_any_size_and_alignment_arrive_whole() {
+    each(|device| {
+        let bytes: Vec<u8> = (0..(9 << 20) + 5)
+            .map(|index: u32| (index % 251) as u8)
+            .collect();
+        let (source, mut copy) = (device.upload(&bytes)?, device.zeros(bytes.len())?);
+        for (to, from, len) in [(0, 0, 1), (3, 1, 15), (1, 2, 4097), (7, 16, 70_001)] {
+            let mut window = copy.slice_mut(..to + len + 1);
+            device.default_stream().fill(&mut window, 255)?;
+            device.default_stream().copy(
+                &mut window.slice_mut(to..to + len),
+                &source.slice(from..from + len),
+            )?;
+            assert!(
+                window.to_vec()? == [&vec![255; to], &bytes[from..from + len], &[255]].concat(),
+                "{len} bytes"
+            );
+        }
+        assert!(source.to_vec()? == bytes);
+        Ok(())
+    });
+}

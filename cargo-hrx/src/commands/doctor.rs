@@ -1,15 +1,17 @@
 //! `cargo hrx doctor`
 
 use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use hrx_build::__private::{Bundle, Kind, Options, Project, Request, Source, Toolchains};
+use hrx_runtime::__private::rocm_folders;
 use hrx_runtime::{Access, Argument, Contract, Device, Layout, Module, Parameter};
 
 use super::{say, verdict};
-use crate::{progress, workspace};
+use crate::{progress, strix_halo, workspace};
 
 const ITEMS: u32 = 256;
 const KERNEL: &str = "#include <hip/hip_runtime.h>
@@ -128,15 +130,27 @@ fn devices(report: &mut Report) -> Result<Vec<Device>> {
             "note   HSA_OVERRIDE_GFX_VERSION={version} hides the GPU's target; gfx1151 needs it unset"
         ))?;
     }
+    for trap in strix_halo::traps(Path::new("/"), &rocm_folders()) {
+        say(format_args!("note   {trap}"))?;
+    }
     let gpus = (0..listed.map_or(0, |gpus| gpus.len()))
         .map(|index| (format!("gpu:{index}"), Device::gpu(index)));
     let mut devices = Vec::new();
     for (name, device) in gpus.chain([("emulator".into(), Device::emulator())]) {
-        let describe =
-            |device: &Device| format!("{} ({})", device.info().name, device.info().target);
         devices.extend(report.check(&name, device.map_err(Into::into), describe)?);
     }
     Ok(devices)
+}
+
+fn describe(device: &Device) -> String {
+    let info = device.info();
+    let through = match info.backend {
+        "hip" => ", through HIP, since that is installed; HRX_DEVICE=hsa uses ROCr alone",
+        "hsa" => ", through ROCr alone, since HIP was not found",
+        "cuda" => ", through NVIDIA's driver",
+        _ => "",
+    };
+    format!("{} ({}){through}", info.name, info.target)
 }
 
 fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {

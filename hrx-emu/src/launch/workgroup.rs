@@ -96,7 +96,8 @@ impl<'a> Worker<'a> {
         self.lane_ids = vec![Row::ZERO; rows];
         for lane in 0..self.lanes as usize {
             let [x, y, z] = coordinates(lane as u64, size);
-            self.lane_ids[lane / LANES].0[lane % LANES] = x | y << 10 | z << 20;
+            self.lane_ids[lane / LANES].0[lane % LANES] =
+                (x | y << 10 | z << 20) & self.plan.descriptor.lane_id_mask;
         }
     }
 

@@ -1,10 +1,13 @@
 //! The operations that every executor has. They take raw handles and return `Result`; the modules
 //! above own the handles.
 
+pub(crate) mod discovery;
 #[cfg(feature = "emulator")]
 pub(crate) mod emulator;
 pub(crate) mod gpu;
+pub(crate) mod hsa;
 mod printing;
+mod table;
 mod virtual_gpu;
 
 use std::sync::OnceLock;
@@ -12,7 +15,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::code::Origin;
-use crate::{Error, Result};
+use crate::context::Description;
+use crate::{DeviceInfo, Error, Result};
 
 /// A stream, event, module, function or graph of the driver that made it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +62,19 @@ pub(crate) struct Limits {
     pub(crate) axis_items: u64,
     pub(crate) shared_bytes: u32,
 }
+
+impl Limits {
+    pub(crate) const RDNA3: Self = Self {
+        workgroup: [1024; 3],
+        workgroup_items: 1024,
+        groups: [i32::MAX as u32, 65536, 65536],
+        axis_items: u32::MAX as u64,
+        shared_bytes: 64 << 10,
+    };
+}
+
+/// The private memory of a lane that recurses on an AMD GPU, as on the emulator. HIP 6 gives no more.
+const STACK_BYTES: u32 = 16 << 10;
 
 /// A kernel of a loaded module.
 #[derive(Clone, Copy)]
@@ -132,6 +149,12 @@ pub(crate) enum Transfer {
     },
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    ToDevice,
+    ToHost,
+}
+
 /// One node of a graph.
 pub(crate) struct Node<'a> {
     pub(crate) work: Work<'a>,
@@ -142,6 +165,13 @@ pub(crate) struct Node<'a> {
 pub(crate) enum Work<'a> {
     Launch(Launch<'a>),
     Transfer(Transfer),
+}
+
+/// The GPUs that one library drives.
+pub(crate) trait Platform: Sync {
+    fn count(&self) -> Result<usize>;
+    fn info(&self, ordinal: usize) -> Result<DeviceInfo>;
+    fn open(&'static self, ordinal: usize) -> Result<Description>;
 }
 
 /// One device.
@@ -163,6 +193,22 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn release(&self, resource: Resource);
 
     unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()>;
+    /// Copies to or from the program's own memory. The caller waits for `stream` next, which has no other work.
+    unsafe fn copy_with_host(
+        &self,
+        stream: Handle,
+        device: usize,
+        host: usize,
+        bytes: usize,
+        direction: Direction,
+    ) -> Result<()> {
+        let (to, from) = match direction {
+            Direction::ToDevice => (device, host),
+            Direction::ToHost => (host, device),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.transfer(stream, Transfer::Copy { to, from, bytes }) }
+    }
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()>;
     unsafe fn wait_for_stream(&self, stream: Handle) -> Result<()>;
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use hrx_object::CodeObject;
 use hrx_object::printf::{self, Formats};
 
-use super::{Block, Driver, Handle, Placement};
+use super::{Block, Driver, Handle, Node, Placement, Work};
 use crate::{Result, lock};
 
 #[derive(Default)]
@@ -28,11 +28,11 @@ struct Output {
 }
 
 impl Printer {
-    /// Points `code` to our buffer, and says whether it prints there.
-    pub(super) fn prepare(&self, driver: &dyn Driver, code: &mut [u8]) -> Result<bool> {
+    /// The address of the buffer that `code` should print into, if it prints.
+    pub(super) fn buffer_for(&self, driver: &dyn Driver, code: &[u8]) -> Result<Option<u64>> {
         let object = CodeObject::parse(code).ok();
         let Some(object) = object.filter(|object| !object.printf_formats().is_empty()) else {
-            return Ok(false);
+            return Ok(None);
         };
         let mut output = lock(&self.output);
         output.formats.add(&object);
@@ -42,10 +42,28 @@ impl Printer {
                 .buffer
                 .insert(driver.allocate(printf::BUFFER_BYTES, Placement::Mapped)?),
         };
-        Ok(printf::redirect(code, buffer.address as u64))
+        Ok(Some(buffer.address as u64))
     }
 
-    pub(super) fn mark(&self, handle: Handle, owner: Handle) {
+    /// Notes a module that prints into our buffer.
+    pub(super) fn add_module(&self, module: Handle) {
+        self.mark(module, module);
+    }
+
+    pub(super) fn add_function(&self, function: Handle, module: Handle) {
+        if self.prints(module) {
+            self.mark(function, module);
+        }
+    }
+
+    pub(super) fn add_graph(&self, graph: Handle, nodes: &[Node<'_>]) {
+        let prints = |node: &Node<'_>| matches!(&node.work, Work::Launch(launch) if self.prints(launch.function));
+        if nodes.iter().any(prints) {
+            self.mark(graph, graph);
+        }
+    }
+
+    fn mark(&self, handle: Handle, owner: Handle) {
         self.is_used.store(true, Relaxed);
         lock(&self.owners).insert(handle, owner);
     }
@@ -55,16 +73,32 @@ impl Printer {
     }
 
     #[inline]
-    pub(super) fn prints(&self, handle: Handle) -> bool {
+    fn prints(&self, handle: Handle) -> bool {
         self.is_used.load(Relaxed) && lock(&self.owners).contains_key(&handle)
     }
 
-    /// Calls `queue`, waits for the work that it gave to `stream`, and prints what that wrote.
+    /// Calls `queue`, which gives the function or graph `work` to `stream`. If that prints, it is waited for.
     ///
     /// # Safety
     /// `stream` is a live stream of `driver`.
+    #[inline]
+    pub(super) unsafe fn queue(
+        &self,
+        driver: &dyn Driver,
+        stream: Handle,
+        work: Handle,
+        queue: impl Fn() -> Result<()>,
+    ) -> Result<()> {
+        if self.prints(work) {
+            // SAFETY: the caller's promise.
+            unsafe { self.run_and_print(driver, stream, &queue) }
+        } else {
+            queue()
+        }
+    }
+
     #[cold]
-    pub(super) unsafe fn around(
+    unsafe fn run_and_print(
         &self,
         driver: &dyn Driver,
         stream: Handle,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Allocation;
 use super::bools::BoolLayout;
-use crate::driver::Transfer;
+use crate::driver::{Direction, Transfer};
 use crate::launch::Destination;
 use crate::order::{Intent, Usage};
 use crate::{Error, Recorder, Result, Stream};
@@ -57,25 +57,15 @@ impl Region {
     pub(super) unsafe fn transfer_ungated(&self, host: usize, intent: Intent) -> Result<()> {
         let context = &self.allocation.context;
         self.allocation.usage().wait(intent)?;
-        let (to, from) = if intent == Intent::Write {
-            (self.address, host)
-        } else {
-            (host, self.address)
+        let direction = match intent {
+            Intent::Write => Direction::ToDevice,
+            Intent::Read => Direction::ToHost,
         };
         if self.bytes > 0 {
             let stream = context.transfers.handle;
             context.link.call(|driver| {
                 // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
-                unsafe {
-                    driver.transfer(
-                        stream,
-                        Transfer::Copy {
-                            to,
-                            from,
-                            bytes: self.bytes,
-                        },
-                    )
-                }
+                unsafe { driver.copy_with_host(stream, self.address, host, self.bytes, direction) }
             })?;
         }
         // The caller's borrow ends on return, so the copy must be over even if this wait is refused.

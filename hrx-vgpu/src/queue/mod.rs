@@ -3,6 +3,7 @@
 mod doorbell;
 mod packet;
 mod processor;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::io;

@@ -32,6 +32,7 @@ pub(super) enum Work {
 }
 
 pub(super) struct Dispatch {
+    pub(super) header: u32,
     pub(super) dimensions: u32,
     pub(super) workgroup: [u32; 3],
     /// In work-items.
@@ -49,6 +50,7 @@ impl Packet {
         let long = |at: usize| u64::from_le_bytes(bytes.as_chunks().0[at / 8]);
         let work = match (bytes[0], bytes[2]) {
             (TYPE_DISPATCH, _) => Work::Dispatch(Dispatch {
+                header: half(0),
                 dimensions: half(2) & 3,
                 workgroup: [half(4), half(6), half(8)],
                 grid: [word(12), word(16), word(20)],

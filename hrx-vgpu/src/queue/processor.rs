@@ -11,6 +11,7 @@ use hrx_emu::{AddressMap, Fault, FaultKind, PacketDispatch, ResidentKernel, Supe
 
 use super::doorbell::{Doorbell, idle_sleep, poll_interval};
 use super::packet::{Dispatch, PACKET_BYTES, Packet, TYPE_INVALID, Work};
+use super::trace;
 use crate::hardware::{CachedKernel, Hardware, Origin, Span, gpu_ticks};
 use crate::report::{demangle, refuse, say};
 
@@ -257,6 +258,7 @@ impl Processor {
                 say(reason);
                 Halt::Exception(Exception::InvalidCode)
             })?;
+        trace::note(memory, kernel.name().unwrap_or_default(), packet);
         self.request_scratch(&kernel, packet.private_bytes)?;
         let mut options = options.clone();
         options.stop = self.flags.stopped.clone();

@@ -121,3 +121,20 @@ fn a_shuffle_may_take_a_variable_that_only_its_source_has_set() {
         (vec![8], vec![7; 32])
     );
 }
+
+kernel! {
+    #![compiler("clang")]
+    #include <hip/hip_runtime.h>
+
+    __global__ void only_x(unsigned* sum) { atomicAdd(sum, threadIdx.x); }
+}
+
+#[test]
+fn a_kernel_that_reads_only_x_may_have_a_workgroup_of_three_axes() {
+    let device = device();
+    let mut sum = device.zeros(1).unwrap();
+    let grid = Grid::groups(1).workgroup([5, 6, 7]);
+    // SAFETY: it adds to one word.
+    unsafe { OnlyX { sum: &mut sum }.launch_with(&device, grid).unwrap() };
+    assert_eq!(sum.to_vec().unwrap(), [10 * 6 * 7]);
+}

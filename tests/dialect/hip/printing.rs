@@ -123,7 +123,8 @@ fn a_failed_assertion_is_an_error() {
     let output = child_for("2").output().unwrap();
     let text = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
     assert!(
-        text.contains("outcome: Err") || aborted_by_hip(&output),
+        text.contains("outcome: Err")
+            || device().info().backend == "hip" && aborted_by_hip(&output),
         "{text}"
     );
     let is_emulated = device().is_emulator() || env::var_os("HSA_MODEL_LIB").is_some();

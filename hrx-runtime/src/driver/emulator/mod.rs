@@ -71,7 +71,11 @@ pub(crate) fn info() -> DeviceInfo {
     DeviceInfo {
         name: "emulator".into(),
         target: "gfx1151".into(),
+        backend: "emulator",
         memory: MEMORY,
+        compute_units: 40,
+        shared_bytes: Limits::RDNA3.shared_bytes,
+        wave_size: 32,
     }
 }
 
@@ -80,16 +84,9 @@ pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
     options.check = chosen.check.unwrap_or(options.check);
     options.budget = chosen.budget.unwrap_or(options.budget);
     options.threads = chosen.threads.unwrap_or(options.threads);
-    let limits = Limits {
-        workgroup: [1024; 3],
-        workgroup_items: 1024,
-        groups: [i32::MAX as u32, 65536, 65536],
-        axis_items: u32::MAX.into(),
-        shared_bytes: 64 << 10,
-    };
     Ok(Description {
         info: info(),
-        limits,
+        limits: Limits::RDNA3,
         driver: Box::new(Emulator {
             options,
             ..Emulator::default()

@@ -7,9 +7,10 @@ use std::ptr::{null, null_mut};
 use libloading::Library;
 
 use super::graph::Place;
-use super::sys::{self, Call, Pointer, Shared, Status, functions};
-use super::{Vendor, call, created, message, raw, text};
+use super::sys::{self, Shared, Status};
+use super::{Vendor, call, created, raw};
 use crate::DeviceInfo;
+use crate::driver::table::{Call, Pointer, functions, message, text};
 use crate::driver::{Handle, Launch, Limits, Transfer};
 use hrx_contract::MAX_PARAMETERS;
 
@@ -17,6 +18,8 @@ const WORKGROUP_ITEMS: c_int = 1;
 const WORKGROUP: [c_int; 3] = [2, 3, 4];
 const GROUPS: [c_int; 3] = [5, 6, 7];
 const SHARED_BYTES: c_int = 8;
+const WAVE_SIZE: c_int = 10;
+const MULTIPROCESSORS: c_int = 16;
 const MAJOR: c_int = 75;
 const MINOR: c_int = 76;
 
@@ -167,7 +170,11 @@ impl Vendor for Cuda {
             DeviceInfo {
                 name: text(&name),
                 target,
+                backend: "cuda",
                 memory,
+                compute_units: attribute(MULTIPROCESSORS)?,
+                shared_bytes: limits.shared_bytes,
+                wave_size: attribute(WAVE_SIZE)?,
             },
             limits,
         ))

@@ -1,8 +1,8 @@
 //! Graphs, built node by node. Capturing a stream would be shorter, but HIP fails every capture in the
 //! process when any thread waits for the device.
 
-use super::sys::Pointer;
 use super::{Gpu, Vendor, call, created, raw};
+use crate::driver::table::Pointer;
 use crate::driver::{Handle, Launch, Node, Work};
 use crate::{Result, lock};
 

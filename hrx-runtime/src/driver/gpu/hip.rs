@@ -7,10 +7,11 @@ use std::ptr::null_mut;
 use libloading::Library;
 
 use super::graph::Place;
-use super::sys::{self, Call, Pointer, Shared, Status, functions};
-use super::{Vendor, call, message, raw, text};
+use super::sys::{self, Shared, Status};
+use super::{Vendor, call, raw};
 use crate::DeviceInfo;
-use crate::driver::{Launch, Limits, Transfer};
+use crate::driver::table::{Call, Declarations, Pointer, functions, message, signatures, text};
+use crate::driver::{Launch, Limits, STACK_BYTES, Transfer};
 
 const COPY_DEFAULT: c_int = 4;
 const HOST_COHERENT: c_uint = 0x4000_0000;
@@ -18,8 +19,6 @@ const BUFFER_POINTER: usize = 1;
 const BUFFER_SIZE: usize = 2;
 const END: usize = 3;
 const LIMIT_STACK: c_int = 0;
-/// The private memory of a lane that recurses, as on the emulator. HIP's default is 1 KiB, and HIP 6 gives no more.
-const STACK_BYTES: usize = 16 << 10;
 
 functions!(Own {
     set_device: ["hipSetDevice"] (c_int) -> Status;
@@ -39,11 +38,15 @@ pub(crate) struct Properties {
     _identity: [u8; 32],
     memory: usize,
     shared_bytes: usize,
-    _registers: [u8; 16],
+    _registers: u32,
+    wave_size: u32,
+    _pitch: usize,
     workgroup_items: u32,
     workgroup: [u32; 3],
     groups: [u32; 3],
-    _features: [u8; 812],
+    _alignments: [u8; 40],
+    multiprocessors: u32,
+    _features: [u8; 768],
     target: [u8; 256],
     _rest: [u8; 56],
 }
@@ -123,14 +126,17 @@ impl Vendor for Hip {
             axis_items: u32::MAX.into(),
             shared_bytes: found.shared_bytes as u32,
         };
-        Ok((
-            DeviceInfo {
-                name: text(&found.name),
-                target: text(&found.target),
-                memory: found.memory,
-            },
-            limits,
-        ))
+        let info = DeviceInfo {
+            name: text(&found.name),
+            target: text(&found.target),
+            backend: "hip",
+            memory: found.memory,
+            // On RDNA, whose waves have 32 lanes, HIP counts pairs.
+            compute_units: found.multiprocessors * if found.wave_size == 32 { 2 } else { 1 },
+            shared_bytes: limits.shared_bytes,
+            wave_size: found.wave_size,
+        };
+        Ok((info, limits))
     }
 
     fn binding(&self, ordinal: c_int) -> crate::Result<c_int> {
@@ -143,7 +149,7 @@ impl Vendor for Hip {
                 self,
                 self.own.set_limit,
                 LIMIT_STACK,
-                stack_bytes.max(STACK_BYTES)
+                stack_bytes.max(STACK_BYTES as usize)
             )?;
         }
         Ok(ordinal)
@@ -249,13 +255,8 @@ impl Vendor for Hip {
     }
 }
 
-/// A function's name, argument types and result type, as Rust spells them.
-type Signature = (&'static str, &'static [&'static str], &'static str);
-
-/// All that this module assumes of HIP, for the test that holds it against the headers: each function,
-/// and each constant as a C++ expression with its value.
-pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
-    let functions = Shared::SIGNATURES.iter().chain(Own::SIGNATURES);
+/// All that this module assumes of HIP, for the test that holds it against the headers.
+pub fn declarations() -> Declarations {
     let mut constants = vec![
         ("hipErrorOutOfMemory", sys::OUT_OF_MEMORY as usize),
         ("hipErrorNoDevice", sys::NO_DEVICE as usize),
@@ -287,7 +288,8 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
     }
     layout!(Properties = "hipDeviceProp_tR0600":
         name = "name", memory = "totalGlobalMem", shared_bytes = "sharedMemPerBlock", target = "gcnArchName",
-        workgroup_items = "maxThreadsPerBlock", workgroup = "maxThreadsDim", groups = "maxGridSize");
+        workgroup_items = "maxThreadsPerBlock", workgroup = "maxThreadsDim", groups = "maxGridSize",
+        wave_size = "warpSize", multiprocessors = "multiProcessorCount");
     layout!(Node = "hipKernelNodeParams":
         workgroup = "blockDim", extra = "extra", function = "func", groups = "gridDim", list = "kernelParams",
         shared_bytes = "sharedMemBytes");
@@ -311,6 +313,8 @@ pub fn declarations() -> (Vec<Signature>, Vec<(&'static str, usize)>) {
             .into_iter()
             .zip(statuses.map(|status| status as usize)),
     );
-    let functions = functions.map(|&(names, arguments, result)| (names[0], arguments, result));
-    (functions.collect(), constants)
+    (
+        signatures(&[Shared::SIGNATURES, Own::SIGNATURES]),
+        constants,
+    )
 }

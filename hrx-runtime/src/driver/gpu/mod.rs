@@ -1,9 +1,8 @@
 //! One driver for the GPUs of both vendors. `sys` has the calls that they share, `hip` and `cuda` the
-//! few that differ, and `discovery` finds their libraries.
+//! few that differ, and `graph` builds graphs.
 
 #[cfg(feature = "cuda")]
 pub(crate) mod cuda;
-pub(crate) mod discovery;
 mod graph;
 pub(crate) mod hip;
 mod sys;
@@ -14,15 +13,16 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use hrx_object::CodeObject;
+use hrx_object::{CodeObject, printf};
 
 use self::graph::{Place, Template};
-use self::sys::{Pointer, Shared, Status};
+use self::sys::{Shared, Status};
 use super::printing::Printer;
+use super::table::Pointer;
 use super::virtual_gpu::with_origin;
 use super::{
-    Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Resource, Symbol, Transfer,
-    Work, pause,
+    Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Platform, Resource, Symbol,
+    Transfer, pause,
 };
 use crate::code::Origin;
 use crate::context::Description;
@@ -107,13 +107,6 @@ fn failure(vendor: &impl Vendor, call: &'static str, code: Status) -> Error {
     }
 }
 
-/// The GPUs of one vendor.
-pub(crate) trait Platform: Sync {
-    fn count(&self) -> Result<usize>;
-    fn info(&self, ordinal: usize) -> Result<DeviceInfo>;
-    fn open(&'static self, ordinal: usize) -> Result<Description>;
-}
-
 impl<V: Vendor> Platform for V {
     fn count(&self) -> Result<usize> {
         let (api, mut count) = (self.shared(), 0);
@@ -177,25 +170,6 @@ impl<V: Vendor> Gpu<V> {
         self.vendor
             .bind(self.binding)
             .map(|()| self.vendor.shared())
-    }
-
-    /// Calls `queue`, which gives the function or graph `work` to `stream`.
-    ///
-    /// # Safety
-    /// `stream` is live.
-    #[inline]
-    unsafe fn queue_work(
-        &self,
-        stream: Handle,
-        work: Handle,
-        queue: impl Fn() -> Result<()>,
-    ) -> Result<()> {
-        if self.printer.prints(work) {
-            // SAFETY: the caller's promise.
-            unsafe { self.printer.around(self, stream, &queue) }
-        } else {
-            queue()
-        }
     }
 
     /// # Safety
@@ -380,7 +354,7 @@ impl<V: Vendor> Driver for Gpu<V> {
     unsafe fn launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            self.queue_work(stream, launch.function, || {
+            self.printer.queue(self, stream, launch.function, || {
                 self.queue_launch(stream, launch)
             })
         }
@@ -446,14 +420,15 @@ impl<V: Vendor> Driver for Gpu<V> {
         let api = self.api()?;
         // Given an address within the program, HIP opens its file again, and cuts its path at a space.
         let mut code = code.to_vec();
-        let prints = self.printer.prepare(self, &mut code)?;
+        let buffer = self.printer.buffer_for(self, &code)?;
+        let prints = buffer.is_some_and(|buffer| printf::redirect(&mut code, buffer));
         // SAFETY: the caller's promise. The copy is kept until the module is released.
         let load = |out| unsafe { call!(self.vendor, api.module_load, out, code.as_ptr().cast()) };
         let module =
             with_origin(origin, || created(load)).map_err(|error| explain_refusal(error, &code))?;
         lock(&self.code).insert(module, code);
         if prints {
-            self.printer.mark(module, module);
+            self.printer.add_module(module);
         }
         Ok(module)
     }
@@ -482,9 +457,7 @@ impl<V: Vendor> Driver for Gpu<V> {
                 sys::FUNCTION_SHARED_BYTES,
                 raw(handle)
             )?;
-            if self.printer.prints(module) {
-                self.printer.mark(handle, module);
-            }
+            self.printer.add_function(handle, module);
             Ok(Symbol {
                 handle,
                 workgroup_items: items as u32,
@@ -496,10 +469,7 @@ impl<V: Vendor> Driver for Gpu<V> {
     unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {
         // SAFETY: the caller's promise.
         let executable = unsafe { self.build_graph(nodes) }?;
-        let prints = |node: &Node<'_>| matches!(&node.work, Work::Launch(launch) if self.printer.prints(launch.function));
-        if nodes.iter().any(prints) {
-            self.printer.mark(executable, executable);
-        }
+        self.printer.add_graph(executable, nodes);
         Ok(executable)
     }
 
@@ -512,7 +482,7 @@ impl<V: Vendor> Driver for Gpu<V> {
         let api = self.api()?;
         // SAFETY: the caller's promise.
         unsafe {
-            self.queue_work(stream, graph, || {
+            self.printer.queue(self, stream, graph, || {
                 call!(self.vendor, api.graph_launch, raw(graph), raw(stream))
             })
         }
@@ -533,21 +503,5 @@ fn explain_refusal(error: Error, code: &[u8]) -> Error {
             ),
         },
         _ => error,
-    }
-}
-
-/// The text in a fixed-size C string.
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
-}
-
-/// # Safety
-/// `message` is null or a C string.
-unsafe fn message(message: *const std::ffi::c_char) -> String {
-    if message.is_null() {
-        "unknown error".into()
-    } else {
-        // SAFETY: the caller's promise.
-        text(unsafe { std::ffi::CStr::from_ptr(message) }.to_bytes())
     }
 }

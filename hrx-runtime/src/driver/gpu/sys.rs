@@ -2,9 +2,9 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
+use crate::driver::table::{Call, Pointer, functions};
+
 pub(crate) type Status = c_int;
-/// A handle or an address. CUDA's 64-bit device addresses travel as pointers do on every 64-bit host.
-pub(crate) type Pointer = *mut c_void;
 
 pub(crate) const OUT_OF_MEMORY: Status = 2;
 pub(crate) const NO_DEVICE: Status = 100;
@@ -21,60 +21,6 @@ pub(crate) const FUNCTION_SHARED_BYTES: c_int = 1;
 /// "unknown" error that HIP 7 keeps returning once a queue has failed.
 pub(crate) fn is_fatal(status: Status) -> bool {
     matches!(status, 214 | 700 | 702 | 709 | 710 | 714..=719 | 999)
-}
-
-/// A function of the driver, with the name to blame.
-#[derive(Clone, Copy)]
-pub(crate) struct Call<F> {
-    pub(crate) name: &'static str,
-    pub(crate) function: F,
-}
-
-/// Declares a struct of driver functions, and its loader. Each function has one name per vendor.
-macro_rules! functions {
-    ($table:ident { $($field:ident: [$($name:literal),+] ($($argument:ty),*) -> $result:ty;)* }) => {
-        pub(crate) struct $table {
-            $(pub(crate) $field: Call<unsafe extern "C" fn($($argument),*) -> $result>,)*
-        }
-
-        impl $table {
-            /// For each function: its names, its argument types and its result type.
-            #[allow(dead_code, reason = "only HIP's tables are checked against headers")]
-            pub(crate) const SIGNATURES: &[(&[&str], &[&str], &str)] =
-                &[$((&[$($name),+], &[$(stringify!($argument)),*], stringify!($result)),)*];
-
-            /// Resolves the names in `column`, or returns the one that is missing.
-            ///
-            /// # Safety
-            /// `library` is that vendor's driver, and outlives the table.
-            pub(crate) unsafe fn load(library: &libloading::Library, column: usize) -> Result<Self, &'static str> {
-                Ok(Self {$($field: {
-                    let name = [$($name),+][column];
-                    // SAFETY: the signature is the vendor's, as the header check confirms for HIP.
-                    let function = unsafe {
-                        std::mem::transmute::<Pointer, unsafe extern "C" fn($($argument),*) -> $result>(
-                            $crate::driver::gpu::sys::resolve(library, name)?,
-                        )
-                    };
-                    Call { name, function }
-                },)*})
-            }
-        }
-    };
-}
-pub(crate) use functions;
-
-#[inline(never)]
-pub(crate) fn resolve(
-    library: &libloading::Library,
-    name: &'static str,
-) -> Result<Pointer, &'static str> {
-    // SAFETY: the symbol is only read as an address.
-    let address = unsafe { library.get::<Pointer>(name) }.map(|symbol| *symbol);
-    address
-        .ok()
-        .filter(|address| !address.is_null())
-        .ok_or(name)
 }
 
 functions!(Shared {

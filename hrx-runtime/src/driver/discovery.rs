@@ -9,16 +9,122 @@ use std::sync::OnceLock;
 use libloading::Library;
 
 use super::Platform;
-use super::hip::Hip;
+use super::gpu::hip::Hip;
+use super::hsa::Rocr;
 use crate::{Error, Result};
 
-const HIP_NAMES: &[&str] = if cfg!(windows) {
-    &["amdhip64_7.dll", "amdhip64_6.dll"]
-} else {
-    &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"]
-};
+/// One of AMD's two runtimes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AmdRuntime {
+    Hip,
+    Hsa,
+}
+
+/// `None` if the library is not installed.
+type Found = Result<Option<&'static dyn Platform>>;
+
+impl AmdRuntime {
+    fn variable(self) -> &'static str {
+        match self {
+            Self::Hip => "HRX_HIP_LIBRARY",
+            Self::Hsa => "HRX_HSA_LIBRARY",
+        }
+    }
+
+    fn file_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Hip if cfg!(windows) => &["amdhip64_7.dll", "amdhip64_6.dll"],
+            Self::Hip => &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"],
+            Self::Hsa => &["libhsa-runtime64.so.1"],
+        }
+    }
+
+    fn named_file(self) -> Option<PathBuf> {
+        env::var_os(self.variable())
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from)
+    }
+
+    /// Its GPUs, or why it cannot be loaded.
+    pub(crate) fn platform(self) -> Result<&'static dyn Platform> {
+        self.find()?.ok_or_else(|| Error::NoDevice {
+            reason: format!(
+                "{} was not found; install it, or name it in {}",
+                self.file_names()[0],
+                self.variable()
+            ),
+        })
+    }
+
+    fn find(self) -> Found {
+        static FOUND: [OnceLock<Found>; 2] = [const { OnceLock::new() }; 2];
+        let find = || match self.named_file() {
+            Some(path) => {
+                // SAFETY: whoever sets the variable vouches for the library, as with `LD_LIBRARY_PATH`.
+                unsafe { self.load_at(&path) }
+                    .map(Some)
+                    .map_err(|cause| Error::NoDevice {
+                        reason: format!("{} cannot be used: {cause}", self.variable()),
+                    })
+            }
+            None => self.search(),
+        };
+        FOUND[self as usize].get_or_init(find).clone()
+    }
+
+    fn search(self) -> Found {
+        let mut folders = Vec::new();
+        if self == Self::Hsa
+            && let Ok(program) = env::current_exe()
+        {
+            folders.extend(["", "lib"].map(|folder| program.with_file_name(folder)));
+        }
+        let mut first_failure = None;
+        for folder in folders.into_iter().chain(rocm_folders()) {
+            for path in self.file_names().iter().map(|name| folder.join(name)) {
+                // SAFETY: a library of this name is that runtime.
+                let platform = match unsafe { load(&path) } {
+                    // SAFETY: as above.
+                    Ok(library) => unsafe { self.bind(library, &path) },
+                    // Absence is expected. Anything else tells why an installed one is of no use.
+                    Err(_) if !path.is_file() => continue,
+                    Err(error) => Err(error),
+                };
+                match platform {
+                    Ok(platform) => return Ok(Some(platform)),
+                    Err(error) => _ = first_failure.get_or_insert(error),
+                }
+            }
+        }
+        first_failure.map_or(Ok(None), Err)
+    }
+
+    /// # Safety
+    /// `path` is this runtime's library.
+    pub(crate) unsafe fn load_at(self, path: &Path) -> Result<&'static dyn Platform> {
+        // SAFETY: the caller's promise.
+        unsafe { self.bind(load(path)?, path) }
+    }
+
+    unsafe fn bind(self, library: &'static Library, path: &Path) -> Result<&'static dyn Platform> {
+        let too_old = |function| Error::NoDevice {
+            reason: format!(
+                "{} has no {function}; hrx needs that of ROCm 6 or later",
+                path.display()
+            ),
+        };
+        // SAFETY: the promise of `load_at`.
+        unsafe {
+            Ok(match self {
+                Self::Hip => Box::leak(Box::new(Hip::new(library).map_err(too_old)?)),
+                Self::Hsa => Box::leak(Box::new(Rocr::new(library).map_err(too_old)?)),
+            })
+        }
+    }
+}
 
 /// The usable GPUs, and what is wrong with the others.
+#[derive(Default)]
 pub(crate) struct Inventory {
     pub(crate) gpus: Vec<(&'static dyn Platform, usize)>,
     pub(crate) problems: Vec<String>,
@@ -27,29 +133,8 @@ pub(crate) struct Inventory {
 pub(crate) fn inventory() -> &'static Inventory {
     static INVENTORY: OnceLock<Inventory> = OnceLock::new();
     INVENTORY.get_or_init(|| {
-        let mut inventory = Inventory {
-            gpus: Vec::new(),
-            problems: Vec::new(),
-        };
-        let named = env::var_os("HRX_HIP_LIBRARY").filter(|path| !path.is_empty());
-        let hip = match &named {
-            // SAFETY: whoever sets the variable vouches for the library, as with `LD_LIBRARY_PATH`.
-            Some(path) => unsafe { hip_at(Path::new(path)) },
-            None => find_hip(),
-        };
-        let broken = named.is_some() && hip.is_err();
-        if let Some(cause) = inventory.add(hip) {
-            if broken {
-                inventory
-                    .problems
-                    .push(format!("HRX_HIP_LIBRARY cannot be used: {cause}"));
-            } else if has_gpu(Path::new("/sys"), "0x1002") || Path::new("/dev/kfd").exists() {
-                let access = kfd_advice(Path::new("/dev/kfd"));
-                inventory
-                    .problems
-                    .push(format!("an AMD GPU is present, but {cause}{access}"));
-            }
-        }
+        let mut inventory = Inventory::default();
+        inventory.add_amd();
         #[cfg(feature = "cuda")]
         if let Some(cause) = inventory.add(find_cuda())
             && (has_gpu(Path::new("/sys"), "0x10de") || Path::new("/dev/nvidiactl").exists())
@@ -63,6 +148,30 @@ pub(crate) fn inventory() -> &'static Inventory {
 }
 
 impl Inventory {
+    fn add_amd(&mut self) {
+        let runtime = match AmdRuntime::Hip.find() {
+            Ok(None) => AmdRuntime::Hsa,
+            _ => AmdRuntime::Hip,
+        };
+        let found = runtime.find();
+        let is_misnamed = found.is_err() && runtime.named_file().is_some();
+        let neither = || Error::NoDevice {
+            reason: "neither HIP nor ROCr (libhsa-runtime64.so.1) was found; \
+                install either, or set ROCM_PATH"
+                .into(),
+        };
+        let Some(cause) = self.add(found.and_then(|platform| platform.ok_or_else(neither))) else {
+            return;
+        };
+        if is_misnamed {
+            self.problems.push(cause);
+        } else if has_gpu(Path::new("/sys"), "0x1002") || Path::new("/dev/kfd").exists() {
+            let access = kfd_advice(Path::new("/dev/kfd"));
+            self.problems
+                .push(format!("an AMD GPU is present, but {cause}{access}"));
+        }
+    }
+
     /// Adds a vendor's GPUs, or returns why there are none.
     fn add(&mut self, platform: Result<&'static dyn Platform>) -> Option<String> {
         match platform.and_then(|platform| Ok((platform, platform.count()?))) {
@@ -91,42 +200,6 @@ unsafe fn load(path: &Path) -> Result<&'static Library> {
         }
     })?;
     Ok(Box::leak(Box::new(library)))
-}
-
-/// # Safety
-/// `path` is HIP's library.
-pub(crate) unsafe fn hip_at(path: &Path) -> Result<&'static dyn Platform> {
-    // SAFETY: the caller's promise.
-    let hip = unsafe { Hip::new(load(path)?) }.map_err(|function| Error::NoDevice {
-        reason: format!(
-            "{} has no {function}; hrx needs the HIP of ROCm 6 or later",
-            path.display()
-        ),
-    })?;
-    Ok(Box::leak(Box::new(hip)))
-}
-
-fn find_hip() -> Result<&'static dyn Platform> {
-    let mut first_failure = None;
-    for folder in rocm_folders() {
-        for path in HIP_NAMES.iter().map(|name| folder.join(name)) {
-            // SAFETY: a library of this name is HIP.
-            match unsafe { hip_at(&path) } {
-                Ok(hip) => return Ok(hip),
-                // Absence is expected. Anything else tells why an installed HIP is of no use.
-                Err(error) if path.is_file() || !error.to_string().starts_with("cannot load") => {
-                    first_failure.get_or_insert(error);
-                }
-                Err(_) => {}
-            }
-        }
-    }
-    Err(first_failure.unwrap_or_else(|| Error::NoDevice {
-        reason: format!(
-            "{} was not found; install ROCm's HIP runtime, or set ROCM_PATH",
-            HIP_NAMES[0]
-        ),
-    }))
 }
 
 /// Where ROCm's libraries may be, in order. The empty path stands for the loader's own search.
@@ -180,11 +253,12 @@ fn find_cuda() -> Result<&'static dyn Platform> {
         "libcuda.so.1"
     };
     // SAFETY: a library of this name is the CUDA driver.
-    let cuda = unsafe { super::cuda::Cuda::new(load(Path::new(name))?) }.map_err(|function| {
-        Error::NoDevice {
-            reason: format!("{name} has no {function}; update the driver"),
-        }
-    })?;
+    let cuda =
+        unsafe { super::gpu::cuda::Cuda::new(load(Path::new(name))?) }.map_err(|function| {
+            Error::NoDevice {
+                reason: format!("{name} has no {function}; update the driver"),
+            }
+        })?;
     Ok(Box::leak(Box::new(cuda)))
 }
 
