@@ -1,6 +1,7 @@
 //! Embeds the dialect's headers, and fingerprints this crate so that a cached result of one version of
 //! it is never taken by another.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -46,14 +47,25 @@ fn main() -> io::Result<()> {
             println!("cargo::rustc-env={ours}={program}");
         }
     }
-    let entry = |name| {
-        format!(
+    let mut table = String::new();
+    let mut macros = BTreeSet::new();
+    for name in files(Path::new("include"))? {
+        table += &format!(
             "({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/include/\", {name:?}))),"
-        )
-    };
-    let table = String::from_iter(files(Path::new("include"))?.into_iter().map(entry));
-    fs::write(
-        PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("headers.rs"),
-        format!("&[{table}]"),
-    )
+        );
+        macros.extend(defined_macros(&fs::read_to_string(
+            Path::new("include").join(name),
+        )?));
+    }
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    fs::write(out_dir.join("headers.rs"), format!("&[{table}]"))?;
+    let macros: Vec<String> = macros.into_iter().collect();
+    fs::write(out_dir.join("macros.rs"), format!("&{macros:?}"))
+}
+
+fn defined_macros(header: &str) -> impl Iterator<Item = String> {
+    header.lines().filter_map(|line| {
+        let definition = line.strip_prefix("#define ")?;
+        Some(definition.split([' ', '(']).next()?.to_owned())
+    })
 }

@@ -67,13 +67,26 @@ pub use hrx_macros::include_kernels;
 /// | option | meaning |
 /// |---|---|
 /// | `file = "kernels/blur.cpp"` | binds that file's kernel of this name; the function ends in `;` |
-/// | `workgroup = 256`, `groups = [8, 8]` | `loom::workgroup_size` and `loom::workgroup_count` |
+/// | `workgroup = 256`, `workgroup = [16, 16]` | `loom::workgroup_size` |
+/// | `groups = rows`, `groups = [n.div_ceil(64), 8]` | `hrx::groups` |
 /// | `items = n`, `items = [width, height]` | `hrx::items` |
+/// | `any_grid` | `hrx::any_grid`, for a kernel that strides over its items |
+/// | `shared_bytes = 4 * n` | `hrx::shared_bytes` |
 /// | `require = n % 4 == 0` | `hrx::require` |
 ///
-/// A slice takes `#[len(n)]`, `#[align(16)]` and `#[write_only]`, and may be an `Option`.
+/// A slice takes `#[len(n)]`, `#[align(16)]` and `#[write_only]`, and may be an `Option`. Lengths, counts
+/// and conditions are Rust expressions. Parameters and options take `#[cfg(...)]` and `cfg_attr`.
 pub use hrx_macros::kernel;
-pub use hrx_runtime::*;
+#[doc(hidden)]
+pub use hrx_runtime::__private;
+#[cfg(feature = "emulator")]
+pub use hrx_runtime::EmulatorOptions;
+pub use hrx_runtime::{
+    Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Argument,
+    Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions, Element, Error,
+    Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module, Parameter, Queue,
+    Recorder, Result, Stream, View, ViewMut, bf16, f16,
+};
 
 /// What most programs need.
 pub mod prelude {
@@ -88,6 +101,7 @@ pub mod prelude {
     /// | `#![compiler("clang")]` | the compiler, where the kernels need one |
     /// | `#![targets("gfx1151", "gfx1100")]` | the GPUs to build for |
     /// | `#![define(TILE = 16)]` | defines macros |
+    /// | `#![constant(TILE)]`, `#![export(RADIUS)]` | gives C++ a Rust `const`; gives Rust a C++ constant |
     /// | `#![include("kernels")]`, `#![header("common.h")]` | adds an include folder; includes a header first |
     /// | `#![instance(scale_f32 = scale<float>)]` | builds a kernel template under a name |
     /// | `#![variant(tile16, TILE = 16)]` | builds every kernel once more, with these macros |
@@ -96,6 +110,7 @@ pub mod prelude {
     /// | `#![std("c++20")]`, `#![math("fast")]`, `#![opt_level(2)]` | the language, floating-point mode and optimisation |
     /// | `#![wavefront_size(64)]`, `#![code_object_version(6)]`, `#![compress]` | the form of the code object |
     /// | `#![crate = other::hrx]` | the path to this library, where another crate re-exports it |
+    /// | `#![cfg_attr(feature = "wide", define(TILE = 32))]` | applies options under a condition |
     pub use hrx_macros::kernel_block as kernel;
     pub use hrx_runtime::{Buffer, Device, Grid};
 }

@@ -90,7 +90,7 @@ fn bare(package: &Package, number: usize, headers: bool) -> f64 {
     let flags = "clang -cc1 -triple amdgcn-amd-amdhsa -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x hip \
                  -w -O3 -std=c++26 -fcuda-allow-variadic-functions -target-cpu gfx1151 -emit-obj -disable-free \
                  -mrelocation-model pic -disable-llvm-verifier -D__HRX_WAVEFRONT_SIZE__=32 \
-                 -D__HRX_CODE_OBJECT_VERSION__=6 -D__HRX_UNUSED_MATH__ -D__HRX_UNUSED_STD__ -D__HRX_UNUSED_LOOM__ \
+                 -D__HRX_CODE_OBJECT_VERSION__=6 \
                  bare.cpp -o bare.o -isystem";
     milliseconds(
         package

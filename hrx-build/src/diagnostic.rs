@@ -1,12 +1,14 @@
 //! Errors and warnings, each with the place in the user's text that caused it.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::io;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 /// How bad a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
     /// The build fails.
     Error,
@@ -21,8 +23,9 @@ impl Severity {
     pub(crate) const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Note];
 }
 
-/// A token of C++.
+/// A token in a kernel's source, or in a file of settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// The file's name, or `None` in the text that a macro passed.
     pub file: Option<String>,
@@ -36,6 +39,29 @@ pub struct Location {
     pub length: usize,
     /// The whole line.
     pub excerpt: String,
+}
+
+impl Location {
+    /// The token at `offset` of `text`.
+    pub(crate) fn find(file: Option<&str>, text: &str, offset: usize) -> Self {
+        let mut offset = offset.min(text.len());
+        while !text.is_char_boundary(offset) {
+            offset -= 1;
+        }
+        let (before, after) = text.split_at(offset);
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        let word = after
+            .chars()
+            .take_while(|&c| c.is_alphanumeric() || c == '_');
+        Self {
+            file: file.map(String::from),
+            offset,
+            line: before.matches('\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            length: word.count().max(1),
+            excerpt: text[line_start..].lines().next().unwrap_or_default().into(),
+        }
+    }
 }
 
 impl fmt::Display for Location {
@@ -55,43 +81,51 @@ impl fmt::Display for Location {
     }
 }
 
-/// One message to the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One message to the user. It prints with its file, line and excerpt.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// How bad it is.
     pub severity: Severity,
     /// The cause and the fix.
     pub message: String,
-    /// Where, if the C++ is at fault.
+    /// Where, if a source is at fault.
     pub location: Option<Location>,
+    /// What the system said, if it refused a file or a process. It is never changed, so a panic
+    /// cannot leave it half-written.
+    cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 impl Diagnostic {
-    /// An error with no place.
-    pub fn error(message: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        severity: Severity,
+        message: impl Into<String>,
+        location: Option<Location>,
+    ) -> Self {
         Self {
-            severity: Severity::Error,
+            severity,
             message: message.into(),
-            location: None,
+            location,
+            cause: None,
         }
     }
 
-    /// The failure to `action` the file at `path`.
-    pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
-        Self::error(format!("cannot {action} {}: {error}", path.display()))
+    /// An error with no place.
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message, None)
     }
 
-    /// Joins the lists of several builds of one text. A message that they repeat is kept once, with its notes.
-    pub(crate) fn distinct<'a>(lists: impl Iterator<Item = &'a [Self]>) -> Vec<Self> {
-        let (groups, mut seen) = (
-            lists.flat_map(|list| list.chunk_by(|_, next| next.severity == Severity::Note)),
-            HashSet::new(),
-        );
-        groups
-            .filter(|group| seen.insert(group[0].to_string()))
-            .flatten()
-            .cloned()
-            .collect()
+    /// The failure to `action` the file at `path`.
+    #[doc(hidden)]
+    pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
+        let cause = match error.raw_os_error() {
+            Some(code) => io::Error::from_raw_os_error(code),
+            None => io::Error::new(error.kind(), error.to_string()),
+        };
+        Self {
+            cause: Some(Arc::new(AssertUnwindSafe(cause))),
+            ..Self::error(format!("cannot {action} {}: {error}", path.display()))
+        }
     }
 
     pub(crate) fn is_error(&self) -> bool {
@@ -99,34 +133,66 @@ impl Diagnostic {
     }
 }
 
+/// Each error or warning of `diagnostics`, with the notes that follow it.
+pub fn with_notes(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &[Diagnostic]> {
+    diagnostics.chunk_by(|_, next| next.severity == Severity::Note)
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.location
-            .iter()
-            .try_for_each(|location| write!(f, "\n{location}"))
+        match &self.location {
+            Some(location) => write!(f, "{}\n{location}", self.message),
+            None => f.write_str(&self.message),
+        }
     }
 }
 
-impl std::error::Error for Diagnostic {}
+impl std::error::Error for Diagnostic {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.cause.as_deref()?.0)
+    }
+}
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Why [`Build::try_compile`](crate::Build::try_compile) failed. It prints every error, each with its
-/// file, line and excerpt.
+/// file, line and excerpt. Its `source` is the first of them.
 #[derive(Clone)]
 pub struct Error(pub(crate) Vec<Diagnostic>);
 
+impl Error {
+    /// Every error and warning, each followed by its notes. Use it to report them in a form of your own.
+    ///
+    /// ```no_run
+    /// if let Err(error) = hrx_build::Build::new().folder("kernels").try_compile("kernels") {
+    ///     for diagnostic in error.diagnostics() {
+    ///         let line = diagnostic.location.as_ref().map(|location| location.line);
+    ///         eprintln!("{:?} at {line:?}: {}", diagnostic.severity, diagnostic.message);
+    ///     }
+    /// }
+    /// ```
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|diagnostic| {
+        for diagnostic in self.diagnostics() {
             let label = match diagnostic.severity {
                 Severity::Error => "error",
                 Severity::Warning => "warning",
                 Severity::Note => "note",
             };
-            writeln!(f, "{label}: {diagnostic}")
-        })
+            writeln!(f, "{label}: {diagnostic}")?;
+        }
+        Ok(())
     }
 }
 
@@ -136,4 +202,8 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.diagnostics().iter().find(|it| it.is_error())?)
+    }
+}

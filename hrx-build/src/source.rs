@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Location, Severity};
 pub(crate) const INLINE_NAME: &str = "hrx-inline.cpp";
 
 /// A byte of one of the [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub(crate) file: u32,
     pub(crate) offset: u32,
@@ -20,18 +20,47 @@ pub(crate) struct Place {
 pub(crate) struct Problem {
     pub(crate) at: Place,
     pub(crate) message: String,
+    /// The source may be right, and only be beyond the front end. A compiler may have the answer.
+    pub(crate) is_unreadable: bool,
 }
 
-impl Place {
-    pub(crate) fn problem(self, message: impl Into<String>) -> Problem {
-        Problem {
-            at: self,
-            message: message.into(),
+impl Problem {
+    pub(crate) fn into_unreadable(self) -> Self {
+        Self {
+            is_unreadable: true,
+            ..self
+        }
+    }
+
+    /// The same problem, once no compiler can be asked about it.
+    pub(crate) fn into_mistake(self) -> Self {
+        Self {
+            is_unreadable: false,
+            ..self
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+impl Place {
+    /// A mistake in the source.
+    pub(crate) fn problem(self, message: impl Into<String>) -> Problem {
+        Problem {
+            at: self,
+            message: message.into(),
+            is_unreadable: false,
+        }
+    }
+
+    /// Something that the front end cannot follow.
+    pub(crate) fn unreadable(self, message: impl Into<String>) -> Problem {
+        Problem {
+            is_unreadable: true,
+            ..self.problem(message)
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
     /// The text that a macro passed.
     Inline,
@@ -40,11 +69,34 @@ pub(crate) enum Origin {
     Disk(PathBuf),
 }
 
+/// A place by its file's origin, which unlike the file's number is the same each time a source is read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    origin: Origin,
+    offset: u32,
+}
+
 /// Replaces a range of a text. Line breaks within the range are kept.
 #[derive(Clone, Debug)]
 pub(crate) struct Edit {
     pub(crate) range: Range<usize>,
     pub(crate) text: String,
+    /// Where an error within `text` is reported, if not at the range.
+    pub(crate) blame: Option<Place>,
+}
+
+impl Edit {
+    pub(crate) fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
+        Self {
+            range,
+            text: text.into(),
+            blame: None,
+        }
+    }
+
+    pub(crate) fn insert(offset: usize, text: impl Into<String>) -> Self {
+        Self::replace(offset..offset, text)
+    }
 }
 
 #[derive(Debug)]
@@ -67,47 +119,37 @@ pub(crate) struct Sources {
     pub(crate) root: usize,
     /// Where a header was looked for and not found. One that appears there changes the result.
     pub(crate) absent: Vec<PathBuf>,
+    /// Those of hrx's own headers that are included before anything that could tell if they came first.
+    pub(crate) leading_headers: Vec<String>,
 }
 
 impl Sources {
+    pub(crate) fn site(&self, at: Place) -> Option<Site> {
+        let origin = self.files.get(at.file as usize)?.origin.clone();
+        Some(Site {
+            origin,
+            offset: at.offset,
+        })
+    }
+
+    /// The name under which a compiler finds the root.
+    pub(crate) fn root_name(&self) -> &str {
+        self.files[self.root].staged.as_deref().unwrap_or_default()
+    }
+
     pub(crate) fn diagnostic(&self, severity: Severity, at: Place, message: &str) -> Diagnostic {
-        let location = self
-            .files
-            .get(at.file as usize)
-            .and_then(|file| match file.origin {
-                Origin::Inline => Some(locate(None, &file.text, at.offset as usize)),
-                Origin::Disk(_) => Some(locate(Some(&file.shown), &file.text, at.offset as usize)),
-                Origin::Options => None,
-            });
-        Diagnostic {
-            severity,
-            message: message.into(),
-            location,
-        }
+        let location = self.files.get(at.file as usize).and_then(|file| {
+            let name = match file.origin {
+                Origin::Inline => None,
+                Origin::Disk(_) => Some(file.shown.as_str()),
+                Origin::Options => return None,
+            };
+            Some(Location::find(name, &file.text, at.offset as usize))
+        });
+        Diagnostic::new(severity, message, location)
     }
 
     pub(crate) fn error(&self, problem: &Problem) -> Diagnostic {
         self.diagnostic(Severity::Error, problem.at, &problem.message)
-    }
-}
-
-pub(crate) fn locate(file: Option<&str>, text: &str, offset: usize) -> Location {
-    let offset = (0..=offset.min(text.len()))
-        .rev()
-        .find(|&at| text.is_char_boundary(at))
-        .unwrap_or(0);
-    let (before, after) = text.split_at(offset);
-    let start = before.rfind('\n').map_or(0, |at| at + 1);
-    Location {
-        file: file.map(String::from),
-        offset,
-        line: before.matches('\n').count() + 1,
-        column: before[start..].chars().count() + 1,
-        length: after
-            .chars()
-            .take_while(|&c| c.is_alphanumeric() || c == '_')
-            .count()
-            .max(1),
-        excerpt: text[start..].lines().next().unwrap_or_default().into(),
     }
 }

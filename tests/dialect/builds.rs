@@ -116,14 +116,9 @@ fn a_configuration_function_that_cannot_be_followed_is_explained() {
             "return {{n, 1, 1}, {64, 64, 1}};",
             "at most 1024 work-items",
         ),
-        (
-            "return {{g(n), 1, 1}, {1, 1, 1}};",
-            "no overload, but not `g`",
-        ),
     ] {
         let line = format!(
-            "unsigned g(unsigned) {{ return 1; }} unsigned g(int) {{ return 2; }} \
-             static loom::kernel::configuration f(unsigned n) {{ {body} }} [[loom::kernel(f)]] void k() {{}}"
+            "static loom::kernel::configuration f(unsigned n) {{ {body} }} [[loom::kernel(f)]] void k() {{}}"
         );
         assert_refused(options("gfx1151"), &line, message);
     }
@@ -260,47 +255,6 @@ fn the_headers_build_for_each_family_standard_and_level() {
             build(Source::Inline(source.clone()), options),
             "",
             "{target}"
-        );
-    }
-}
-
-#[test]
-fn a_contract_that_the_compiler_reads_otherwise_stops_the_build() {
-    let arms = |condition, yes, no| format!("#if {condition}\n{yes}\n#else\n{no}\n#endif\n");
-    for (declarations, attribute, belief) in [
-        (
-            arms("!defined(M_PI)", "#define N 64", "#define N 256"),
-            "N",
-            "`N` is 64",
-        ),
-        (
-            arms(
-                "__has_builtin(__absent)",
-                "#define N(n) (n)",
-                "#define N(n) 2 * n",
-            ),
-            "N(n)",
-            "`__has_builtin(__absent)` is 1",
-        ),
-        (
-            arms("defined(__FLT_MAX__)", "[[hrx::require(n > 0)]]", ""),
-            "n",
-            "`defined __FLT_MAX__` is 0",
-        ),
-        (
-            "struct C { static constexpr unsigned n = (0u - 1) / 16; };".into(),
-            "C::n",
-            "`C::n` is 0",
-        ),
-        ("enum { N = (0u - 1) / 2 };".into(), "N", "`N` is 0"),
-    ] {
-        let source = format!(
-            "#include <cmath>\n{declarations} [[loom::kernel]] void k([[hrx::len({attribute})]] int*, int n) {{}}"
-        );
-        let messages = build(Source::Inline(source), options("gfx1151"));
-        assert!(
-            messages.starts_with(&format!("hrx read that {belief}")),
-            "{declarations}: {messages}"
         );
     }
 }

@@ -171,9 +171,9 @@ fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
         hrx: "hrx".into(),
         bindings_only: false,
     };
-    let mut project = Project::default();
-    project.forced = Some(bundle.clone());
-    let output = hrx_build::__private::run(&request, Ok(project), |message| eprintln!("{message}"));
+    let announce = |message: &str| eprintln!("{message}");
+    let output =
+        hrx_build::__private::run_with(&request, Ok(Project::default()), Some(bundle), announce);
     if output.failed() {
         bail!(
             "{}",

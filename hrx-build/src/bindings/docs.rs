@@ -1,76 +1,79 @@
 //! The rustdoc of generated items.
 
-use super::Binding;
+use super::model::Binding;
 use crate::interface::Parameter;
 
-pub(super) fn attribute(text: &str) -> String {
-    format!("#[doc = {text:?}]")
-}
+const RESOURCES: &str = "\n| target | vector registers | scalar registers | workgroup memory | scratch | spills |\n|-|-|-|-|-|-|\n";
 
 /// A C++ comment is not Markdown: none of it may become a link, a tag or a doctest.
 fn plain(comment: &str) -> String {
-    let lines = comment.lines().map(|line| {
-        let has_spans = line.matches('`').count() % 2 == 0 && !line.contains("``");
-        let (mut text, mut in_span) = (String::new(), false);
-        for letter in line.trim().chars() {
-            if letter == '`' && has_spans {
-                in_span = !in_span;
-            } else if !in_span && "\\`[]<>*_#~|".contains(letter) {
-                text.push('\\');
-            }
-            text.push(if letter == '\t' { ' ' } else { letter });
+    let lines: Vec<String> = comment.lines().map(plain_line).collect();
+    lines.join("\n")
+}
+
+fn plain_line(line: &str) -> String {
+    let has_spans = line.matches('`').count() % 2 == 0 && !line.contains("``");
+    let mut text = String::new();
+    let mut in_span = false;
+    for letter in line.chars() {
+        if letter == '`' && has_spans {
+            in_span = !in_span;
+        } else if !in_span && "\\`[]<>*_#~|".contains(letter) {
+            text.push('\\');
         }
-        // Five spaces after a list marker start a code block.
-        Vec::from_iter(text.split_whitespace()).join(" ")
-    });
-    Vec::from_iter(lines).join("\n")
+        text.push(letter);
+    }
+    // Five spaces after a list marker start a code block.
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.join(" ")
 }
 
 pub(super) fn of_kernel(binding: &Binding<'_>) -> String {
+    let contract = &binding.contract;
+    let comment = plain(&binding.kernel.comment);
     let mut text = format!(
-        "\n{}\n\nThe arguments of the kernel `{}`.\n",
-        plain(&binding.kernel.comment),
-        binding.name
+        "\n{comment}\n\nThe arguments of the kernel `{}`.\n",
+        contract.name
     );
-    for condition in &binding.kernel.requires {
+    for condition in &contract.requires {
         text += &format!("It requires `{condition}`.\n");
     }
-    let rows = binding.builds.iter().filter_map(|(target, placed)| {
-        let used = placed.metadata.as_ref()?;
-        let spills = used.vgpr_spills + used.sgpr_spills;
-        Some(format!(
-            "| {target} | {} | {} | {} B | {} B | {spills} |\n",
-            used.vgprs, used.sgprs, used.workgroup_memory, used.scratch
-        ))
-    });
-    let rows = String::from_iter(rows);
-    if !rows.is_empty() {
-        text += "\n| target | vector registers | scalar registers | workgroup memory | scratch | spills |\n|-|-|-|-|-|-|\n";
+    if let Some(bytes) = &contract.shared_bytes {
+        text += &format!("It takes `{bytes}` bytes of dynamic workgroup memory.\n");
     }
-    attribute(&(text + &rows))
+    let mut rows = String::new();
+    for (target, placed) in &binding.builds {
+        if let Some(used) = &placed.metadata {
+            let spills = used.vgpr_spills + used.sgpr_spills;
+            rows += &format!(
+                "| {target} | {} | {} | {} B | {} B | {spills} |\n",
+                used.vgprs, used.sgprs, used.workgroup_memory, used.scratch
+            );
+        }
+    }
+    if rows.is_empty() {
+        text
+    } else {
+        text + RESOURCES + &rows
+    }
 }
 
 pub(super) fn of_parameter(parameter: &Parameter) -> String {
     let Some(buffer) = &parameter.buffer else {
-        return attribute("Passed by value.");
+        return "Passed by value.".into();
     };
-    let access = match (buffer.constant, buffer.write_only) {
-        (true, _) => "Read",
-        (_, true) => "Written",
-        _ => "Read and written",
-    };
-    let len = buffer
-        .len
-        .as_ref()
-        .map(|len| format!(" At least `{len}` elements."));
-    let align = buffer
-        .align
-        .map(|align| format!(" Aligned to {align} bytes."));
-    attribute(&format!(
-        "{access} by the kernel.{}{}",
-        len.unwrap_or_default(),
-        align.unwrap_or_default()
-    ))
+    let mut text = String::from(match (buffer.constant, buffer.write_only) {
+        (true, _) => "Read by the kernel.",
+        (_, true) => "Written by the kernel.",
+        _ => "Read and written by the kernel.",
+    });
+    if let Some(len) = &buffer.len {
+        text += &format!(" At least `{len}` elements.");
+    }
+    if let Some(align) = buffer.align {
+        text += &format!(" Aligned to {align} bytes.");
+    }
+    text
 }
 
 #[test]

@@ -2,190 +2,261 @@
 //! time, or be generic over the types in which they differ.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
-use super::kernel::{Arguments, Launcher};
-use super::{ALLOW, Binding, Style, docs};
-use crate::pipeline::output::Output;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::kernel::{Arguments, Launcher, OwnGrid};
+use super::model::{Binding, Code, Style};
+use super::tokens::{allow_lints, ident};
+use crate::interface::Parameter;
+
+struct Family<'a> {
+    name: &'a str,
+    members: &'a [Binding<'a>],
+    /// The enum of the builds.
+    variant: Ident,
+    /// Each member's case in that.
+    cases: Vec<Ident>,
+    style: &'a Style,
+}
+
+/// A type parameter, which parameters share if their types vary together.
+struct Generic {
+    name: Ident,
+    /// Its value in each member.
+    types: Vec<TokenStream>,
+}
+
+pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style, code: &mut Code) {
+    if !members
+        .iter()
+        .all(|member| have_one_shape(member, &members[0]))
+    {
+        return;
+    }
+    let family = Family {
+        name,
+        members,
+        variant: format_ident!("{name}Variant"),
+        cases: case_names(name, members),
+        style,
+    };
+    family.write_variants(code);
+
+    let (types, generics) = generalise(members);
+    let variant = &family.variant;
+    let own_grids = members
+        .iter()
+        .map(|member| OwnGrid::of(member.kernel, style));
+    let by_variant = Launcher {
+        method: "launch_as",
+        subject: "`variant`, which must take these types,",
+        parameters: quote!(variant: #variant,),
+        bounds: quote!(),
+        callee: quote!(variant.__hrx_entry().launch_variant),
+        own_grid: own_grids.min().unwrap_or(OwnGrid::Absent),
+    };
+    let mut methods = by_variant.methods(style);
+    if let Some(by_types) = family.write_types_trait(&generics, by_variant.own_grid, code) {
+        methods.extend(by_types.methods(style));
+    }
+    let arguments = Arguments {
+        name: ident(name),
+        parameters: &members[0].kernel.parameters,
+        types,
+        generics: generics.into_iter().map(|generic| generic.name).collect(),
+    };
+    let documentation = format!("\n\nThe arguments of every build in [`{variant}`].");
+    arguments.write(&documentation, &methods, style, code);
+}
 
 /// Builds that differ in more than their types have no common struct.
-fn have_one_shape(members: &[Binding<'_>]) -> bool {
-    let shapes = members.iter().map(|member| {
-        let parameters = member.kernel.parameters.iter();
-        Vec::from_iter(parameters.map(|it| {
-            (
-                &it.name,
-                it.buffer
-                    .as_ref()
-                    .map(|buffer| (buffer.constant, buffer.optional)),
-            )
-        }))
-    });
-    BTreeSet::from_iter(shapes).len() == 1
+fn have_one_shape(first: &Binding<'_>, second: &Binding<'_>) -> bool {
+    let shape = |parameter: &Parameter| {
+        let access = parameter
+            .buffer
+            .as_ref()
+            .map(|buffer| (buffer.constant, buffer.optional));
+        (parameter.name.clone(), access)
+    };
+    first
+        .kernel
+        .parameters
+        .iter()
+        .map(shape)
+        .eq(second.kernel.parameters.iter().map(shape))
 }
 
 /// `ScaleF32` is `F32` in the family `Scale`.
-fn case_names<'a>(family: &str, members: &'a [Binding<'_>]) -> Vec<&'a str> {
-    let short = |member: &'a Binding<'_>| {
-        member
-            .rust_name
-            .strip_prefix(family)
-            .filter(|rest| rest.starts_with(char::is_uppercase) && *rest != "Self")
+fn case_names(family: &str, members: &[Binding<'_>]) -> Vec<Ident> {
+    let short = |member: &Binding<'_>| {
+        let rest = member.rust_name.strip_prefix(family)?;
+        (rest.starts_with(char::is_uppercase) && rest != "Self").then(|| ident(rest))
     };
-    let all_short = members.iter().map(short).collect::<Option<_>>();
+    let all_short: Option<Vec<Ident>> = members.iter().map(short).collect();
     all_short.unwrap_or_else(|| {
         members
             .iter()
-            .map(|member| member.rust_name.as_str())
+            .map(|member| ident(&member.rust_name))
             .collect()
     })
 }
 
-/// Each parameter's type, and for each type parameter, its value in each member. Parameters whose
-/// types vary together share one.
-fn generalise<'a>(members: &'a [Binding<'_>]) -> (Vec<String>, Vec<(String, Vec<&'a str>)>) {
-    let mut generics = Vec::<(String, Vec<&str>)>::new();
-    let types = (0..members[0].types.len()).map(|index| {
-        let column = Vec::from_iter(
-            members
-                .iter()
-                .map(|member| member.types[index].as_deref().unwrap_or("u8")),
-        );
-        if column.iter().all(|ty| *ty == column[0]) {
-            return column[0].to_owned();
-        }
-        let position = generics
-            .iter()
-            .position(|generic| generic.1 == column)
-            .unwrap_or_else(|| {
-                generics.push((format!("T{}", generics.len()), column));
-                generics.len() - 1
-            });
-        generics[position].0.clone()
-    });
-    (types.collect(), generics)
+fn spellings(types: &[TokenStream]) -> Vec<String> {
+    types.iter().map(TokenStream::to_string).collect()
 }
 
-pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style<'_>, output: &mut Output) {
-    if !have_one_shape(members) {
-        return;
-    }
-    let (hrx, cases, (types, generics)) =
-        (style.hrx, case_names(name, members), generalise(members));
-    write_variants(name, members, &cases, style, output);
-    let names = generics.iter().map(|generic| generic.0.clone()).collect();
-    let arguments = Arguments {
-        name,
-        parameters: &members[0].kernel.parameters,
-        types,
-        generics: names,
-    };
-    let summary = format!("\n\nThe arguments of every build in [`{name}Variant`].");
-    arguments.write(&docs::attribute(&summary), style, output);
-
-    let chosen = Launcher {
-        method: "launch_as",
-        subject: "`variant`, which must take these types,",
-        parameters: &format!("variant: {name}Variant,"),
-        bounds: "",
-        callee: "variant.__hrx_entry().launch_variant",
-        is_fixed: members
+/// The type of each parameter in the common struct, and the type parameters among those.
+fn generalise(members: &[Binding<'_>]) -> (Vec<TokenStream>, Vec<Generic>) {
+    let mut common = Vec::new();
+    let mut generics: Vec<Generic> = Vec::new();
+    for index in 0..members[0].types.len() {
+        let types: Vec<TokenStream> = members
             .iter()
-            .all(|member| member.kernel.geometry.is_fixed()),
-    };
-    let mut methods = chosen.methods(style);
-    let key = |types: Vec<&str>| {
-        if let [only] = types[..] {
-            only.into()
-        } else {
-            format!("({})", types.join(", "))
+            .map(|member| member.types[index].clone().unwrap_or(quote!(u8)))
+            .collect();
+        let spelled = spellings(&types);
+        if spelled.iter().all(|ty| *ty == spelled[0]) {
+            common.push(types[0].clone());
+            continue;
         }
-    };
-    let keys = Vec::from_iter(
-        (0..members.len()).map(|member| key(generics.iter().map(|it| it.1[member]).collect())),
-    );
-    if !generics.is_empty() && BTreeSet::from_iter(&keys).len() == keys.len() {
-        let parent = if generics.len() == 1 {
-            format!(": {hrx}::Element")
-        } else {
-            String::new()
+        let name = match generics
+            .iter()
+            .find(|generic| spellings(&generic.types) == spelled)
+        {
+            Some(generic) => generic.name.clone(),
+            None => {
+                let name = format_ident!("T{}", generics.len());
+                generics.push(Generic {
+                    name: name.clone(),
+                    types,
+                });
+                name
+            }
         };
-        _ = writeln!(
-            output.items,
-            "#[doc = \"The types that [`{name}`] was built for.\"] {ALLOW} {} trait {name}Types {parent} {{
-                #[doc = \"The build for them.\"] const VARIANT: {name}Variant;
-            }}",
-            style.visibility
-        );
-        for (key, case) in keys.iter().zip(&cases) {
-            _ = writeln!(
-                output.internals,
-                "impl {name}Types for {key} {{ const VARIANT: {name}Variant = {name}Variant::{case}; }}"
-            );
-        }
-        let own = key(arguments.generics.iter().map(String::as_str).collect());
-        let (bounds, callee) = (
-            &format!("{own}: {name}Types"),
-            &format!("<{own} as {name}Types>::VARIANT.__hrx_entry().launch_variant"),
-        );
-        let subject = "the build for these types";
-        methods += &Launcher {
-            method: "launch",
-            subject,
-            parameters: "",
-            bounds,
-            callee,
-            ..chosen
-        }
-        .methods(style);
+        common.push(quote!(#name));
     }
-    _ = writeln!(
-        output.internals,
-        "{} {{ {methods} }}",
-        arguments.implementation("", style)
-    );
+    (common, generics)
 }
 
-fn write_variants(
-    name: &str,
-    members: &[Binding<'_>],
-    cases: &[&str],
-    style: &Style<'_>,
-    output: &mut Output,
-) {
-    let Style {
-        hrx, visibility, ..
-    } = style;
-    let each = |text: &dyn Fn(&str, &str) -> String| {
-        String::from_iter(
-            members
+/// One type as it is, and several as a tuple.
+fn tuple(types: &[TokenStream]) -> TokenStream {
+    match types {
+        [only] => only.clone(),
+        _ => quote!((#(#types),*)),
+    }
+}
+
+impl Family<'_> {
+    fn write_variants(&self, code: &mut Code) {
+        let Self {
+            name,
+            members,
+            variant,
+            cases,
+            style,
+        } = self;
+        let Style {
+            hrx, visibility, ..
+        } = style;
+        let documentation = format!("The builds of [`{name}`].");
+        let links = members
+            .iter()
+            .map(|member| format!("[`{}`]", member.rust_name));
+        let allow = allow_lints();
+        code.items.extend(quote! {
+            #[doc = #documentation]
+            #allow
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #visibility enum #variant {
+                #(#[doc = #links] #cases,)*
+            }
+        });
+        let structs = members.iter().map(|member| {
+            let name = ident(&member.rust_name);
+            let unread = member
+                .types
                 .iter()
-                .zip(cases)
-                .map(|(member, case)| text(&member.rust_name, case)),
-        )
-    };
-    _ = writeln!(
-        output.items,
-        "#[doc = \"The builds of [`{name}`].\"] {ALLOW} #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        {visibility} enum {name}Variant {{ {} }}",
-        each(&|member, case| format!("#[doc = \"[`{member}`]\"] {case},"))
-    );
-    let entries = members.iter().zip(cases).map(|(member, case)| {
-        let unread = "u8,".repeat(member.types.iter().filter(|ty| ty.is_none()).count());
-        format!(
-            "Self::{case} => <{}<{unread}> as {hrx}::Kernel>::entry(),",
-            member.rust_name
-        )
-    });
-    _ = writeln!(
-        output.internals,
-        "impl {name}Variant {{
-            #[doc = \"Every build, in the order of the options.\"] pub const ALL: &'static [Self] = &[{}];
-            #[doc = \"What this build needs of a launch.\"]
-            pub fn contract(self) -> &'static {hrx}::Contract {{ self.__hrx_entry().contract() }}
-            fn __hrx_entry(self) -> &'static {hrx}::__private::Entry {{ match self {{ {} }} }}
-        }}",
-        each(&|_, case| format!("Self::{case},")),
-        String::from_iter(entries)
-    );
+                .filter(|ty| ty.is_none())
+                .map(|_| quote!(u8));
+            quote!(#name<#(#unread),*>)
+        });
+        code.internals.extend(quote! {
+            impl #variant {
+                #[doc = "Every build, in the order of the options."]
+                pub const ALL: &'static [Self] = &[#(Self::#cases),*];
+                #[doc = "What this build needs of a launch."]
+                pub fn contract(self) -> &'static #hrx::Contract {
+                    self.__hrx_entry().contract()
+                }
+                fn __hrx_entry(self) -> &'static #hrx::__private::Entry {
+                    match self {
+                        #(Self::#cases => <#structs as #hrx::Kernel>::entry(),)*
+                    }
+                }
+            }
+        });
+    }
+
+    /// If the types tell every build apart, writes the trait that finds a build by them.
+    fn write_types_trait(
+        &self,
+        generics: &[Generic],
+        own_grid: OwnGrid,
+        code: &mut Code,
+    ) -> Option<Launcher<'static>> {
+        let Self {
+            name,
+            members,
+            variant,
+            cases,
+            style,
+        } = self;
+        let key = |member: usize| {
+            let types: Vec<_> = generics
+                .iter()
+                .map(|generic| generic.types[member].clone())
+                .collect();
+            tuple(&types)
+        };
+        let keys: Vec<TokenStream> = (0..members.len()).map(key).collect();
+        let distinct: BTreeSet<String> = spellings(&keys).into_iter().collect();
+        if generics.is_empty() || distinct.len() != keys.len() {
+            return None;
+        }
+        let Style {
+            hrx, visibility, ..
+        } = style;
+        let types_trait = format_ident!("{name}Types");
+        let parent = (generics.len() == 1).then(|| quote!(: #hrx::Element));
+        let documentation = format!("The types that [`{name}`] was built for.");
+        let allow = allow_lints();
+        code.items.extend(quote! {
+            #[doc = #documentation]
+            #allow
+            #visibility trait #types_trait #parent {
+                #[doc = "The build for them."]
+                const VARIANT: #variant;
+            }
+        });
+        code.internals.extend(quote! {
+            #(impl #types_trait for #keys {
+                const VARIANT: #variant = #variant::#cases;
+            })*
+        });
+        let names: Vec<_> = generics
+            .iter()
+            .map(|Generic { name, .. }| quote!(#name))
+            .collect();
+        let own = tuple(&names);
+        Some(Launcher {
+            method: "launch",
+            subject: "the build for these types",
+            parameters: quote!(),
+            bounds: quote!(#own: #types_trait),
+            callee: quote!(<#own as #types_trait>::VARIANT.__hrx_entry().launch_variant),
+            own_grid,
+        })
+    }
 }

@@ -1,9 +1,11 @@
 //! The statics around one offload bundle: HIP's wrapper, the runtime's index, and the manifest for tools.
 
-use std::fmt::Write;
+use hrx_contract::json;
+use proc_macro2::Ident;
+use quote::{format_ident, quote};
 
-use super::{Binding, Image, Style, contract, json, section};
-use crate::pipeline::output::Output;
+use super::model::{Binding, Code, Image, Style};
+use super::tokens::section;
 use crate::source::INLINE_NAME;
 use crate::storage::digest::sha256;
 use crate::toolchain::Bundle;
@@ -14,51 +16,78 @@ pub(super) fn write(
     image: &Image<'_>,
     bindings: &[Binding<'_>],
     compiler: &Bundle,
-    style: &Style<'_>,
-    output: &mut Output,
+    style: &Style,
+    code: &mut Code,
+) -> Ident {
+    let targets: Vec<&str> = image
+        .objects
+        .iter()
+        .map(|object| object.target.as_str())
+        .collect();
+    let hashes: Vec<String> = image
+        .objects
+        .iter()
+        .map(|object| sha256(&object.code))
+        .collect();
+    let manifest = manifest(&targets, &hashes, bindings, compiler);
+    let manifest_size = manifest.len();
+    let count = targets.len();
+
+    let hrx = &style.hrx;
+    let private = quote!(#hrx::__private);
+    let [bundle, wrapper, manifest_name, objects, image] =
+        ["BUNDLE", "WRAPPER", "MANIFEST", "OBJECTS", "IMAGE"]
+            .map(|name| format_ident!("__HRX_{name}_{index}"));
+    let wrapper_section = section(".hipFatBinSegment");
+    let manifest_section = section(".hrxinfo");
+    code.internals.extend(quote! {
+        #[used]
+        #wrapper_section
+        static #wrapper: #private::Wrapper = #private::Wrapper::new(&#bundle);
+        #[used]
+        #manifest_section
+        static #manifest_name: [u8; #manifest_size] = *#private::bytes(#manifest);
+        static #objects: [#private::Object; #count] = [#(#private::Object::new(#targets, #hashes)),*];
+        static #image: #private::Image = unsafe {
+            #private::Image::new(
+                &#wrapper,
+                #bundle.0.len(),
+                &#objects,
+                #private::Origin { staged: #INLINE_NAME, file: __HRX_FILE, line: __HRX_LINE },
+            )
+        };
+    });
+    image
+}
+
+/// A NUL ends it, since the linker joins those of all blocks.
+fn manifest(
+    targets: &[&str],
+    hashes: &[String],
+    bindings: &[Binding<'_>],
+    compiler: &Bundle,
 ) -> String {
-    let private = format!("{}::__private", style.hrx);
-    let objects = Vec::from_iter(
-        image
-            .objects
-            .iter()
-            .map(|object| (&object.target, sha256(object.code))),
-    );
-    let kernels = json::list(
+    let kernels = json::array(
         bindings
             .iter()
-            .map(|binding| contract::json(binding, style)),
+            .map(|binding| json::contract(&binding.contract)),
     );
-    let described = objects.iter().map(|(target, hash)| {
-        format!(r#"{{"target":"{target}","sha256":"{hash}","kernels":{kernels}}}"#)
+    let objects = targets.iter().zip(hashes).map(|(target, hash)| {
+        json::object([
+            ("target", json::string(target)),
+            ("sha256", json::string(hash)),
+            ("kernels", kernels.clone()),
+        ])
     });
-    let manifest = format!(
-        "{{\"version\":1,\"compiler\":{{\"name\":{},\"sha256\":\"{}\"}},\"zstd\":{},\"objects\":{}}}\0",
-        json::string(&compiler.name),
-        compiler.sha256,
-        cfg!(feature = "zstd"),
-        json::list(described)
-    );
-    let listed = String::from_iter(
-        objects
-            .iter()
-            .map(|(target, hash)| format!("{private}::Object::new({target:?}, {hash:?}),")),
-    );
-    let (bundle, count, size) = (
-        format!("__HRX_BUNDLE_{index}"),
-        objects.len(),
-        manifest.len(),
-    );
-    let (wrappers, manifests) = (section(".hipFatBinSegment"), section(".hrxinfo"));
-    _ = writeln!(
-        output.internals,
-        "#[used] {wrappers} static __HRX_WRAPPER_{index}: {private}::Wrapper = {private}::Wrapper::new(&{bundle});
-        #[used] {manifests} static __HRX_MANIFEST_{index}: [u8; {size}] = *{private}::bytes({manifest:?});
-        static __HRX_OBJECTS_{index}: [{private}::Object; {count}] = [{listed}];
-        static __HRX_IMAGE_{index}: {private}::Image = unsafe {{
-            {private}::Image::new(&__HRX_WRAPPER_{index}, {bundle}.0.len(), &__HRX_OBJECTS_{index},
-                {private}::Origin {{ staged: {INLINE_NAME:?}, file: __HRX_FILE, line: __HRX_LINE }})
-        }};"
-    );
-    format!("__HRX_IMAGE_{index}")
+    let compiler = json::object([
+        ("name", json::string(&compiler.name)),
+        ("sha256", json::string(&compiler.sha256)),
+    ]);
+    let manifest = json::object([
+        ("version", "1".into()),
+        ("compiler", compiler),
+        ("zstd", cfg!(feature = "zstd").to_string()),
+        ("objects", json::array(objects)),
+    ]);
+    manifest + "\0"
 }

@@ -1,106 +1,148 @@
 //! A kernel's argument struct, its launch methods and its `Kernel` implementation.
 
-use std::fmt::Write;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
-use super::{ALLOW, Binding, Style, contract, docs};
-use crate::interface::Parameter;
-use crate::interface::names::identifier;
-use crate::pipeline::output::Output;
+use super::model::{Binding, Code, Style};
+use super::tokens::{allow_lints, ident};
+use super::{contract, docs};
+use crate::interface::{Kernel, Parameter};
 
-const SAFETY: &str = "\n\n# Safety\nWith these arguments and this grid, the kernel stays within its buffers, and writes through \
-                      no pointer to const.";
+const ERRORS: &str = "\n\n# Errors\nThe launch breaks the contract, or the device failed.";
+
+const SAFETY: &str = "\n\n# Safety\nWith these arguments and this grid, the kernel stays within its buffers, and writes \
+    through no pointer to const. On a `Recorder`, that must hold at every replay of the graph: replaying is safe, \
+    and safe code can change what the buffers hold in between.";
+
+const NO_SHARED_BYTES: &str = "this passes no dynamic workgroup memory, and the kernel has an `extern __shared__` \
+    array; give the kernel `hrx::shared_bytes(...)`, or launch it with `Grid::shared_bytes`";
 
 /// An argument struct, which a family has too.
 pub(super) struct Arguments<'a> {
-    pub(super) name: &'a str,
+    pub(super) name: Ident,
     pub(super) parameters: &'a [Parameter],
     /// The type of each parameter, or of its elements.
-    pub(super) types: Vec<String>,
+    pub(super) types: Vec<TokenStream>,
     /// The type parameters among `types`.
-    pub(super) generics: Vec<String>,
+    pub(super) generics: Vec<Ident>,
 }
 
 impl Arguments<'_> {
-    fn generics(&self, bound: &str) -> String {
-        let lifetime = self
+    /// Its generic parameters, each type with `bound`.
+    fn generics(&self, bound: &TokenStream) -> TokenStream {
+        let has_buffer = self
             .parameters
             .iter()
-            .any(|parameter| parameter.buffer.is_some())
-            .then(|| "'a,".to_owned());
-        format!(
-            "<{}>",
-            String::from_iter(
-                lifetime
-                    .into_iter()
-                    .chain(self.generics.iter().map(|name| format!("{name}{bound},")))
-            )
-        )
+            .any(|parameter| parameter.buffer.is_some());
+        let lifetime = has_buffer.then(|| quote!('a,));
+        let types = &self.generics;
+        quote!(<#lifetime #(#types #bound,)*>)
     }
 
     /// The start of an `impl`. `of` is a trait and `for`, or empty.
-    pub(super) fn implementation(&self, of: &str, style: &Style<'_>) -> String {
-        format!(
-            "impl{} {of} {}{}",
-            self.generics(&format!(": {}::Element", style.hrx)),
-            self.name,
-            self.generics("")
-        )
+    pub(super) fn implementation(&self, of: &TokenStream, style: &Style) -> TokenStream {
+        let hrx = &style.hrx;
+        let name = &self.name;
+        let declared = self.generics(&quote!(: #hrx::Element));
+        let used = self.generics(&quote!());
+        quote!(impl #declared #of #name #used)
     }
 
-    /// The struct, and the method that erases its types.
-    pub(super) fn write(&self, documentation: &str, style: &Style<'_>, output: &mut Output) {
+    /// The struct, with `methods` and the one that erases its types.
+    pub(super) fn write(
+        &self,
+        documentation: &str,
+        methods: &TokenStream,
+        style: &Style,
+        code: &mut Code,
+    ) {
         let Style {
             hrx,
             visibility,
             attributes,
             ..
         } = style;
-        let (mut fields, mut erased) = (String::new(), String::new());
+        let mut fields = Vec::new();
+        let mut erased = Vec::new();
         for (parameter, ty) in self.parameters.iter().zip(&self.types) {
-            let name = identifier(&parameter.name);
-            let (ty, argument) = match &parameter.buffer {
-                None => (ty.clone(), format!("value(&self.{name})")),
-                Some(buffer) => {
-                    let slice = format!(
-                        "&'a {} {hrx}::DeviceSlice<{ty}>",
-                        if buffer.constant { "" } else { "mut" }
-                    );
-                    match buffer.optional {
-                        true => (
-                            format!("::core::option::Option<{slice}>"),
-                            format!("optional(self.{name}.as_deref())"),
-                        ),
-                        false => (slice, format!("buffer(self.{name})")),
-                    }
-                }
-            };
-            _ = writeln!(
-                fields,
-                "{} pub {name}: {ty},",
-                docs::of_parameter(parameter)
-            );
-            _ = write!(erased, "{hrx}::Argument::{argument},");
+            let name = ident(&parameter.name);
+            let (ty, argument) = field(parameter, &name, ty, hrx);
+            let documentation = docs::of_parameter(parameter);
+            fields.push(quote!(#[doc = #documentation] pub #name: #ty));
+            erased.push(quote!(#hrx::Argument::#argument));
         }
         let body = if fields.is_empty() {
-            ";".into()
+            quote!(;)
         } else {
-            format!("{{\n{fields}}}")
+            quote!({ #(#fields),* })
         };
-        let (name, generics, count) = (
-            self.name,
-            self.generics(&format!(": {hrx}::Element")),
-            self.parameters.len(),
-        );
-        _ = writeln!(
-            output.items,
-            "{attributes} {documentation} {ALLOW} #[must_use = \"a kernel runs only when it is launched\"]
-            {visibility} struct {name}{generics} {body}"
-        );
-        _ = writeln!(
-            output.internals,
-            "{} {{ #[inline] fn __hrx_arguments(&self) -> [{hrx}::Argument<'_>; {count}] {{ [{erased}] }} }}",
-            self.implementation("", style)
-        );
+        let name = &self.name;
+        let generics = self.generics(&quote!(: #hrx::Element));
+        let allow = allow_lints();
+        code.items.extend(quote! {
+            #attributes
+            #[doc = #documentation]
+            #allow
+            #[must_use = "a kernel runs only when it is launched"]
+            #visibility struct #name #generics #body
+        });
+
+        let implementation = self.implementation(&quote!(), style);
+        let count = erased.len();
+        code.internals.extend(quote! {
+            #implementation {
+                #[inline]
+                fn __hrx_arguments(&self) -> [#hrx::Argument<'_>; #count] {
+                    [#(#erased),*]
+                }
+                #methods
+            }
+        });
+    }
+}
+
+/// The type of the field `name`, and the call that makes an `Argument` of it.
+fn field(
+    parameter: &Parameter,
+    name: &Ident,
+    ty: &TokenStream,
+    hrx: &TokenStream,
+) -> (TokenStream, TokenStream) {
+    let Some(buffer) = &parameter.buffer else {
+        return (ty.clone(), quote!(value(&self.#name)));
+    };
+    let mutability = (!buffer.constant).then(|| quote!(mut));
+    let slice = quote!(&'a #mutability #hrx::DeviceSlice<#ty>);
+    if buffer.optional {
+        (
+            quote!(::core::option::Option<#slice>),
+            quote!(optional(self.#name.as_deref())),
+        )
+    } else {
+        (slice, quote!(buffer(self.#name)))
+    }
+}
+
+/// Whether there is a launch method that takes no grid.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum OwnGrid {
+    Absent,
+    /// The kernel is trusted, but that method would give it too little workgroup memory.
+    Unsafe,
+    Present,
+}
+
+impl OwnGrid {
+    pub(super) fn of(kernel: &Kernel, style: &Style) -> Self {
+        if style.failed {
+            Self::Present
+        } else if !kernel.geometry.is_fixed() {
+            Self::Absent
+        } else if style.trusted && kernel.lacks_shared_bytes() {
+            Self::Unsafe
+        } else {
+            Self::Present
+        }
     }
 }
 
@@ -111,113 +153,112 @@ pub(super) struct Launcher<'a> {
     /// Completes "Queues ...".
     pub(super) subject: &'a str,
     /// The parameters between `self` and `on`.
-    pub(super) parameters: &'a str,
-    pub(super) bounds: &'a str,
+    pub(super) parameters: TokenStream,
+    pub(super) bounds: TokenStream,
     /// The runtime's function, which takes `on`, the grid and the arguments.
-    pub(super) callee: &'a str,
-    pub(super) is_fixed: bool,
+    pub(super) callee: TokenStream,
+    pub(super) own_grid: OwnGrid,
 }
 
 impl Launcher<'_> {
-    pub(super) fn methods(&self, style: &Style<'_>) -> String {
-        let (
-            Self {
-                method,
-                subject,
-                parameters,
-                bounds,
-                callee,
-                ..
-            },
-            hrx,
-        ) = (self, style.hrx);
-        let (keyword, safety) = if style.trusted {
-            ("", "")
-        } else {
-            ("unsafe", SAFETY)
+    pub(super) fn methods(&self, style: &Style) -> TokenStream {
+        let on_own_grid = match self.own_grid {
+            OwnGrid::Absent => quote!(),
+            OwnGrid::Present => self.method(false, style.trusted, style),
+            OwnGrid::Unsafe => {
+                let method = self.method(false, false, style);
+                quote!(#[deprecated = #NO_SHARED_BYTES] #method)
+            }
         };
-        let forms = [
-            (
-                "",
-                "the grid that its source declares",
-                String::new(),
-                "None",
-            ),
-            (
-                "_with",
-                "`grid`",
-                format!("grid: {hrx}::Grid"),
-                "Some(grid)",
-            ),
-        ];
-        let methods = forms.into_iter().skip(usize::from(!self.is_fixed)).map(|(suffix, grid, parameter, value)| {
-            let summary = format!("Queues {subject} with {grid}.\n\n# Errors\nThe launch breaks the contract, or the device failed.");
-            format!(
-                "{} #[inline] pub {keyword} fn {method}{suffix}(self, {parameters} on: &impl {hrx}::Queue, {parameter})
-                    -> {hrx}::Result<()> where {bounds} {{
-                    unsafe {{ {callee}(on, ::core::option::Option::{value}, &self.__hrx_arguments()) }}
-                }}\n",
-                docs::attribute(&(summary + safety))
-            )
-        });
-        methods.collect()
+        let on_given_grid = self.method(true, style.trusted, style);
+        quote!(#on_own_grid #on_given_grid)
+    }
+
+    fn method(&self, takes_grid: bool, is_safe: bool, style: &Style) -> TokenStream {
+        let Self {
+            method,
+            subject,
+            parameters,
+            bounds,
+            callee,
+            ..
+        } = self;
+        let hrx = &style.hrx;
+        let mut name = format_ident!("{method}");
+        let mut documentation =
+            format!("Queues {subject} with the grid that its source declares.{ERRORS}");
+        let mut grid_parameter = quote!();
+        let mut grid = quote!(None);
+        if takes_grid {
+            name = format_ident!("{method}_with");
+            documentation = format!("Queues {subject} with `grid`.{ERRORS}");
+            grid_parameter = quote!(grid: #hrx::Grid);
+            grid = quote!(Some(grid));
+        }
+        let mut keyword = quote!();
+        if !is_safe {
+            keyword = quote!(unsafe);
+            documentation += SAFETY;
+        }
+        quote! {
+            #[doc = #documentation]
+            #[inline]
+            pub #keyword fn #name(self, #parameters on: &impl #hrx::Queue, #grid_parameter) -> #hrx::Result<()>
+            where #bounds
+            {
+                unsafe { #callee(on, ::core::option::Option::#grid, &self.__hrx_arguments()) }
+            }
+        }
     }
 }
 
 /// `image` names the static that holds the code, if any was compiled.
-pub(super) fn write(
-    binding: &Binding<'_>,
-    image: Option<&str>,
-    style: &Style<'_>,
-    output: &mut Output,
-) {
-    let Binding {
-        kernel,
-        name,
-        rust_name,
-        ..
-    } = binding;
-    // A type that could not be read accepts anything, so that no error follows from that one.
-    let mut generics = Vec::new();
-    let types = binding.types.iter().enumerate().map(|(index, ty)| {
-        ty.clone().unwrap_or_else(|| {
-            generics.push(format!("T{index}"));
-            format!("T{index}")
-        })
-    });
-    let arguments = Arguments {
-        name: rust_name,
-        parameters: &kernel.parameters,
-        types: types.collect(),
-        generics,
+pub(super) fn write(binding: &Binding<'_>, image: Option<&Ident>, style: &Style, code: &mut Code) {
+    let mut arguments = Arguments {
+        name: ident(&binding.rust_name),
+        parameters: &binding.kernel.parameters,
+        types: Vec::new(),
+        generics: Vec::new(),
     };
-    arguments.write(&docs::of_kernel(binding), style, output);
-
-    let hrx = style.hrx;
-    let callee = &format!("<Self as {hrx}::Kernel>::entry().launch");
-    let is_fixed = kernel.geometry.is_fixed() || output.failed();
+    for (index, ty) in binding.types.iter().enumerate() {
+        match ty {
+            Some(ty) => arguments.types.push(ty.clone()),
+            None => {
+                // A type that could not be read accepts anything, so that no error follows from that one.
+                let any = format_ident!("T{index}");
+                arguments.types.push(quote!(#any));
+                arguments.generics.push(any);
+            }
+        }
+    }
+    let hrx = &style.hrx;
     let launcher = Launcher {
         method: "launch",
         subject: "the kernel",
-        parameters: "",
-        bounds: "",
-        callee,
-        is_fixed,
+        parameters: quote!(),
+        bounds: quote!(),
+        callee: quote!(<Self as #hrx::Kernel>::entry().launch),
+        own_grid: OwnGrid::of(binding.kernel, style),
     };
-    let image = image.map_or("None".into(), |image| format!("Some(&{image})"));
-    _ = writeln!(
-        output.internals,
-        "{} {{ {} }}
-        {} {{
-            const NAME: &'static str = {name:?};
-            fn entry() -> &'static {hrx}::__private::Entry {{
-                static ENTRY: {hrx}::__private::Entry = {hrx}::__private::Entry::new(::core::option::Option::{image}, || {});
-                &ENTRY
-            }}
-        }}",
-        arguments.implementation("", style),
-        launcher.methods(style),
-        arguments.implementation(&format!("{hrx}::Kernel for"), style),
-        contract::rust(binding, style),
+    arguments.write(
+        &docs::of_kernel(binding),
+        &launcher.methods(style),
+        style,
+        code,
     );
+
+    let implementation = arguments.implementation(&quote!(#hrx::Kernel for), style);
+    let name = &binding.contract.name;
+    let image = image.map_or(quote!(None), |image| quote!(Some(&#image)));
+    let contract = contract::rust(binding, hrx);
+    code.internals.extend(quote! {
+        #implementation {
+            const NAME: &'static str = #name;
+            fn entry() -> &'static #hrx::__private::Entry {
+                static ENTRY: #hrx::__private::Entry =
+                    #hrx::__private::Entry::new(::core::option::Option::#image, || #contract);
+                &ENTRY
+            }
+        }
+    });
 }

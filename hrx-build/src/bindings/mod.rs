@@ -1,122 +1,79 @@
-//! Writes the Rust for a block of kernels: their `types`, an argument struct for each `kernel`, a `family`
-//! where one kernel was built several times, and the `image` that holds the code and each `contract`.
+//! Writes the Rust for a block of kernels: their `types` and `constants`, an argument struct for each
+//! `kernel`, a `family` where one kernel was built several times, and the `image` that holds the code.
+//! `assembly` joins those with the bundles.
 
+pub(crate) mod assembly;
+mod constants;
 mod contract;
 mod docs;
 mod family;
 mod image;
-pub(crate) mod json;
 mod kernel;
+pub(crate) mod model;
+pub(crate) mod tokens;
 mod types;
 
 use std::collections::{BTreeMap, HashSet};
 
+use quote::quote;
+
+use self::model::{Binding, Bindings, Code, Image, Style};
+use self::tokens::parse;
 use self::types::Types;
-use crate::interface::Kernel;
+use crate::interface;
 use crate::interface::names::upper_camel;
 use crate::object::placement::Placed;
-use crate::pipeline::output::Output;
 use crate::request::Request;
 use crate::request::options::Options;
 use crate::source::Problem;
 use crate::toolchain::Bundle;
 
-/// Names come from C++, and a program need not use every kernel.
-pub(crate) const ALLOW: &str = "#[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]";
-
-/// Puts a static in an ELF section. Other hosts limit section names, and have no tool that looks there.
-pub(crate) fn section(name: &str) -> String {
-    format!(
-        "#[cfg_attr(any(target_os = \"linux\", target_os = \"freebsd\"), unsafe(link_section = {name:?}))]"
-    )
+/// All that the bindings of one block are made from.
+pub(crate) struct Block<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) options: &'a Options,
+    pub(crate) images: &'a [Image<'a>],
+    pub(crate) compiler: Option<&'a Bundle>,
+    pub(crate) failed: bool,
 }
 
-/// One variant of a block.
-pub(crate) struct Image<'a> {
-    /// Empty if the block has no variants.
-    pub(crate) variant: &'a str,
-    pub(crate) kernels: &'a [Kernel],
-    /// Empty if nothing was compiled.
-    pub(crate) objects: Vec<Object<'a>>,
-}
+/// The bindings, and the problems that they have, at places in the first image's sources.
+pub(crate) fn write(block: &Block<'_>) -> (Bindings, Vec<Problem>) {
+    let style = style(block);
+    let mut types = Types::new(&style.hrx, block.options, block.images);
+    let mut code = Code::default();
+    let mut problems = Vec::new();
+    let mut kernels = Vec::new();
+    let mut taken = HashSet::new();
+    let mut families: BTreeMap<&str, Vec<Binding<'_>>> = BTreeMap::new();
 
-/// An image's code for one target.
-pub(crate) struct Object<'a> {
-    pub(crate) target: String,
-    pub(crate) code: &'a [u8],
-    /// For each of the image's kernels.
-    pub(crate) placed: &'a [Placed],
-}
-
-/// One kernel of one image.
-struct Binding<'a> {
-    kernel: &'a Kernel,
-    /// The kernel's name, then the variant's.
-    name: String,
-    /// The struct's name.
-    rust_name: String,
-    /// Each target, and how the kernel came out for it.
-    builds: Vec<(&'a str, &'a Placed)>,
-    /// The Rust type of each parameter, or of its elements. `None` where it could not be read.
-    types: Vec<Option<String>>,
-}
-
-/// What all of a block's items are written with.
-struct Style<'a> {
-    hrx: &'a str,
-    visibility: &'a str,
-    /// The user's doc comments and attributes.
-    attributes: &'a str,
-    trusted: bool,
-}
-
-pub(crate) fn write(
-    images: &[Image<'_>],
-    request: &Request,
-    options: &Options,
-    compiler: Option<&Bundle>,
-    output: &mut Output,
-) -> Vec<Problem> {
-    let item = request.item.as_ref();
-    let (visibility, attributes) =
-        item.map_or(("pub", ""), |item| (&item.visibility, &item.attributes));
-    let style = Style {
-        hrx: &request.hrx,
-        visibility,
-        attributes,
-        trusted: options.trusted,
-    };
-    let mut types = Types::new(
-        style.hrx,
-        &options.binds,
-        images.iter().flat_map(|image| image.kernels),
-    );
-    let (mut problems, mut taken) = (Vec::new(), HashSet::new());
-    let mut families = BTreeMap::<&str, Vec<Binding<'_>>>::new();
-
-    for (index, image) in images.iter().enumerate() {
-        let bindings = Vec::from_iter(
-            (0..image.kernels.len()).map(|position| bind(image, position, &mut types)),
-        );
-        let compiler = compiler.filter(|_| !image.objects.is_empty());
-        let code = compiler
-            .map(|compiler| image::write(index, image, &bindings, compiler, &style, output));
+    for (index, image) in block.images.iter().enumerate() {
+        let positions = 0..image.interface.kernels.len();
+        let bindings: Vec<_> = positions
+            .map(|position| bind(image, position, &style, &mut types))
+            .collect();
+        let compiler = block.compiler.filter(|_| !image.objects.is_empty());
+        let image_static = compiler
+            .map(|compiler| image::write(index, image, &bindings, compiler, &style, &mut code));
         for binding in bindings {
             let Binding {
                 kernel, rust_name, ..
             } = &binding;
             if types.defines(rust_name) || !taken.insert(rust_name.clone()) {
-                let message = format!(
+                problems.push(kernel.at.problem(format!(
                     "this kernel's struct would be a second `{rust_name}`; rename one of the two"
-                );
-                problems.push(kernel.at.problem(message));
+                )));
                 continue;
             }
-            kernel::write(&binding, code.as_deref(), &style, output);
-            output.kernels.push(kernel.name.clone());
+            kernel::write(&binding, image_static.as_ref(), &style, &mut code);
+            kernels.push(kernel.name.clone());
             // Each `#[hrx::kernel]` sees one instance of a template, so none of them can write its family.
-            let template = kernel.template.as_deref().filter(|_| item.is_none());
-            if let Some(family) = template.or((!image.variant.is_empty()).then_some(&kernel.name)) {
+            let template = kernel
+                .template
+                .as_deref()
+                .filter(|_| block.request.item.is_none());
+            let varied = (!image.variant.is_empty()).then_some(kernel.name.as_str());
+            if let Some(family) = template.or(varied) {
                 families.entry(family).or_default().push(binding);
             }
         }
@@ -124,29 +81,62 @@ pub(crate) fn write(
     for (name, members) in &families {
         let rust_name = upper_camel(name);
         if !taken.contains(&rust_name) && !types.defines(&rust_name) {
-            family::write(&rust_name, members, &style, output);
+            family::write(&rust_name, members, &style, &mut code);
         }
     }
-    problems.extend(types.finish(output));
-    problems
+
+    code.internals.extend(types.assertions);
+    problems.extend(types.problems);
+    let mut definitions = types.definitions;
+    if let Some(image) = block.images.first() {
+        definitions.extend(image.interface.exports.iter().map(constants::define));
+    }
+    let bindings = Bindings {
+        definitions,
+        kernels,
+        bound: types.bound,
+        items: code.items.to_string(),
+        internals: code.internals.to_string(),
+    };
+    (bindings, problems)
 }
 
-fn bind<'a>(image: &'a Image<'a>, position: usize, types: &mut Types<'_>) -> Binding<'a> {
-    let kernel = &image.kernels[position];
-    let name = if image.variant.is_empty() {
-        kernel.name.clone()
-    } else {
-        format!("{}_{}", kernel.name, image.variant)
+fn style(block: &Block<'_>) -> Style {
+    let item = block.request.item.as_ref();
+    Style {
+        hrx: parse(&block.request.hrx),
+        visibility: item.map_or(quote!(pub), |item| parse(&item.visibility)),
+        attributes: item.map(|item| parse(&item.attributes)).unwrap_or_default(),
+        trusted: block.options.trusted,
+        failed: block.failed,
+    }
+}
+
+fn bind<'a>(
+    image: &'a Image<'a>,
+    position: usize,
+    style: &Style,
+    types: &mut Types<'_>,
+) -> Binding<'a> {
+    let kernel = &image.interface.kernels[position];
+    let name = match image.variant {
+        "" => kernel.name.clone(),
+        variant => format!("{}_{variant}", kernel.name),
+    };
+    let builds: Vec<_> = image
+        .objects
+        .iter()
+        .map(|object| (object.target.as_str(), &object.placed[position]))
+        .collect();
+    let slots = match builds.first() {
+        Some((_, placed)) => placed.slots.clone(),
+        None => Placed::in_order(kernel).slots,
     };
     Binding {
         kernel,
+        contract: interface::contract::of_kernel(kernel, &name, &slots, style.trusted),
         rust_name: upper_camel(&name),
-        name,
-        builds: image
-            .objects
-            .iter()
-            .map(|object| (object.target.as_str(), &object.placed[position]))
-            .collect(),
+        builds,
         types: kernel
             .parameters
             .iter()

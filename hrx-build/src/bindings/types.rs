@@ -1,43 +1,135 @@
 //! The Rust side of each C++ type: its spelling, its definition, and the assertions of its layout.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
 
-use super::ALLOW;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::model::{Definition, Image};
+use super::tokens::{allow_lints, ident, number, parse};
 use crate::interface::names::{identifier, upper_camel};
-use crate::interface::{Enum, Field, Kernel, Record, Scalar, Type};
-use crate::pipeline::output::Output;
+use crate::interface::{Enum, Field, NamedType, Record, Scalar, Type};
+use crate::request::options::Options;
 use crate::source::{Place, Problem};
 
 pub(super) struct Types<'a> {
-    hrx: &'a str,
-    binds: &'a [(String, String)],
+    hrx: &'a TokenStream,
+    options: &'a Options,
+    /// The types that `bind` names through an alias, or that are vectors.
+    aliases: Vec<&'a NamedType>,
     /// A type of one of these names gets its namespace's name too.
     ambiguous: HashSet<&'a str>,
     /// The shape of the type at each Rust path.
     shapes: HashMap<String, String>,
-    /// Each name, and its definition.
-    definitions: Vec<(String, String)>,
-    assertions: String,
-    problems: Vec<Problem>,
+    pub(super) definitions: Vec<Definition>,
+    pub(super) assertions: TokenStream,
+    /// The names in `bind` that stand for a type.
+    pub(super) bound: Vec<String>,
+    pub(super) problems: Vec<Problem>,
+}
+
+/// What a struct or an enum is called in C++.
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    owner: &'a str,
+    name: &'a str,
+    at: Place,
+}
+
+impl<'a> Name<'a> {
+    fn of(ty: &'a Type) -> Option<Self> {
+        match ty {
+            Type::Record(it) => Some(Self {
+                owner: &it.owner,
+                name: &it.name,
+                at: it.at,
+            }),
+            Type::Enum(it) => Some(Self {
+                owner: &it.owner,
+                name: &it.name,
+                at: it.at,
+            }),
+            _ => None,
+        }
+    }
+
+    fn path(self) -> String {
+        format!("{}::{}", self.owner, self.name)
+    }
+
+    /// Whether `bind` means this type by `name`.
+    fn answers_to(self, name: &str) -> bool {
+        self.path()
+            .ends_with(&format!("::{}", name.trim_start_matches("::")))
+    }
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(
-        hrx: &'a str,
-        binds: &'a [(String, String)],
-        kernels: impl Iterator<Item = &'a Kernel>,
-    ) -> Self {
-        let (shapes, definitions, assertions, problems) = Default::default();
-        Self {
+    pub(super) fn new(hrx: &'a TokenStream, options: &'a Options, images: &'a [Image<'a>]) -> Self {
+        let mut types = Self {
             hrx,
-            binds,
-            ambiguous: ambiguous_names(kernels),
-            shapes,
-            definitions,
-            assertions,
-            problems,
+            options,
+            aliases: Vec::new(),
+            ambiguous: ambiguous_names(images),
+            shapes: HashMap::new(),
+            definitions: Vec::new(),
+            assertions: TokenStream::new(),
+            bound: Vec::new(),
+            problems: Vec::new(),
+        };
+        for named in images.iter().flat_map(|image| &image.interface.named_types) {
+            if !options.implied_binds.contains(&named.name) {
+                types.add_named(named);
+            }
         }
+        types
+    }
+
+    fn add_named(&mut self, named: &'a NamedType) {
+        let NamedType { name, ty } = named;
+        self.bound.push(name.clone());
+        let twin = self.aliases.iter().find(|other| {
+            other.ty.shape() == ty.shape() && self.target(&other.name) != self.target(name)
+        });
+        let message = match (ty, twin) {
+            (Type::Vector { .. } | Type::Record(_) | Type::Enum(_), Some(twin)) => {
+                format!(
+                    "`bind` names both `{}` and `{name}`, which are one type to hrx; keep one",
+                    twin.name
+                )
+            }
+            (Type::Vector { .. } | Type::Record(_) | Type::Enum(_), None) => {
+                if Name::of(ty).is_none_or(|own| !own.answers_to(name)) {
+                    self.aliases.push(named);
+                }
+                return;
+            }
+            (Type::Invalid(_), _) => return,
+            _ => format!("`bind` takes a struct, an enum or a vector, and `{name}` is `{ty}`"),
+        };
+        self.problems.push(Place::default().problem(message));
+    }
+
+    /// The Rust path that `bind` gives `name`.
+    fn target(&self, name: &str) -> Option<&'a str> {
+        let (_, path) = self.options.binds.iter().find(|(bound, _)| bound == name)?;
+        Some(path)
+    }
+
+    /// The Rust path that `bind` gives `ty`.
+    fn bound_path(&mut self, ty: &Type) -> Option<&'a str> {
+        let own = Name::of(ty);
+        let mut binds = self.options.binds.iter();
+        if let Some((name, path)) =
+            binds.find(|(name, _)| own.is_some_and(|own| own.answers_to(name)))
+        {
+            self.bound.push(name.clone());
+            return Some(path);
+        }
+        let is_same = |other: &Type| {
+            other.shape() == ty.shape() && Name::of(other).map(Name::path) == own.map(Name::path)
+        };
+        self.target(&self.aliases.iter().find(|alias| is_same(&alias.ty))?.name)
     }
 
     pub(super) fn defines(&self, name: &str) -> bool {
@@ -45,228 +137,258 @@ impl<'a> Types<'a> {
     }
 
     /// The Rust for `ty`, which is defined if it is new. `None` if it cannot cross.
-    pub(super) fn rust(&mut self, ty: &Type) -> Option<String> {
+    pub(super) fn rust(&mut self, ty: &Type) -> Option<TokenStream> {
         self.spell(ty, None)
     }
 
     /// `module` is where the bound type that holds this one lies.
-    fn spell(&mut self, ty: &Type, module: Option<&str>) -> Option<String> {
-        Some(match ty {
-            Type::Void | Type::Byte => "u8".into(),
-            Type::Scalar(scalar @ (Scalar::F16 | Scalar::Bf16)) => {
-                format!("{}::{scalar}", self.hrx)
-            }
-            Type::Scalar(scalar) => scalar.to_string(),
+    fn spell(&mut self, ty: &Type, module: Option<&str>) -> Option<TokenStream> {
+        match ty {
+            Type::Void | Type::Byte => Some(quote!(u8)),
+            Type::Scalar(scalar) => Some(self.scalar(*scalar)),
             Type::Vector {
                 element,
                 count,
                 align,
             } => {
-                let array = format!("[{}; {count}]", self.rust(&Type::Scalar(*element))?);
-                self.aligned(array, Some(*align).filter(|&align| align > element.size()))
+                let scalar = self.scalar(*element);
+                if let Some(path) = self.bound_path(ty) {
+                    return Some(self.bound_vector(ty, path, &scalar));
+                }
+                let count = number(*count);
+                let wrapper = (*align > element.size()).then_some(*align);
+                Some(self.aligned(quote!([#scalar; #count]), wrapper))
             }
-            Type::Array(element, count) => format!("[{}; {count}]", self.spell(element, module)?),
-            Type::Record(record) => {
-                self.named(ty, (&record.owner, &record.name), record.at, module)?
+            Type::Array(element, count) => {
+                let element = self.spell(element, module)?;
+                let count = number(*count);
+                Some(quote!([#element; #count]))
             }
-            Type::Enum(enumeration) => self.named(
-                ty,
-                (&enumeration.owner, &enumeration.name),
-                enumeration.at,
-                module,
-            )?,
-            Type::Pointer { .. } | Type::Invalid(_) => return None,
-        })
+            Type::Record(_) | Type::Enum(_) => self.named(ty, module),
+            Type::Pointer { .. } | Type::Invalid(_) => None,
+        }
     }
 
-    fn aligned(&self, ty: String, align: Option<u64>) -> String {
-        align.map_or(ty.clone(), |align| {
-            format!("{}::Align{align}<{ty}>", self.hrx)
-        })
+    fn scalar(&self, scalar: Scalar) -> TokenStream {
+        let hrx = self.hrx;
+        let name = format_ident!("{scalar}");
+        match scalar {
+            Scalar::F16 | Scalar::Bf16 => quote!(#hrx::#name),
+            _ => quote!(#name),
+        }
     }
 
-    fn named(
-        &mut self,
-        ty: &Type,
-        (owner, name): (&str, &str),
-        at: Place,
-        module: Option<&str>,
-    ) -> Option<String> {
-        let full = format!("{owner}::{name}");
-        let own = self
-            .binds
-            .iter()
-            .find(|bind| full.ends_with(&format!("::{}", bind.0.trim_start_matches("::"))));
-        let own = own.map(|bind| bind.1.clone());
-        let qualifies = self.ambiguous.contains(name) && !owner.is_empty();
-        let name = &if qualifies {
-            upper_camel(&full)
+    fn aligned(&self, ty: TokenStream, align: Option<u64>) -> TokenStream {
+        let Some(align) = align else { return ty };
+        let hrx = self.hrx;
+        let wrapper = format_ident!("Align{align}");
+        quote!(#hrx::#wrapper<#ty>)
+    }
+
+    fn bound_vector(&mut self, ty: &Type, path: &str, scalar: &TokenStream) -> TokenStream {
+        let rust = parse(path);
+        if self.shapes.insert(path.into(), ty.shape()) != Some(ty.shape()) {
+            let hrx = self.hrx;
+            self.assert_layout(ty, path, &ty.to_string());
+            self.assert(
+                quote!(#hrx::__private::is_made_of::<#rust, #scalar>()),
+                &format!("`{path}` must hold the numbers of `{ty}`, and no others"),
+            );
+        }
+        rust
+    }
+
+    fn named(&mut self, ty: &Type, module: Option<&str>) -> Option<TokenStream> {
+        let own = Name::of(ty)?;
+        let is_qualified = self.ambiguous.contains(own.name) && !own.owner.is_empty();
+        let name = if is_qualified {
+            upper_camel(&own.path())
         } else {
-            name.into()
+            own.name.into()
         };
-        let bound = own.or(module.map(|module| module.to_owned() + &identifier(name)));
-        let (path, shape) = (
-            bound.clone().unwrap_or_else(|| identifier(name)),
-            ty.shape(),
-        );
-        if let Some(known) = self.shapes.get(&path) {
-            if *known != shape {
+        let beside_holder = module.map(|module| module.to_owned() + &identifier(&name));
+        let bound = self.bound_path(ty).map(String::from).or(beside_holder);
+        let path = bound.clone().unwrap_or_else(|| identifier(&name));
+        let rust = parse(&path);
+        match self.shapes.get(&path) {
+            Some(known) if *known == ty.shape() => return Some(rust),
+            Some(_) => {
                 let message = format!(
                     "two different types would both be `{path}` in Rust; rename one, or make it a template"
                 );
-                self.problems.push(at.problem(message));
+                self.problems.push(own.at.problem(message));
                 return None;
             }
-            return Some(path);
-        }
-        self.shapes.insert(path.clone(), shape);
-        let (size, align) = (ty.size(), ty.align());
-        self.assert(
-            &format!(
-                "::core::mem::size_of::<{path}>() == {size} && ::core::mem::align_of::<{path}>() == {align}"
-            ),
-            &format!("`{path}` must be {size} bytes aligned to {align}, as `{name}` is in C++"),
-        );
+            None => self.shapes.insert(path.clone(), ty.shape()),
+        };
+        self.assert_layout(ty, &path, &name);
+
         let module = bound
             .as_deref()
             .map(|path| &path[..path.rfind(':').map_or(0, |colon| colon + 1)]);
         let definition = match ty {
             Type::Record(record) => self.record(record, &path, module)?,
-            Type::Enum(enumeration) => self.enumeration(enumeration, &path),
+            Type::Enum(enumeration) => self.enumeration(enumeration, &rust),
             _ => return None,
         };
-        self.definitions
-            .extend(bound.is_none().then(|| (path.clone(), definition)));
-        Some(path)
+        if bound.is_none() {
+            self.definitions.push(Definition {
+                name: path,
+                rust: definition.to_string(),
+            });
+        }
+        Some(rust)
     }
 
-    fn assert(&mut self, condition: &str, message: &str) {
-        _ = writeln!(
-            self.assertions,
-            "const _: () = ::core::assert!({condition}, \"{{}}\", {message:?});"
+    fn assert(&mut self, condition: TokenStream, message: &str) {
+        self.assertions.extend(quote! {
+            const _: () = ::core::assert!(#condition, "{}", #message);
+        });
+    }
+
+    fn assert_layout(&mut self, ty: &Type, path: &str, name: &str) {
+        let rust = parse(path);
+        let size = number(ty.size());
+        let align = number(ty.align());
+        self.assert(
+            quote!(::core::mem::size_of::<#rust>() == #size && ::core::mem::align_of::<#rust>() == #align),
+            &format!("`{path}` must be {size} bytes aligned to {align}, as `{name}` is in C++"),
         );
     }
 
-    fn record(&mut self, record: &Record, path: &str, module: Option<&str>) -> Option<String> {
-        let hrx = self.hrx;
-        let (mut fields, mut listed) = (String::new(), String::new());
-        for Field {
-            name,
-            ty,
-            offset,
-            wrapper,
-        } in &record.fields
-        {
-            let (name, inner) = (identifier(name), self.spell(ty, module)?);
-            let rust = self.aligned(inner, *wrapper);
-            self.assert(
-                &format!("::core::mem::offset_of!({path}, {name}) == {offset}"),
-                &format!(
-                    "`{path}` must have `{name}` at offset {offset}, as `{}` has in C++",
-                    record.name
-                ),
-            );
-            _ = writeln!(
-                self.assertions,
-                "const _: fn({path}) -> {rust} = |value| value.{name};"
-            );
-            _ = writeln!(
-                fields,
-                "#[doc = \"At offset {offset}.\"] pub {name}: {rust},"
-            );
-            _ = write!(listed, ", {name}: {rust}");
+    /// Asserts the offset and type of a field of the struct at `path`, and returns that type.
+    fn field(
+        &mut self,
+        field: &Field,
+        record: &Record,
+        path: &str,
+        module: Option<&str>,
+    ) -> Option<TokenStream> {
+        let holder = parse(path);
+        let name = ident(&field.name);
+        let offset = number(field.offset);
+        let ty = self.spell(&field.ty, module)?;
+        let ty = self.aligned(ty, field.wrapper);
+        self.assert(
+            quote!(::core::mem::offset_of!(#holder, #name) == #offset),
+            &format!(
+                "`{path}` must have `{name}` at offset {offset}, as `{}` has in C++",
+                record.name
+            ),
+        );
+        self.assertions.extend(quote! {
+            const _: fn(#holder) -> #ty = |value| value.#name;
+        });
+        Some(ty)
+    }
+
+    fn record(&mut self, record: &Record, path: &str, module: Option<&str>) -> Option<TokenStream> {
+        let mut types = Vec::new();
+        for field in &record.fields {
+            types.push(self.field(field, record, path, module)?);
         }
+        let names: Vec<_> = record
+            .fields
+            .iter()
+            .map(|field| ident(&field.name))
+            .collect();
+        let offsets = record
+            .fields
+            .iter()
+            .map(|field| format!("At offset {}.", field.offset));
         let natural = record
             .fields
             .iter()
             .map(|field| field.wrapper.unwrap_or(field.ty.align()))
             .max();
-        let representation = match record.packed {
-            Some(limit) => format!(", packed({limit})"),
-            None if Some(record.align) > natural => format!(", align({})", record.align),
-            None => String::new(),
+        let representation = match (record.packed.map(number), number(record.align)) {
+            (Some(limit), _) => quote!(C, packed(#limit)),
+            (None, align) if Some(record.align) > natural => quote!(C, align(#align)),
+            (None, _) => quote!(C),
         };
-        Some(format!(
-            "#[doc = \"The C++ struct `{0}`.\"] {ALLOW} #[derive(Clone, Copy, Debug, PartialEq)] #[repr(C{representation})]
-            pub struct {path} {{\n{fields}}}
-            impl ::core::default::Default for {path} {{ fn default() -> Self {{ {hrx}::__private::zeroed() }} }}
-            {hrx}::__private::element!({path}, {0:?}{listed});\n",
-            record.name
-        ))
+        let hrx = self.hrx;
+        let rust = parse(path);
+        let name = &record.name;
+        let documentation = format!("The C++ struct `{name}`.");
+        let allow = allow_lints();
+        Some(quote! {
+            #[doc = #documentation]
+            #allow
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            #[repr(#representation)]
+            pub struct #rust {
+                #(#[doc = #offsets] pub #names: #types,)*
+            }
+            impl ::core::default::Default for #rust {
+                fn default() -> Self {
+                    #hrx::__private::zeroed()
+                }
+            }
+            #hrx::__private::element!(#rust, #name, #(#names: #types),*);
+        })
     }
 
     /// A kernel can write any value, so this is an integer with named constants, and not a Rust enum.
-    fn enumeration(&mut self, enumeration: &Enum, path: &str) -> String {
-        let (
-            Enum {
-                name,
-                underlying,
-                values,
-                ..
-            },
-            hrx,
-        ) = (enumeration, self.hrx);
-        let (mut constants, mut names) = (String::new(), String::new());
-        for (case, value) in values {
-            let value = if *underlying == Scalar::Bool {
-                (*value != 0).to_string()
-            } else {
-                value.to_string()
-            };
-            _ = writeln!(
-                constants,
-                "#[doc = \"{value}\"] pub const {}: Self = Self({value});",
-                identifier(case)
-            );
-            _ = write!(names, "({value}, {case:?}),");
+    fn enumeration(&self, enumeration: &Enum, rust: &TokenStream) -> TokenStream {
+        let Enum {
+            name,
+            underlying,
+            values,
+            ..
+        } = enumeration;
+        let literal = |value: i128| match underlying {
+            Scalar::Bool => (value != 0).to_string(),
+            _ => value.to_string(),
+        };
+        let texts: Vec<String> = values.iter().map(|(_, value)| literal(*value)).collect();
+        let literals: Vec<TokenStream> = texts.iter().map(|text| parse(text)).collect();
+        let cases: Vec<&String> = values.iter().map(|(case, _)| case).collect();
+        let constants = cases.iter().map(|case| ident(case));
+        let underlying = self.scalar(*underlying);
+        let hrx = self.hrx;
+        let documentation = format!(
+            "The C++ enum `{name}`. It holds any value that a kernel may write, named or not."
+        );
+        let allow = allow_lints();
+        quote! {
+            #[doc = #documentation]
+            #allow
+            #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            #[repr(C)]
+            pub struct #rust(#[doc = "The value."] pub #underlying);
+            #allow
+            impl #rust {
+                #(#[doc = #texts] pub const #constants: Self = Self(#literals);)*
+            }
+            impl ::core::fmt::Debug for #rust {
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    #hrx::__private::write_enum(__f, #name, self.0, &[#((#literals, #cases)),*])
+                }
+            }
+            #hrx::__private::element!(#rust, #name, 0: #underlying);
         }
-        format!(
-            "#[doc = \"The C++ enum `{name}`. It holds any value that a kernel may write, named or not.\"] {ALLOW}
-            #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)] #[repr(C)]
-            pub struct {path}(#[doc = \"The value.\"] pub {underlying});
-            {ALLOW} impl {path} {{\n{constants}}}
-            impl ::core::fmt::Debug for {path} {{
-                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
-                    {hrx}::__private::write_enum(__f, {name:?}, self.0, &[{names}])
-                }}
-            }}
-            {hrx}::__private::element!({path}, {name:?}, 0: {underlying});\n"
-        )
-    }
-
-    pub(super) fn finish(self, output: &mut Output) -> Vec<Problem> {
-        output.internals += &self.assertions;
-        output.types = self.definitions;
-        self.problems
     }
 }
 
 /// The names that different types among the parameters have.
-fn ambiguous_names<'k>(kernels: impl Iterator<Item = &'k Kernel>) -> HashSet<&'k str> {
-    let mut waiting = Vec::from_iter(
-        kernels
-            .flat_map(|kernel| &kernel.parameters)
-            .map(|it| &it.ty),
-    );
-    let mut shapes = HashMap::<&str, HashSet<String>>::new();
+fn ambiguous_names<'a>(images: &'a [Image<'a>]) -> HashSet<&'a str> {
+    let kernels = images.iter().flat_map(|image| &image.interface.kernels);
+    let mut waiting: Vec<&Type> = kernels
+        .flat_map(|kernel| &kernel.parameters)
+        .map(|it| &it.ty)
+        .collect();
+    let mut shapes: HashMap<&str, HashSet<String>> = HashMap::new();
     while let Some(ty) = waiting.pop() {
+        let is_new =
+            Name::of(ty).is_some_and(|own| shapes.entry(own.name).or_default().insert(ty.shape()));
         match ty {
             Type::Array(element, _) => waiting.push(element),
-            Type::Enum(enumeration) => {
-                _ = shapes
-                    .entry(&enumeration.name)
-                    .or_default()
-                    .insert(ty.shape())
-            }
-            Type::Record(record) if shapes.entry(&record.name).or_default().insert(ty.shape()) => {
-                waiting.extend(record.fields.iter().map(|field| &field.ty));
+            Type::Record(record) if is_new => {
+                waiting.extend(record.fields.iter().map(|field| &field.ty))
             }
             _ => {}
         }
     }
-    shapes
-        .into_iter()
-        .filter(|named| named.1.len() > 1)
-        .map(|named| named.0)
-        .collect()
+    shapes.retain(|_, shapes| shapes.len() > 1);
+    shapes.into_keys().collect()
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::staging::StagedFile;
-use crate::interface::{Constant, Kernel, Scalar, Type};
+use crate::interface::{Constant, Enum, Kernel, Record, Scalar, Type};
+use crate::request::number::cpp_literal;
 
 /// Appends to a file that has read the user's source, and that declares `__hrx_parameters`.
 pub(super) struct Writer {
@@ -20,12 +21,14 @@ macro_rules! emit {
 }
 pub(super) use emit;
 
-fn literal(value: i128) -> String {
-    if value < 0 {
-        format!("(-{}LL - 1)", -(value + 1))
-    } else {
-        format!("{value}ULL")
-    }
+/// The C++ that opens the namespace `::a::b` again, and that which closes it.
+pub(super) fn reopen(namespace: &str) -> (String, String) {
+    let names = namespace.split("::").skip(1);
+    let open = names
+        .clone()
+        .map(|name| format!("namespace {name} {{ "))
+        .collect();
+    (open, "}".repeat(names.count()))
 }
 
 impl Writer {
@@ -47,38 +50,31 @@ impl Writer {
         {
             self.file.blame(*at);
             self.assert(
-                &format!("(long long)({path}) == (long long){}", literal(*value)),
+                &format!("(long long)({path}) == (long long){}", cpp_literal(*value)),
                 &format!("`{label}` is {value}"),
             );
         }
     }
 
-    /// Returns a name for the type of each parameter, which is deduced from the kernel.
-    pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
-        let Kernel {
-            callee, parameters, ..
-        } = kernel;
-        self.file.blame(kernel.at);
+    /// Returns a name for the list of the parameter types of the kernel `callee`. `overload` has those
+    /// types in C++, where other functions may have its name.
+    pub(super) fn parameter_list(&mut self, callee: &str, overload: Option<&str>) -> String {
         let mut address = format!("&{callee}");
-        if let Some((list, (namespace, _))) = kernel.overload.as_ref().zip(callee.rsplit_once("::"))
-        {
+        if let Some((parameters, (namespace, _))) = overload.zip(callee.rsplit_once("::")) {
             // The types' names are looked up where the kernel is.
-            let (alias, open) = (
-                format!("__hrx_f{}", self.aliases),
-                namespace.replace("::", " { namespace "),
-            );
-            let (open, close) = (
-                open.trim_start_matches(" {"),
-                "}".repeat(namespace.matches("::").count()),
-            );
-            emit!(
-                self,
-                "{open} {} using {alias} = void ({list}); {close}",
-                if close.is_empty() { "" } else { "{" }
-            );
+            let alias = format!("__hrx_f{}", self.aliases);
+            let (open, close) = reopen(namespace);
+            emit!(self, "{open}using {alias} = void ({parameters});{close}");
             address = format!("static_cast<{namespace}::{alias}*>({address})");
         }
-        let list = self.alias(&format!("decltype(__hrx_parameters({address}))"));
+        self.alias(&format!("decltype(__hrx_parameters({address}))"))
+    }
+
+    /// Returns a name for the type of each parameter, which is deduced from the kernel.
+    pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
+        let parameters = &kernel.parameters;
+        self.file.blame(kernel.at);
+        let list = self.parameter_list(&kernel.callee, kernel.overload.as_deref());
         self.assert(
             &format!("{list}::__count == {}", parameters.len()),
             &format!("the kernel is `{kernel}`"),
@@ -142,59 +138,16 @@ impl Writer {
             }
             Type::Enum(enumeration) => {
                 let alias = self.alias(actual);
-                for (name, value) in enumeration
-                    .values
-                    .iter()
-                    .filter(|_| !self.confirmed.contains(&enumeration.scope))
-                    .collect::<Vec<_>>()
-                {
-                    self.assert(
-                        &format!(
-                            "(__underlying_type({alias})){alias}::{name} == {}",
-                            literal(*value)
-                        ),
-                        &format!("`{name}` is {value}"),
-                    );
-                }
-                self.confirmed.insert(enumeration.scope);
-                format!(
-                    "{layout} && {}",
-                    is_scalar(
-                        &format!("__underlying_type({alias})"),
-                        enumeration.underlying
-                    )
-                )
+                self.confirm_enumerators(&alias, enumeration);
+                let underlying = is_scalar(
+                    &format!("__underlying_type({alias})"),
+                    enumeration.underlying,
+                );
+                format!("{layout} && {underlying}")
             }
             Type::Record(record) if self.confirmed.insert(record.scope) => {
                 let alias = self.alias(actual);
-                for field in &record.fields {
-                    let belief = format!(
-                        "`{}` has `{}: {}` at offset {}",
-                        record.name, field.name, field.ty, field.offset
-                    );
-                    self.assert(
-                        &format!(
-                            "__builtin_offsetof({alias}, {}) == {}",
-                            field.name, field.offset
-                        ),
-                        &belief,
-                    );
-                    self.confirm(
-                        &format!("__remove_cv(decltype({alias}::{}))", field.name),
-                        &field.ty,
-                        &belief,
-                    );
-                }
-                // The binding compiles only if no field was overlooked.
-                let names =
-                    Vec::from_iter((0..record.fields.len()).map(|index| format!("__f{index}")))
-                        .join(", ");
-                if !record.flattened {
-                    emit!(
-                        self,
-                        "inline void {alias}_fields({alias}& __value) {{ auto& [{names}] = __value; }}"
-                    );
-                }
+                self.confirm_fields(&alias, record);
                 format!("{layout} && __is_trivially_copyable({alias})")
             }
             // A template argument loses an alias's alignment, so that of a vector can only be bounded.
@@ -205,6 +158,49 @@ impl Writer {
             _ => layout,
         };
         self.assert(&condition, belief);
+    }
+
+    fn confirm_enumerators(&mut self, alias: &str, enumeration: &Enum) {
+        if !self.confirmed.insert(enumeration.scope) {
+            return;
+        }
+        for (name, value) in &enumeration.values {
+            let condition = format!(
+                "(__underlying_type({alias})){alias}::{name} == {}",
+                cpp_literal(*value)
+            );
+            self.assert(&condition, &format!("`{name}` is {value}"));
+        }
+    }
+
+    fn confirm_fields(&mut self, alias: &str, record: &Record) {
+        for field in &record.fields {
+            let (name, offset) = (&field.name, field.offset);
+            let belief = format!(
+                "`{}` has `{name}: {}` at offset {offset}",
+                record.name, field.ty
+            );
+            self.assert(
+                &format!("__builtin_offsetof({alias}, {name}) == {offset}"),
+                &belief,
+            );
+            self.confirm(
+                &format!("__remove_cv(decltype({alias}::{name}))"),
+                &field.ty,
+                &belief,
+            );
+        }
+        if !record.flattened {
+            // The binding compiles only if no field was overlooked.
+            let names: Vec<String> = (0..record.fields.len())
+                .map(|index| format!("__f{index}"))
+                .collect();
+            emit!(
+                self,
+                "inline void {alias}_fields({alias}& __value) {{ auto& [{}] = __value; }}",
+                names.join(", ")
+            );
+        }
     }
 }
 

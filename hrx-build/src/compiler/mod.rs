@@ -1,28 +1,24 @@
-//! The interface that both compilers have, and the cached run of one job through it.
+//! Runs one `job` through a compiler, `clang` or `loom`, or takes its result from the cache.
 //!
-//! A compiler first stages the job: it rewrites the sources into the files that it will read. Those
-//! files, the options and the bundle's hash are the key of the object in the cache.
+//! A compiler first does its `staging`: it rewrites the sources into the files that it will read, and adds
+//! the `confirmation` of each signature. Those files, the options and the bundle's hash are the key of
+//! the object in the cache.
 
 mod clang;
 mod confirmation;
 pub(crate) mod job;
 mod loom;
+mod message;
 mod process;
 mod staging;
 
-pub(crate) use self::job::{Compiled, Compiler, Job, Message};
+use self::job::{Compiled, Compiler, FINGERPRINT, Job};
 use self::staging::Staged;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interface::inquiry::Report;
 use crate::request::options::Options;
 use crate::storage::cache::{Fields, Reader};
 use crate::toolchain::{Bundle, Kind, Toolchains};
-
-/// Changes with this crate's code and headers.
-pub(crate) const FINGERPRINT: &str = concat!(
-    env!("CARGO_PKG_VERSION"),
-    env!("HRX_SOURCES"),
-    env!("HRX_HEADERS")
-);
 
 pub(crate) fn of_kind(kind: Kind) -> &'static dyn Compiler {
     match kind {
@@ -31,19 +27,25 @@ pub(crate) fn of_kind(kind: Kind) -> &'static dyn Compiler {
     }
 }
 
-/// The object, if there is one, and the messages as places in the user's text.
-pub(crate) fn build(
-    toolchains: &Toolchains,
-    bundle: &Bundle,
-    job: &Job<'_>,
-) -> Result<(Option<Vec<u8>>, Vec<Diagnostic>)> {
-    let (compiler, cache) = (of_kind(bundle.kind), &toolchains.cache);
+#[derive(Default)]
+pub(crate) struct Built {
+    /// `None` if the source has errors.
+    pub(crate) object: Option<Vec<u8>>,
+    /// At their places in the user's text.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// `None` if the compiler answers no questions, or stopped before it could.
+    pub(crate) report: Option<Report>,
+    /// The source is right, and what the front end read of it is not.
+    pub(crate) refused_reading: bool,
+}
+
+pub(crate) fn build(toolchains: &Toolchains, bundle: &Bundle, job: &Job<'_>) -> Result<Built> {
+    let compiler = of_kind(bundle.kind);
+    let cache = &toolchains.cache;
     let staged = compiler.stage(job)?;
     let key = key(bundle, job, &staged);
-    let compiled = match cache
-        .read("objects", &key)
-        .and_then(|entry| Compiled::decode(&mut Reader(&entry)))
-    {
+    let entry = cache.read("objects", &key);
+    let compiled = match entry.and_then(|entry| Compiled::decode(&mut Reader(&entry))) {
         Some(compiled) => compiled,
         None => {
             toolchains.provide(bundle)?;
@@ -54,7 +56,12 @@ pub(crate) fn build(
             compiled
         }
     };
-    Ok((compiled.object, staged.diagnostics(&compiled.messages)))
+    Ok(Built {
+        diagnostics: staged.diagnostics(&compiled.messages),
+        report: compiler.report(&compiled.transcript),
+        refused_reading: staged.only_generated_code_erred(&compiled.messages),
+        object: compiled.object,
+    })
 }
 
 fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {

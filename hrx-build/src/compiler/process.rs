@@ -1,5 +1,6 @@
 //! Runs a compiler's process, which may crash or never end.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -35,17 +36,30 @@ pub(super) fn run(command: &mut Command) -> Result<(bool, String)> {
 
 /// As [`run`], for a command that stands for the compiler `program`, which the errors name.
 pub(super) fn run_as(program: &Path, command: &mut Command) -> Result<(bool, String)> {
+    supervise(program, command.stdout(Stdio::null()))
+}
+
+/// As [`run`], with the command's standard output in the file `output`.
+pub(super) fn run_into(command: &mut Command, output: &Path) -> Result<(bool, String)> {
+    let file = File::create(output).map_err(|error| Diagnostic::io("write", output, &error))?;
+    let program = Path::new(command.get_program()).to_owned();
+    supervise(&program, command.stdout(file))
+}
+
+fn supervise(program: &Path, command: &mut Command) -> Result<(bool, String)> {
     let limit = time_limit()?;
     let failed = |error| Diagnostic::io("run", program, &error);
     command
         .env("LC_ALL", "C")
         .stdin(Stdio::null())
-        .stdout(Stdio::null())
         .stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failed)?;
-    let (pipe, (sender, output)) = (child.stderr.take(), mpsc::channel());
+    let pipe = child.stderr.take();
+    let (sender, output) = mpsc::channel();
     let reader = thread::Builder::new().spawn(move || {
-        let (mut pipe, mut bytes) = (pipe?, Vec::new());
+        let mut pipe = pipe?;
+        let mut bytes = Vec::new();
+        // The rest is read too, or the compiler would wait for room in the pipe.
         let _ = (&mut pipe)
             .take(MAX_OUTPUT_BYTES)
             .read_to_end(&mut bytes)

@@ -79,6 +79,17 @@ pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, into: &mut Vec<Attribute<'a>>) -
     }
 }
 
+/// Every attribute among the tokens of `cursor`.
+pub(crate) fn all(mut cursor: Cursor<'_>) -> Vec<Attribute<'_>> {
+    let mut attributes = Vec::new();
+    while !cursor.rest.is_empty() {
+        if !read(&mut cursor, &mut attributes) {
+            cursor.skip(1);
+        }
+    }
+    attributes
+}
+
 impl<'a> Attribute<'a> {
     /// The `key` of `loom::config("key")`.
     pub(crate) fn config_key(&self) -> Option<&'a str> {
@@ -89,10 +100,59 @@ impl<'a> Attribute<'a> {
         Some(literal.text.trim_matches('"'))
     }
 
+    pub(crate) fn is(&self, namespace: &str, name: &str) -> bool {
+        self.namespace == namespace && self.name == name
+    }
+
     pub(crate) fn marks_kernel(&self) -> bool {
-        matches!(
-            (self.namespace, self.name),
-            ("loom", "kernel") | ("", "global")
-        )
+        self.is("loom", "kernel") || self.is("", "global")
+    }
+
+    /// Whether it is one of hrx's own, which no compiler knows.
+    pub(crate) fn is_hrx(&self) -> bool {
+        self.namespace == "hrx"
+            && (KERNEL_ATTRIBUTES.contains(&self.name) || POINTER_ATTRIBUTES.contains(&self.name))
+    }
+
+    /// Whether its arguments are part of a contract.
+    pub(crate) fn has_contract(&self) -> bool {
+        let is_geometry = match self.namespace {
+            "loom" => LOOM_CONTRACT_ATTRIBUTES.contains(&self.name),
+            _ => GNU_CONTRACT_ATTRIBUTES.contains(&self.name),
+        };
+        !self.arguments.is_empty() && (self.is_hrx() || is_geometry)
+    }
+}
+
+/// hrx's attributes of a kernel.
+pub(crate) const KERNEL_ATTRIBUTES: [&str; 5] =
+    ["items", "groups", "any_grid", "shared_bytes", "require"];
+
+/// hrx's attributes of a pointer.
+pub(crate) const POINTER_ATTRIBUTES: [&str; 3] = ["len", "optional", "write_only"];
+
+const LOOM_CONTRACT_ATTRIBUTES: [&str; 7] = [
+    "kernel",
+    "symbol",
+    "assume_aligned",
+    "workgroup_size",
+    "workgroup_count",
+    "workgroup_size_range",
+    "workgroup_count_range",
+];
+
+/// Without the underscores of `__launch_bounds__`.
+pub(crate) const GNU_CONTRACT_ATTRIBUTES: [&str; 4] = [
+    "launch_bounds",
+    "reqd_work_group_size",
+    "amdgpu_flat_work_group_size",
+    "amdgpu_waves_per_eu",
+];
+
+/// `names` as a list in a message.
+pub(crate) fn listed(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] => format!("`{}` and `{last}`", others.join("`, `")),
+        [] => String::new(),
     }
 }

@@ -52,6 +52,23 @@ impl<'a> Cursor<'a> {
         taken
     }
 
+    /// The tokens that were passed since the cursor was at `start`.
+    pub(crate) fn since(&self, start: Self) -> Tokens<'a> {
+        &start.rest[..start.rest.len() - self.rest.len()]
+    }
+
+    /// As [`Self::group`], as a cursor.
+    pub(crate) fn enter(&mut self, open: &str) -> Option<Self> {
+        let inside = self.group(open)?;
+        Some(self.within(inside))
+    }
+
+    /// A cursor over each part between commas, as [`split`] finds them.
+    pub(crate) fn parts(&self, templates: bool) -> Vec<Self> {
+        let parts = split(self.rest, templates).into_iter();
+        parts.map(|tokens| self.within(tokens)).collect()
+    }
+
     pub(crate) fn eat(&mut self, text: &str) -> bool {
         let found = self.peek() == text;
         self.skip(usize::from(found));
@@ -77,7 +94,7 @@ impl<'a> Cursor<'a> {
         } else {
             Err(self
                 .at()
-                .problem(format!("hrx cannot read `{}` here", self.peek())))
+                .unreadable(format!("hrx cannot read `{}` here", self.peek())))
         }
     }
 

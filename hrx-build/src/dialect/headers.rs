@@ -10,19 +10,31 @@ use crate::storage::files::write_atomically;
 /// Each header's name and text.
 static HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
+/// The macros that they define, sorted.
+static MACROS: &[&str] = include!(concat!(env!("OUT_DIR"), "/macros.rs"));
+
 pub(crate) fn exists(name: &str) -> bool {
     text(name).is_some()
 }
 
-pub(crate) fn texts() -> impl Iterator<Item = &'static str> {
-    HEADERS.iter().map(|header| header.1)
+pub(crate) fn text(wanted: &str) -> Option<&'static str> {
+    let (_, text) = HEADERS.iter().find(|(name, _)| *name == wanted)?;
+    Some(text)
 }
 
-pub(crate) fn text(name: &str) -> Option<&'static str> {
-    HEADERS
-        .iter()
-        .find(|header| header.0 == name)
-        .map(|header| header.1)
+pub(crate) fn defines(name: &str) -> bool {
+    MACROS.binary_search(&name).is_ok()
+}
+
+/// The name that a macro's `definition` starts with.
+pub(crate) fn macro_name(definition: &str) -> &str {
+    let mut words = definition.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.next().unwrap_or_default()
+}
+
+/// Whether the headers see a source's macro of this name. All others are hidden from them.
+pub(crate) fn sees_macro(name: &str) -> bool {
+    name.starts_with("__") || name == "NDEBUG" || defines(name)
 }
 
 /// Whether the headers may have a function with this everyday name, such as `exp` or `max`.

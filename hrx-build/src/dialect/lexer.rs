@@ -25,11 +25,18 @@ pub(crate) struct Token<'a> {
     pub(crate) spaced: bool,
     /// A macro's name met within its own expansion, which is never expanded again.
     pub(crate) frozen: bool,
+    /// It came out of a macro, so its place is not where the compiler meets it.
+    pub(crate) expanded: bool,
 }
 
 impl Token<'_> {
     pub(crate) fn start(&self) -> usize {
         self.at.offset as usize
+    }
+
+    /// Whether it is the `#` that starts a directive.
+    pub(crate) fn starts_directive(&self) -> bool {
+        self.starts_line && self.text == "#"
     }
 
     pub(crate) fn end(&self) -> usize {
@@ -47,6 +54,40 @@ pub(crate) fn spell(tokens: &[Token<'_>]) -> String {
         text += token.text;
     }
     text
+}
+
+/// The tokens as one line of C++ that has just these tokens, whatever macros brought them together.
+pub(crate) fn spell_apart(tokens: &[Token<'_>]) -> String {
+    let mut text = String::new();
+    let mut previous: Option<&Token<'_>> = None;
+    for token in tokens {
+        // The lexer leaves operators such as `>>` and `+=` in pieces, which must stay together.
+        let touches = |before: &Token<'_>| {
+            before.at.file == token.at.file && before.end() == token.start()
+                || before.at == token.at && !token.spaced && before.kind == Kind::Symbol
+        };
+        if previous.is_some_and(|before| !touches(before)) {
+            text.push(' ');
+        }
+        text += &token.text.replace('\n', " ");
+        previous = Some(token);
+    }
+    text
+}
+
+/// The tokens' text with no spaces, for comparing two spellings of them.
+pub(crate) fn squeeze(tokens: &[Token<'_>]) -> String {
+    tokens.iter().map(|token| token.text).collect()
+}
+
+/// The name of the directive that `line` is, if that is `#if`, `#else`, `#endif` or one of their kin.
+pub(crate) fn conditional_directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<&'t Token<'a>> {
+    let [hash, name, ..] = line else { return None };
+    let is_conditional = matches!(
+        name.text,
+        "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif"
+    );
+    (hash.starts_directive() && is_conditional).then_some(name)
 }
 
 /// `>>` is left as two tokens, since it may close two templates.
@@ -140,6 +181,7 @@ pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
                 starts_line,
                 spaced,
                 frozen: false,
+                expanded: false,
             });
             starts_line = false;
         }

@@ -1,3 +1,13 @@
-//! Front ends.
+//! Front ends: each reads one language into an interface, with no compiler.
+//!
+//! To add a language, implement [`FrontEnd`] in a folder beside `cpp`, and choose it in [`for_source`].
 
-pub(crate) mod cpp;
+mod cpp;
+pub(crate) mod reading;
+
+use self::reading::FrontEnd;
+use crate::request::Source;
+
+pub(crate) fn for_source(_: &Source) -> &'static dyn FrontEnd {
+    &cpp::Cpp
+}

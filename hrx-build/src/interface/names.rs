@@ -7,10 +7,20 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// The name itself, raw if it is a keyword. Those that cannot be raw gain an underscore.
 pub(crate) fn identifier(name: &str) -> String {
     match name {
+        "" | "$" => "__".into(),
         "self" | "Self" | "super" | "crate" | "_" => format!("{name}_"),
         _ if KEYWORDS.split(' ').any(|keyword| keyword == name) => format!("r#{name}"),
-        _ => name.replace('$', "_"),
+        _ => name.chars().enumerate().map(allowed).collect(),
     }
+}
+
+/// C++ allows `$` and some other characters that Rust does not.
+fn allowed((index, letter): (usize, char)) -> char {
+    let is_allowed = match index {
+        0 => unicode_ident::is_xid_start(letter),
+        _ => unicode_ident::is_xid_continue(letter),
+    };
+    if is_allowed { letter } else { '_' }
 }
 
 /// `matmul_f16` as `MatmulF16`.
@@ -32,7 +42,7 @@ pub(crate) fn upper_camel(name: &str) -> String {
     if camel.starts_with(char::is_alphabetic) {
         identifier(&camel)
     } else {
-        format!("N{camel}")
+        identifier(&format!("N{camel}"))
     }
 }
 

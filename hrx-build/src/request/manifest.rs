@@ -5,8 +5,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::source::locate;
+use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::storage::files::read_text;
 
 pub(crate) type Value<'a> = Spanned<DeValue<'a>>;
@@ -32,10 +31,8 @@ impl Document {
     }
 
     pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
-        Diagnostic {
-            location: Some(locate(Some(&self.name), &self.text, offset)),
-            ..Diagnostic::error(message)
-        }
+        let location = Location::find(Some(&self.name), &self.text, offset);
+        Diagnostic::new(Severity::Error, message, Some(location))
     }
 
     fn expect<T>(&self, value: &Value<'_>, found: Option<T>, what: &str) -> Result<T> {

@@ -1,13 +1,14 @@
 //! What a front door asks for: a source, its `options`, and the `project` around it.
 
 pub(crate) mod manifest;
+pub(crate) mod number;
 pub(crate) mod options;
 pub(crate) mod project;
 pub(crate) mod target;
 
 use std::path::PathBuf;
 
-use self::options::{Item, Options};
+use self::options::Options;
 
 /// Where the C++ is.
 #[derive(Clone, Debug)]
@@ -21,6 +22,15 @@ pub enum Source {
         /// A C++ declaration. Only that kernel is built, and it must match.
         declaration: Option<String>,
     },
+}
+
+/// What `#[hrx::kernel]` carries over to the struct, as Rust source.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// `pub`, or the like.
+    pub visibility: String,
+    /// Doc comments and other attributes.
+    pub attributes: String,
 }
 
 /// One block of kernels.

@@ -1,8 +1,10 @@
 //! What the user can choose, the same at every front door.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::request::number::Number;
 use crate::request::target::Target;
 
 /// How freely the compiler may treat floating-point arithmetic.
@@ -42,15 +44,6 @@ pub struct Variant {
     pub defines: Vec<(String, String)>,
 }
 
-/// What `#[hrx::kernel]` carries over to the struct, as Rust source.
-#[derive(Clone, Debug)]
-pub struct Item {
-    /// `pub`, or the like.
-    pub visibility: String,
-    /// Doc comments and other attributes.
-    pub attributes: String,
-}
-
 /// The options of one block. Each is described on the setter of [`Build`](crate::Build) of its name.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
@@ -64,7 +57,11 @@ pub struct Options {
     pub instances: Vec<(String, String)>,
     pub variants: Vec<Variant>,
     pub binds: Vec<(String, String)>,
+    /// The names among `binds` that a Rust signature implied, which need not match a type.
+    pub implied_binds: Vec<String>,
     pub configs: Vec<(String, String)>,
+    pub constants: Vec<(String, Number)>,
+    pub exports: Vec<(String, String)>,
     pub std: Option<String>,
     pub math: Option<Math>,
     pub opt_level: Option<u32>,
@@ -77,8 +74,11 @@ pub struct Options {
 }
 
 pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    let mut letters = name.chars();
+    let starts_well = letters
+        .next()
+        .is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first));
+    starts_well && letters.all(unicode_ident::is_xid_continue)
 }
 
 fn ensure(condition: bool, message: impl FnOnce() -> String) -> Result<()> {
@@ -113,23 +113,72 @@ impl Options {
 
     /// Checks every value, and returns the targets.
     pub(crate) fn validate(&self) -> Result<Vec<Target>> {
-        let defines = self
-            .defines
-            .iter()
-            .chain(self.variants.iter().flat_map(|variant| &variant.defines));
-        let names = defines
-            .clone()
-            .map(|(name, _)| name.split_once('(').map_or(name.as_str(), |(name, _)| name));
-        let names = names.chain(self.instances.iter().map(|instance| instance.0.as_str()));
-        for name in names.chain(self.variants.iter().map(|variant| variant.name.as_str())) {
+        self.check_names()?;
+        self.check_texts()?;
+        self.check_settings()?;
+        if self.targets.is_empty() {
+            return Ok(vec![Target::default()]);
+        }
+        let mut targets = Vec::new();
+        for name in &self.targets {
+            let target = Target::parse(name).map_err(Diagnostic::error)?;
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        Ok(targets)
+    }
+
+    /// Those of the block and of each variant.
+    fn all_defines(&self) -> impl Iterator<Item = &(String, String)> {
+        let of_variants = self.variants.iter().flat_map(|variant| &variant.defines);
+        self.defines.iter().chain(of_variants)
+    }
+
+    fn check_names(&self) -> Result<()> {
+        let mut names: Vec<&str> = Vec::new();
+        for (name, _) in self.all_defines() {
+            names.extend(name.split('(').next());
+        }
+        names.extend(
+            self.instances
+                .iter()
+                .chain(&self.exports)
+                .map(|(name, _)| name.as_str()),
+        );
+        names.extend(self.constants.iter().map(|(name, _)| name.as_str()));
+        names.extend(self.variants.iter().map(|variant| variant.name.as_str()));
+        for name in names {
             ensure(is_identifier(name), || {
                 format!("{name:?} is not an identifier")
             })?;
         }
-        for (name, value) in defines.chain(&self.instances).chain(&self.configs) {
-            let one_line =
-                !(name.clone() + value).contains(['\n', '\r', '\0']) && !value.ends_with('\\');
-            ensure(one_line, || {
+        for path in self
+            .binds
+            .iter()
+            .map(|(_, path)| path)
+            .chain(&self.crate_path)
+        {
+            let mut parts = path.trim_start_matches("::").split("::");
+            let is_path = parts.all(|part| is_identifier(part.trim_start_matches("r#")));
+            ensure(is_path, || {
+                format!("{path:?} is not a Rust path, such as crate::Params")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// What is written into C++ must not reach the next line of it.
+    fn check_texts(&self) -> Result<()> {
+        let pairs = self
+            .all_defines()
+            .chain(&self.instances)
+            .chain(&self.configs)
+            .chain(&self.exports);
+        for (name, value) in pairs {
+            let is_one_line =
+                !format!("{name}{value}").contains(['\n', '\r', '\0']) && !value.ends_with('\\');
+            ensure(is_one_line, || {
                 format!("the value of {name:?} must be one line, with no backslash at its end")
             })?;
         }
@@ -138,20 +187,10 @@ impl Options {
                 format!("{header:?} is not the name of a header")
             })?;
         }
-        for path in self
-            .binds
-            .iter()
-            .map(|bind| &bind.1)
-            .chain(&self.crate_path)
-        {
-            let parts = path.trim_start_matches("::").split("::");
-            let valid = parts
-                .map(|part| part.trim_start_matches("r#"))
-                .all(is_identifier);
-            ensure(valid, || {
-                format!("{path:?} is not a Rust path, such as crate::Params")
-            })?;
-        }
+        Ok(())
+    }
+
+    fn check_settings(&self) -> Result<()> {
         let std = self.standard();
         ensure(["c++17", "c++20", "c++23", "c++26"].contains(&std), || {
             format!("`std` is `{std}`; it takes c++17, c++20, c++23 or c++26")
@@ -161,38 +200,21 @@ impl Options {
             ("wavefront_size", self.wavefront_size, &[32, 64]),
             ("code_object_version", self.code_object_version, &[4, 5, 6]),
         ] {
-            let wrong = value.filter(|value| !allowed.contains(value));
-            wrong.map_or(Ok(()), |value| {
-                ensure(false, || {
+            if let Some(value) = value {
+                ensure(allowed.contains(&value), || {
                     format!("`{name}` is {value}; it takes one of {allowed:?}")
-                })
-            })?;
+                })?;
+            }
         }
         ensure(
             self.compress != Some(true) || cfg!(feature = "zstd"),
             || "`compress` needs hrx's `zstd` feature; turn it on in Cargo.toml".into(),
-        )?;
-
-        let mut targets = Vec::new();
-        for name in self
-            .targets
-            .iter()
-            .map(String::as_str)
-            .chain(self.targets.is_empty().then_some("gfx1151"))
-        {
-            let target = Target::parse(name).map_err(Diagnostic::error)?;
-            if !targets.contains(&target) {
-                targets.push(target);
-            }
-        }
-        Ok(targets)
+        )
     }
 
     pub(crate) fn config(&self, key: &str) -> Option<&str> {
-        self.configs
-            .iter()
-            .find(|config| config.0 == key)
-            .map(|config| &*config.1)
+        let (_, value) = self.configs.iter().find(|(name, _)| name == key)?;
+        Some(value)
     }
 
     pub(crate) fn standard(&self) -> &str {
@@ -215,6 +237,6 @@ pub(crate) fn overlay(
     base: &[(String, String)],
     top: &[(String, String)],
 ) -> Vec<(String, String)> {
-    let all = base.iter().chain(top).cloned();
-    Vec::from_iter(std::collections::BTreeMap::from_iter(all))
+    let latest: BTreeMap<String, String> = base.iter().chain(top).cloned().collect();
+    latest.into_iter().collect()
 }

@@ -7,7 +7,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::request::manifest::Document;
 use crate::request::options::Options;
 use crate::request::target::Target;
-use crate::toolchain::Bundle;
 
 const KEYS: &str = "compiler, targets, include, define, config, std, math, opt-level, wavefront-size, \
                     code-object-version and compress";
@@ -22,8 +21,8 @@ pub struct Project {
     pub(crate) compiler: Option<String>,
     /// The `hrx.lock` in force.
     pub lock: Option<PathBuf>,
-    /// A compiler to use whatever the lock and the settings say, as `cargo hrx doctor` tries each.
-    pub forced: Option<Bundle>,
+    /// The `OUT_DIR` of its build script, whose path differs from one build to the next.
+    pub(crate) out_dir: Option<PathBuf>,
     /// The files read so far. A change to one must start the build again.
     pub(crate) files: Vec<PathBuf>,
     /// Likewise for variables.
@@ -59,6 +58,7 @@ impl Project {
             .or_else(|| find(root, "hrx.lock"));
         let mut project = Self {
             root: root.into(),
+            out_dir: env::var_os("OUT_DIR").map(PathBuf::from),
             files: Vec::from_iter(lock.clone()),
             lock,
             ..Self::default()

@@ -47,6 +47,12 @@ impl Target {
     }
 }
 
+impl Default for Target {
+    fn default() -> Self {
+        Self::parse("gfx1151").expect("hrx-object knows gfx1151")
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

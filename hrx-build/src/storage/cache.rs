@@ -84,6 +84,23 @@ impl Cache {
         Ok(hash)
     }
 
+    /// Notes the state of a file that the cache made, for [`Self::is_unchanged`].
+    pub(crate) fn remember(&self, path: &Path) {
+        if let Ok(metadata) = fs::metadata(path) {
+            let mut fields = Fields::default();
+            fields.text(&stamp(&metadata));
+            self.write("stamps", &stamp_key(path), fields);
+        }
+    }
+
+    /// Whether the file is as [`Self::remember`] last saw it.
+    pub(crate) fn is_unchanged(&self, path: &Path) -> bool {
+        match (self.read("stamps", &stamp_key(path)), fs::metadata(path)) {
+            (Some(entry), Ok(metadata)) => Reader(&entry).text() == Some(&stamp(&metadata)),
+            _ => false,
+        }
+    }
+
     /// The file's hash, computed again only if the file has changed since the last call.
     pub(crate) fn hash_of(&self, path: &Path) -> Result<String> {
         self.hash_as(path, path)
@@ -93,7 +110,7 @@ impl Cache {
     pub(crate) fn hash_as(&self, path: &Path, home: &Path) -> Result<String> {
         let failed = |error| Diagnostic::io("read", path, &error);
         let stamp = stamp(&fs::metadata(path).map_err(failed)?);
-        let key = sha256(home.as_os_str().as_encoded_bytes());
+        let key = stamp_key(home);
         if let Some(entry) = self.read("stamps", &key) {
             let mut fields = Reader(&entry);
             if let Some(hash) = fields
@@ -125,6 +142,10 @@ fn seal(key: &str, bytes: &[u8]) -> String {
             mixed ^ (mixed >> 29)
         });
     format!("{key}{sum:016x}")
+}
+
+fn stamp_key(path: &Path) -> String {
+    sha256(path.as_os_str().as_encoded_bytes())
 }
 
 /// What changes whenever a file does. The change time cannot be set back, as the modification time can.
@@ -162,6 +183,24 @@ impl Fields {
         self.bytes(text.as_bytes())
     }
 
+    /// Writes how many `items` there are, then each with `write`.
+    pub(crate) fn list<T>(
+        &mut self,
+        items: &[T],
+        write: impl for<'f> Fn(&'f mut Self, &T) -> &'f mut Self,
+    ) -> &mut Self {
+        self.number(items.len());
+        items.iter().fold(self, write)
+    }
+
+    pub(crate) fn optional<T>(
+        &mut self,
+        item: &Option<T>,
+        write: impl for<'f> Fn(&'f mut Self, &T) -> &'f mut Self,
+    ) -> &mut Self {
+        self.list(item.as_slice(), write)
+    }
+
     pub(crate) fn key(&self) -> String {
         sha256(&self.0)
     }
@@ -184,6 +223,18 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn text(&mut self) -> Option<&'a str> {
         str::from_utf8(self.bytes()?).ok()
+    }
+
+    /// What [`Fields::optional`] wrote. The outer `None` is for a damaged entry.
+    pub(crate) fn optional<T>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Option<T>> {
+        Some(self.list(item)?.pop())
+    }
+
+    pub(crate) fn string(&mut self) -> Option<String> {
+        self.text().map(String::from)
     }
 
     pub(crate) fn list<T>(

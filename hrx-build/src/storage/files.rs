@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io, process};
 
+use encoding_rs::{UTF_8, WINDOWS_1252};
+
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// The file as UTF-8 with `\n` line ends and a final one. UTF-16 is known by its BOM, and bytes that are
-/// not UTF-8 are taken for Latin-1, as in the comments of old sources.
+/// The file as UTF-8 with `\n` line ends and a final one. It may be UTF-8, UTF-16 with a BOM, or
+/// Latin-1, as the comments of old sources are.
 pub fn read_text(path: &Path) -> Result<String> {
     let failed = |error| Diagnostic::io("read", path, &error);
     let metadata = fs::metadata(path).map_err(failed)?;
@@ -21,25 +23,19 @@ pub fn read_text(path: &Path) -> Result<String> {
         )));
     }
     let bytes = fs::read(path).map_err(failed)?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(
-            bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])),
-        ))
+    let encoding = if str::from_utf8(&bytes).is_ok() {
+        UTF_8
+    } else {
+        WINDOWS_1252
     };
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().map(|&b| b as char).collect()),
-    };
+    // A BOM overrides `encoding`, and is removed.
+    let (text, ..) = encoding.decode(&bytes);
+    let mut text = text.into_owned();
     if text.contains('\0') {
         return Err(Diagnostic::error(format!(
             "{} holds NUL bytes; save it as UTF-8 text",
             path.display()
         )));
-    }
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
     }
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -93,10 +89,9 @@ impl Scratch {
     pub fn new(parent: &Path) -> Result<Self> {
         let path = parent.join(unique_name());
         fs::create_dir_all(&path).map_err(|error| {
-            let cause = Diagnostic::io("create", &path, &error);
-            Diagnostic::error(format!(
-                "{cause}; set HRX_CACHE_DIR to a writable folder with free space"
-            ))
+            let mut failure = Diagnostic::io("create", &path, &error);
+            failure.message += "; set HRX_CACHE_DIR to a writable folder with free space";
+            failure
         })?;
         Ok(Self(path))
     }

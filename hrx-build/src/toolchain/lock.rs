@@ -126,7 +126,7 @@ impl Lock {
 /// The file's text.
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted = crate::bindings::json::string;
+        let quoted = hrx_contract::json::string;
         writeln!(
             f,
             "# Written by `cargo hrx lock`. Commit it: a build with any other compiler is refused.\nversion = {VERSION}"

@@ -15,9 +15,6 @@ const GET_LOOM: &str = "set HRX_LOOM_LIBRARY or HRX_RUNTIME_DIR, or run \
 impl Toolchains {
     /// The compiler for `project`'s C++: the lock's, if it has one. It may not be installed yet.
     pub fn select(&self, project: &mut Project) -> Result<Bundle> {
-        if let Some(forced) = &project.forced {
-            return Ok(forced.clone());
-        }
         let Some(path) = project.lock.clone() else {
             return self.preferred(project);
         };
@@ -34,9 +31,6 @@ impl Toolchains {
 
     /// The libloomc for `project`'s IR, which no other compiler takes.
     pub fn select_for_ir(&self, project: &mut Project) -> Result<Bundle> {
-        if let Some(forced) = &project.forced {
-            return Ok(forced.clone());
-        }
         let Some(path) = project.lock.clone() else {
             return self.preferred_for_ir(project);
         };

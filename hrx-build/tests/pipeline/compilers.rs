@@ -170,5 +170,5 @@ fn a_download_with_another_hash_is_never_run() {
 fn docs_need_no_compiler() {
     let package = without_compiler();
     run(script(&package).env("DOCS_RS", "1").env("PATH", ""));
-    assert!(bindings(&package, "out").contains("struct Add<") && !package.cache.exists());
+    assert!(bindings(&package, "out").contains("struct Add <") && !package.cache.exists());
 }

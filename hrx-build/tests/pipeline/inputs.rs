@@ -136,15 +136,14 @@ fn signatures_must_agree_across_targets() {
 }
 
 #[test]
-fn a_misread_signature_stops_the_build() {
+fn a_signature_is_the_one_that_the_compiler_sees() {
     let package = package();
-    // The parser does not know this macro of clang's, and takes the wrong arm.
-    package.write("kernels/odd.cpp", "#ifdef __SIZEOF_WINT_T__\nusing T = int;\n#else\nusing T = float;\n#endif\n[[loom::kernel]] void odd(T value) {}");
-    fails(
-        &mut script(&package),
-        &[
-            "hrx read that this is `value: f32`, but the compiler disagrees",
-            "odd.cpp:6:",
-        ],
+    // Only clang knows this macro.
+    package.write(
+        "kernels/odd.cpp",
+        "#ifdef __SIZEOF_WINT_T__\nusing T = int;\n#else\nusing T = float;\n#endif\n\
+         [[loom::kernel]] void odd(T value) {}",
     );
+    let bindings = build(&package);
+    assert!(bindings.contains("pub value : i32"), "{bindings}");
 }

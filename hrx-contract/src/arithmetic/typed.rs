@@ -248,8 +248,17 @@ impl Typed {
         mask
     }
 
-    /// A constant with only the language's value, as a variable that holds it has.
-    pub fn language_constant(self) -> Self {
+    /// This constant as a variable holds it: with the language's value alone, converted to `ty` if the
+    /// variable's type is known.
+    pub fn stored_as(self, ty: Option<IntegerType>) -> Self {
+        match self.value() {
+            Some(value) => Self::constant(value, ty.unwrap_or(self.ty)),
+            None => self,
+        }
+    }
+
+    /// Drops the exact reading of a constant.
+    fn language_constant(self) -> Self {
         match self.value() {
             Some(value) if !self.never_overflows() => Self::constant(value, self.ty),
             _ => self,

@@ -29,6 +29,17 @@ impl UnaryOperator {
         }
     }
 
+    /// Its spelling as a prefix. A wrap has none.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Plus => "+",
+            Self::Negate => "-",
+            Self::Complement => "~",
+            Self::Not => "!",
+            Self::Wrap(_) => "",
+        }
+    }
+
     /// The result, or `None` past 128 bits.
     #[inline]
     pub fn apply(self, value: i128) -> Option<i128> {

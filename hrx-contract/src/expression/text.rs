@@ -162,14 +162,9 @@ impl fmt::Display for Expression {
         match self {
             Self::Constant(value) => write!(f, "{value}"),
             Self::Variable(name) => f.write_str(name),
+            Self::Unary(UnaryOperator::Wrap(ty), operand) => write!(f, "{ty}({operand})"),
             Self::Unary(operator, operand) => {
-                f.write_str(match operator {
-                    UnaryOperator::Plus => "+",
-                    UnaryOperator::Negate => "-",
-                    UnaryOperator::Complement => "~",
-                    UnaryOperator::Not => "!",
-                    UnaryOperator::Wrap(ty) => return write!(f, "{ty}({operand})"),
-                })?;
+                f.write_str(operator.symbol())?;
                 operand.print(f, PREFIX + 1)
             }
             Self::Binary(operator, operands) => {

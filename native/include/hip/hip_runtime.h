@@ -16,19 +16,12 @@
 #include <hrx/hip/machine.h>
 #include <hrx/hip/warp.h>
 
-// These are slow to read, so hrx says when a source can have no use for them. Loom's own version of this
-// header brings in its names too.
-#ifndef __HRX_UNUSED_MATH__
+// HIP's and Loom's own versions of this header bring in these names too.
 #include <cmath>
-#endif
-#ifndef __HRX_UNUSED_STD__
 #include <algorithm>
 #include <limits>
-#endif
-#ifndef __HRX_UNUSED_LOOM__
 #include <loomcxx/math.h>
 #include <type_traits>
-#endif
 
 using uchar = unsigned char;
 using ushort = unsigned short;

@@ -32,9 +32,11 @@
 #pragma clang force_cuda_host_device begin
 
 #include <hrx/primitives.h>
+#include <hrx/questions.h>
 
 template <class... Types> struct __hrx_list {
     static constexpr int __count = sizeof...(Types);
     template <int Index> using __at = __type_pack_element<Index, Types...>;
+    template <int Question> using __described = __hrx_parameter<Question, 0, Types...>;
 };
 template <class... Types> __hrx_list<Types...> __hrx_parameters(void (*)(Types...));

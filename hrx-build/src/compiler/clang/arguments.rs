@@ -3,9 +3,8 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
 
-use crate::compiler::Job;
+use crate::compiler::job::Job;
 use crate::dialect::headers;
 use crate::request::options::{Math, Options};
 use crate::request::target::Target;
@@ -15,98 +14,128 @@ const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu 
     -fcuda-allow-variadic-functions -disable-free -disable-llvm-verifier -discard-value-names \
     -nostdsysteminc -nobuiltininc -fgnuc-version=4.2.1 -fno-threadsafe-statics -fno-rtti -fno-ident \
     -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-use-presumed-location -ferror-limit 100 \
-    -Werror=date-time -Werror=return-type -Wno-pass-failed -fdebug-compilation-dir=. -I . \
+    -Werror=date-time -Werror=return-type -Wno-pass-failed -Wno-invalid-constexpr -fdebug-compilation-dir=. -I . \
     -D__STDCPP_FLOAT16_T__=1 -D__STDCPP_BFLOAT16_T__=1 -fexperimental-strict-floating-point";
 
 /// Line tables change no instruction, and let the emulator name the line of a fault.
-const AMD: &str = "-triple amdgcn-amd-amdhsa -emit-obj -mrelocation-model pic -pic-level 2 -mframe-pointer=none \
+const AMD: &str = "-triple amdgcn-amd-amdhsa -mrelocation-model pic -pic-level 2 -mframe-pointer=none \
     -fhalf-no-semantic-interposition -fvisibility=hidden -fapply-global-visibility-to-externs \
     -mllvm -amdgpu-internalize-symbols -debug-info-kind=line-tables-only -dwarf-version=5 \
     -mprintf-kind=buffered -x hip";
 
 /// With PTX 8, LLVM adds pairs of 16-bit integers in one instruction, which the driver gets wrong for a constant.
-const NVIDIA: &str = "-triple nvptx64-nvidia-cuda -S -target-feature +ptx78 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
+const NVIDIA: &str = "-triple nvptx64-nvidia-cuda -target-feature +ptx78 -mllvm -enable-memcpyopt-without-libcalls -x cuda";
 
 const FAST_MATH: &str = "-ffp-contract=fast-honor-pragmas -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";
 
-pub(super) fn add(command: &mut Command, job: &Job<'_>, headers: &Path) {
-    let options = job.options;
-    command
-        .args(COMMON.split_whitespace())
-        .arg(format!("-std={}", options.standard()));
-    let level = options.opt_level.unwrap_or(3);
-    command.arg(format!("-O{level}")).args(
-        ["-vectorize-loops", "-vectorize-slp"]
-            .iter()
-            .filter(|_| level > 1),
-    );
-    command.args(
-        match options.math.unwrap_or_default() {
-            Math::Strict => "-ffp-contract=off",
-            Math::Contract => "-ffp-contract=on",
-            Math::Fast => FAST_MATH,
-        }
-        .split_whitespace(),
-    );
+/// To precompile headers. Of the source's macros they get only those that they would see.
+pub(super) fn for_headers(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
+    let mut arguments = common(job, headers);
+    arguments.extend(words("-emit-pch -fno-pch-timestamp"));
+    let seen = job
+        .defines
+        .iter()
+        .filter(|(name, _)| headers::sees_macro(headers::macro_name(name)));
+    arguments.extend(seen.map(define));
+    arguments
+}
+
+pub(super) fn for_source(
+    job: &Job<'_>,
+    headers: &Path,
+    precompiled: Option<&Path>,
+) -> Vec<OsString> {
+    let mut arguments = common(job, headers);
+    arguments.push(match job.target {
+        Target::Amd(_) => "-emit-obj".into(),
+        Target::Nvidia(_) => "-S".into(),
+    });
+    arguments.extend(job.defines.iter().map(define));
+    if let Some(precompiled) = precompiled {
+        // Its key covers all that clang would check, and clang would refuse the source's other macros.
+        arguments.extend(words("-fno-validate-pch -include-pch"));
+        arguments.push(precompiled.into());
+    }
+    if !job.inquiry.probes.is_empty() || !job.inquiry.signatures.is_empty() {
+        arguments.extend(words(
+            "-fdump-record-layouts -fdump-record-layouts-canonical",
+        ));
+    }
     // Confirming a layout takes the name of every field.
     let mut parameters = job
         .interface
         .kernels
         .iter()
         .flat_map(|kernel| &kernel.parameters);
-    command.args(
-        parameters
-            .any(|parameter| parameter.ty.is_guarded())
-            .then_some("-fno-access-control"),
-    );
-    command.arg("-isystem").arg(headers);
-    for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
-        command.arg(OsString::from_iter([
-            flag.as_ref(),
-            headers.as_os_str(),
-            "=hrx".as_ref(),
-        ]));
+    if parameters.any(|parameter| parameter.ty.is_guarded()) {
+        arguments.push("-fno-access-control".into());
     }
-    command.args(
-        own_macros(job.target, options)
-            .iter()
-            .chain(job.defines)
-            .map(|(name, value)| format!("-D{name}={value}")),
-    );
-    match job.target {
-        Target::Nvidia(_) => command
-            .args(NVIDIA.split_whitespace())
-            .args(["-target-cpu", &job.target.to_string()]),
-        Target::Amd(target) => {
-            // Version 5 loads on every ROCm 6; generic targets need 6.
-            let version = options
-                .code_object_version
-                .unwrap_or(if target.is_generic() { 6 } else { 5 });
-            command
-                .args(AMD.split_whitespace())
-                .args(["-target-cpu", target.processor()]);
-            command.args([
-                format!("-D__HRX_CODE_OBJECT_VERSION__={version}"),
-                format!("-mcode-object-version={version}"),
-                "-mllvm".into(),
-                format!("--amdhsa-code-object-version={version}"),
-            ]);
-            for feature in target.to_string().split(':').skip(1) {
-                let (name, sign) = feature.split_at(feature.len() - 1);
-                command.args(["-target-feature", &format!("{sign}{name}")]);
-            }
-            // With registers of 16 bits, LLVM 22 loses a half that comes from a scalar register or a constant.
-            command.args(["-target-feature", "-real-true16"]);
-            command.args([
-                "-target-feature",
-                &format!(
-                    "+wavefrontsize{}",
-                    job.target.wave_size(options.wavefront_size)
-                ),
-            ])
-        }
+    arguments
+}
+
+fn words(text: &str) -> impl Iterator<Item = OsString> {
+    text.split_whitespace().map(OsString::from)
+}
+
+fn define((name, value): &(String, String)) -> OsString {
+    format!("-D{name}={value}").into()
+}
+
+fn common(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
+    let options = job.options;
+    let level = options.opt_level.unwrap_or(3);
+    let vectorize = if level > 1 {
+        "-vectorize-loops -vectorize-slp"
+    } else {
+        ""
     };
+    let math = match options.math.unwrap_or_default() {
+        Math::Strict => "-ffp-contract=off",
+        Math::Contract => "-ffp-contract=on",
+        Math::Fast => FAST_MATH,
+    };
+    let target = match job.target {
+        Target::Amd(target) => for_amd(
+            target,
+            job.target.wave_size(options.wavefront_size),
+            options,
+        ),
+        Target::Nvidia(_) => format!("{NVIDIA} -target-cpu {}", job.target),
+    };
+    let flags = format!(
+        "{COMMON} -std={} -O{level} {vectorize} {math} {target}",
+        options.standard()
+    );
+    let mut arguments: Vec<OsString> = words(&flags).collect();
+    arguments.extend(["-isystem".into(), headers.into()]);
+    for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
+        arguments.push(
+            [flag.as_ref(), headers.as_os_str(), "=hrx".as_ref()]
+                .into_iter()
+                .collect(),
+        );
+    }
+    arguments.extend(own_macros(job.target, options).iter().map(define));
+    arguments
+}
+
+fn for_amd(target: &hrx_object::Target, wave_size: u32, options: &Options) -> String {
+    // Version 5 loads on every ROCm 6; generic targets need 6.
+    let version = options
+        .code_object_version
+        .unwrap_or(if target.is_generic() { 6 } else { 5 });
+    let mut flags = format!(
+        "{AMD} -target-cpu {} -D__HRX_CODE_OBJECT_VERSION__={version} -mcode-object-version={version} \
+         -mllvm --amdhsa-code-object-version={version}",
+        target.processor()
+    );
+    for feature in target.to_string().split(':').skip(1) {
+        let (name, sign) = feature.split_at(feature.len() - 1);
+        flags += &format!(" -target-feature {sign}{name}");
+    }
+    // With registers of 16 bits, LLVM 22 loses a half that comes from a scalar register or a constant.
+    flags + &format!(" -target-feature -real-true16 -target-feature +wavefrontsize{wave_size}")
 }
 
 /// What hrx defines on the command line.
@@ -127,15 +156,15 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
         headers::declaration_macros().into(),
     ]
     .concat();
-    let mut define = |name: &str, value: &str| macros.push((name.into(), value.into()));
-    define("__cplusplus", options.standard_date());
-    define("__GNUC__", "4");
-    define("__clang__", "1");
-    define("__clang_major__", "22");
-    define("__LP64__", "1");
-    define("__SIZEOF_POINTER__", "8");
-    define("__SIZE_TYPE__", "unsigned long");
-    define("__PTRDIFF_TYPE__", "long");
+    let mut add = |name: &str, value: &str| macros.push((name.into(), value.into()));
+    add("__cplusplus", options.standard_date());
+    add("__GNUC__", "4");
+    add("__clang__", "1");
+    add("__clang_major__", "22");
+    add("__LP64__", "1");
+    add("__SIZEOF_POINTER__", "8");
+    add("__SIZE_TYPE__", "unsigned long");
+    add("__PTRDIFF_TYPE__", "long");
     match target {
         Target::Amd(target) => {
             let processor = target.processor();
@@ -157,15 +186,15 @@ pub(super) fn predefined(target: &Target, options: &Options) -> Vec<(String, Str
             ];
             all.into_iter()
                 .chain(own.iter().map(String::as_str))
-                .for_each(|name| define(name, "1"));
-            define("__AMDGCN_WAVEFRONT_SIZE", "__HRX_WAVEFRONT_SIZE__");
-            define("__AMDGCN_WAVEFRONT_SIZE__", "__HRX_WAVEFRONT_SIZE__");
+                .for_each(|name| add(name, "1"));
+            add("__AMDGCN_WAVEFRONT_SIZE", "__HRX_WAVEFRONT_SIZE__");
+            add("__AMDGCN_WAVEFRONT_SIZE__", "__HRX_WAVEFRONT_SIZE__");
         }
         Target::Nvidia(capability) => {
             ["__CUDA__", "__NVPTX__"]
                 .into_iter()
-                .for_each(|name| define(name, "1"));
-            define("__CUDA_ARCH__", &format!("{capability}0"));
+                .for_each(|name| add(name, "1"));
+            add("__CUDA_ARCH__", &format!("{capability}0"));
         }
     }
     macros

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::probes;
 use super::vectors::Vectors;
-use crate::compiler::Job;
-use crate::compiler::staging::Rewrite;
+use crate::compiler::job::Job;
+use crate::compiler::staging::{Lexed, Rewrite};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::attribute::{self, Attribute};
+use crate::dialect::attribute::{self, Attribute, GNU_CONTRACT_ATTRIBUTES};
 use crate::dialect::cursor::{Cursor, Tokens};
 use crate::dialect::lexer::{Kind, Token, spell, tokenize};
 use crate::request::options::{Math, Options};
@@ -60,16 +61,18 @@ impl<'a> Dialect<'a> {
     /// An attribute that is kept is unknown to clang, whose warning `explanation` turns into an error. So none
     /// is ignored, and one in a skipped `#if` arm does no harm.
     pub(super) fn rewrite(&self, attribute: &Attribute<'_>) -> Rewrite {
-        if attribute.namespace != "loom" {
-            let is_entrys = matches!(
-                attribute.name,
-                "amdgpu_flat_work_group_size" | "amdgpu_waves_per_eu"
-            );
-            return if is_entrys {
-                Rewrite::Remove
+        if attribute.has_contract() {
+            let before = if attribute.marks_kernel() {
+                "__global__"
             } else {
-                Rewrite::Keep
+                ""
             };
+            return Rewrite::Call {
+                call: probes::echo(attribute.at),
+                before: before.into(),
+            };
+        } else if attribute.namespace != "loom" {
+            return Rewrite::Keep;
         }
         match attribute.name {
             "kernel" => Rewrite::Before("__global__".into()),
@@ -109,32 +112,57 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    /// What clang needs changed in `text`, besides attributes.
-    pub(super) fn edits(&self, text: &str) -> Vec<Edit> {
-        let matters = ["config", "alloca", "bf16", "BF16", "((global"]
-            .iter()
-            .any(|word| text.contains(word));
-        let tokens = if matters || self.vectors.is_some() {
-            tokenize(text, 0)
-        } else {
-            Vec::new()
-        };
+    /// What clang needs changed in `file`, besides attributes in `[[...]]`.
+    pub(super) fn edits(&self, file: &Lexed<'_>) -> Vec<Edit> {
+        let tokens = file.tokens;
         let mut edits = self
             .vectors
-            .map_or(Vec::new(), |vectors| vectors.edits(&tokens));
-        let mut replace = |range, text| edits.push(Edit { range, text });
+            .map_or(Vec::new(), |vectors| vectors.edits(tokens));
+        if file.text.contains("config") {
+            self.config_edits(tokens, &mut edits);
+        }
+        for (index, token) in tokens.iter().enumerate() {
+            let (before, rest) = tokens.split_at(index);
+            let previous = before.last().map_or("", |token| token.text);
+            let own = token.start()..token.end();
+            match token.text {
+                "buffer" => edits.extend(allocation_site(rest).into_iter().flatten()),
+                // As the prelude's `__global__`.
+                "global" if file.text[..token.start()].ends_with("__attribute__((") => {
+                    edits.push(Edit::replace(own, "overloadable, always_inline"));
+                }
+                // A system header could not echo its attributes, so it only loses its warnings.
+                "system_header" if matches!(previous, "GCC" | "clang") => {
+                    edits.push(Edit::replace(own, "diagnostic ignored \"-Weverything\""));
+                }
+                _ if token.kind == Kind::Number => {
+                    edits.extend(
+                        bfloat_literal(token)
+                            .map(|digits| Edit::replace(own, format!("((__bf16){digits})"))),
+                    );
+                }
+                // The others are in `[[...]]`, or are being defined.
+                _ if !matches!(previous, "::" | "define") => edits.extend(gnu_echo(rest)),
+                _ => {}
+            }
+        }
+        edits
+    }
+
+    /// Gives each config its value, and checks its conditions.
+    fn config_edits(&self, tokens: Tokens<'_>, edits: &mut Vec<Edit>) {
         for Config {
             key,
             name,
             end,
             conditions,
-        } in configs(&tokens)
+        } in configs(tokens)
         {
             if let Some(value) = self.options.config(&key) {
-                replace(
-                    end.start()..end.start(),
+                edits.push(Edit::insert(
+                    end.start(),
                     format!(" = decltype({name})({value})"),
-                );
+                ));
             }
             let rest = &tokens[tokens.partition_point(|token| token.start() < end.start())..];
             let Some(last) = rest.iter().find(|token| token.text == ";") else {
@@ -142,28 +170,23 @@ impl<'a> Dialect<'a> {
             };
             for Attribute { arguments, .. } in conditions {
                 let holds = format!("::loom::predicate::__holds({name}, {})", spell(arguments));
-                replace(
-                    last.end()..last.end(),
-                    format!(" static_assert({holds}, \"the config breaks its `loom::where`\");"),
-                );
+                let check =
+                    format!(" static_assert({holds}, \"the config breaks its `loom::where`\");");
+                edits.push(Edit::insert(last.end(), check));
             }
         }
-        for (index, token) in tokens.iter().enumerate() {
-            if let Some((start, end)) = allocated(&tokens[index..]) {
-                replace(start..start, "__HRX_SITE(".into());
-                replace(end..end, ")".into());
-            } else if token.text == "global" && text[..token.start()].ends_with("__attribute__((") {
-                // As the prelude's `__global__`.
-                replace(
-                    token.start()..token.end(),
-                    "overloadable, always_inline".into(),
-                );
-            } else if let Some(digits) = bfloat_literal(token) {
-                replace(token.start()..token.end(), format!("((__bf16){digits})"));
-            }
-        }
-        edits
     }
+}
+
+/// Turns `__launch_bounds__(`, or one of its kin, into an echo of its arguments.
+fn gnu_echo(tokens: Tokens<'_>) -> Option<Edit> {
+    let [name, open, ..] = tokens else {
+        return None;
+    };
+    let is_contract = open.text == "("
+        && name.text != "launch_bounds"
+        && GNU_CONTRACT_ATTRIBUTES.contains(&name.text.trim_matches('_'));
+    is_contract.then(|| Edit::replace(name.start()..open.end(), probes::echo(name.at)))
 }
 
 /// clang lacks the suffix. In a hexadecimal integer it is digits.
@@ -172,8 +195,8 @@ fn bfloat_literal<'a>(token: &Token<'a>) -> Option<&'a str> {
         .text
         .strip_suffix("bf16")
         .or(token.text.strip_suffix("BF16"))?;
-    (token.kind == Kind::Number && (!digits.contains(['x', 'X']) || digits.contains(['p', 'P'])))
-        .then_some(digits)
+    let is_float = !digits.contains(['x', 'X']) || digits.contains(['p', 'P']);
+    is_float.then_some(digits)
 }
 
 /// The declaration of a `[[loom::config("key")]]`.
@@ -205,13 +228,19 @@ fn configs<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = Config<'a>> {
     })
 }
 
-/// Where the argument lies, if `tokens` start with `buffer::alloca<...>(...)`.
-fn allocated(tokens: Tokens<'_>) -> Option<(usize, usize)> {
+/// If `tokens` start with `buffer::alloca<...>(...)`, marks its argument as one site of allocation.
+fn allocation_site(tokens: Tokens<'_>) -> Option<[Edit; 2]> {
     let mut cursor = Cursor::new(tokens, Place::default());
-    ["buffer", "::", "alloca"]
+    if !["buffer", "::", "alloca"]
         .iter()
         .all(|text| cursor.eat(text))
-        .then(|| cursor.group("<"))??;
+    {
+        return None;
+    }
+    cursor.group("<")?;
     let count = cursor.group("(")?;
-    Some((count.first()?.start(), count.last()?.end()))
+    Some([
+        Edit::insert(count.first()?.start(), "__HRX_SITE("),
+        Edit::insert(count.last()?.end(), ")"),
+    ])
 }

@@ -1,33 +1,37 @@
-//! The file that clang is given: the user's source, then an entry point for each kernel.
+//! The file that clang is given: the user's source, what is asked about it, and an entry point for each
+//! kernel.
 //!
 //! To clang, the user's kernel is an inline device function. The entry point calls it, and carries the
 //! symbol and the geometry, so namespaces and templates need no mangled name. Its parameter types are
 //! deduced from the kernel, and asserted to be what the parser read.
 
-use crate::compiler::Job;
+use super::{arms, probes, report};
 use crate::compiler::confirmation::{Writer, emit};
+use crate::compiler::job::Job;
 use crate::compiler::staging::StagedFile;
-use crate::interface::Kernel;
+use crate::interface::{Geometry, Kernel};
 
 pub(super) const NAME: &str = "hrx-entries.cpp";
 
+const MAX_WORKGROUP_ITEMS: u32 = 1024;
+
 pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
     let mut writer = Writer::new(NAME);
-    let root = job.sources.files[job.sources.root]
-        .staged
-        .as_deref()
-        .unwrap_or_default();
-    let numeric = if needs_numeric {
-        "#include <loomcxx/numeric.h>\n"
-    } else {
-        ""
-    };
+    emit!(writer, "#include <hrx/prelude.h>");
+    if needs_numeric {
+        emit!(writer, "#include <loomcxx/numeric.h>");
+    }
+    emit!(writer, "#include <{}>", job.sources.root_name());
+    emit!(writer, "#pragma clang diagnostic ignored \"-Weverything\"");
+    probes::echo_declaration(job.sources, &mut writer);
     emit!(
         writer,
-        "#include <hrx/prelude.h>\n{numeric}#include <{root}>\n#pragma clang force_cuda_host_device end"
+        "{}__HRX_SAY({})",
+        arms::roll_call(job.sources),
+        report::END
     );
-    emit!(writer, "#pragma clang diagnostic ignored \"-Weverything\"");
-    writer.constants(&job.interface.constants);
+    probes::at_end(job.inquiry, &mut writer);
+    emit!(writer, "#pragma clang force_cuda_host_device end");
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         entry(&mut writer, index, kernel);
     }
@@ -35,63 +39,57 @@ pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
 }
 
 fn entry(writer: &mut Writer, index: usize, kernel: &Kernel) {
-    let Kernel {
-        callee,
-        symbol,
-        parameters,
-        geometry,
-        ..
-    } = kernel;
-    let (mut declared, mut passed) = (Vec::new(), Vec::new());
-    for (position, (parameter, ty)) in parameters.iter().zip(writer.parameters(kernel)).enumerate()
-    {
-        let (name, buffer) = (
-            format!("__a{position}"),
-            parameter.buffer.clone().unwrap_or_default(),
-        );
-        declared.push(format!(
-            "{ty} {}{name}",
-            if buffer.unaliased {
-                "__restrict__ "
-            } else {
-                ""
-            }
-        ));
-        passed.push(buffer.align.map_or(name.clone(), |align| {
-            format!("({ty})__builtin_assume_aligned((const void*){name}, {align})")
-        }));
+    let types = writer.parameters(kernel);
+    let mut declared = Vec::new();
+    let mut passed = Vec::new();
+    for (position, (parameter, ty)) in kernel.parameters.iter().zip(types).enumerate() {
+        let name = format!("__a{position}");
+        let buffer = parameter.buffer.clone().unwrap_or_default();
+        let restrict = if buffer.unaliased {
+            "__restrict__ "
+        } else {
+            ""
+        };
+        declared.push(format!("{ty} {restrict}{name}"));
+        passed.push(match buffer.align {
+            Some(align) => format!("({ty})__builtin_assume_aligned((const void*){name}, {align})"),
+            None => name,
+        });
     }
-
-    let mut attributes = match (geometry.workgroup, geometry.workgroup_range) {
-        (Some([x, y, z]), _) => format!("__HRX_WORKGROUP({x}, {y}, {z})"),
-        (None, range) => {
-            let greatest = range.map(|range| {
-                range
-                    .iter()
-                    .fold(1u32, |items, axis| items.saturating_mul(axis[1]))
-            });
-            format!(
-                "__HRX_MOST_ITEMS({})",
-                greatest
-                    .into_iter()
-                    .chain(geometry.most_items)
-                    .fold(1024, u32::min)
-            )
-        }
-    };
-    if !geometry.waves.is_empty() {
-        attributes += &format!(
-            " __HRX_WAVES({})",
-            Vec::from_iter(geometry.waves.iter().map(u32::to_string)).join(", ")
-        );
-    }
+    let attributes = attributes(&kernel.geometry);
     let head = format!(
         "{attributes} __HRX_ENTRY void __hrx_entry{index}({})",
         declared.join(", ")
     );
+    emit!(writer, "{head} asm(\"{}\");", kernel.symbol);
     emit!(
         writer,
-        "{head} asm(\"{symbol}\");\n{head} {{ {callee}({}); }}",
+        "{head} {{ {}({}); }}",
+        kernel.callee,
         passed.join(", ")
     );
+}
+
+fn attributes(geometry: &Geometry) -> String {
+    let mut attributes = match geometry.workgroup {
+        Some([x, y, z]) => format!("__HRX_WORKGROUP({x}, {y}, {z})"),
+        None => format!("__HRX_MOST_ITEMS({})", most_items(geometry)),
+    };
+    if !geometry.waves.is_empty() {
+        let waves: Vec<String> = geometry.waves.iter().map(u32::to_string).collect();
+        attributes += &format!(" __HRX_WAVES({})", waves.join(", "));
+    }
+    attributes
+}
+
+fn most_items(geometry: &Geometry) -> u32 {
+    let by_range = geometry.workgroup_range.map(|range| {
+        range
+            .iter()
+            .fold(1u32, |items, [_, greatest]| items.saturating_mul(*greatest))
+    });
+    by_range
+        .into_iter()
+        .chain(geometry.most_items)
+        .fold(MAX_WORKGROUP_ITEMS, u32::min)
 }

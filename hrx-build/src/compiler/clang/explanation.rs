@@ -1,41 +1,82 @@
 //! clang's messages, where they are about the dialect, in the dialect's terms.
+//!
+//! clang gives an error no code, so it is known by its words. That only rewords, adds advice, or drops
+//! an error that repeats another. Whether a build fails does not depend on it.
 
-use crate::compiler::Message;
+use crate::compiler::message::Message;
 use crate::diagnostic::Severity;
+use crate::dialect::attribute::{KERNEL_ATTRIBUTES, POINTER_ATTRIBUTES, listed};
 
-pub(super) fn explain(message: Message) -> Message {
-    let quoted = |before: &str| Some(message.text.strip_prefix(before)?.split_once('\'')?.0);
-    let advised = || advice(&message.text).map(|advice| format!("{}; {advice}", message.text));
-    let explained = if let Some(start) = message.text.find("hrx read that ") {
-        // The condition is hrx's own, and of no use to the reader.
-        Some(message.text[start..].into())
-    } else if message.text.ends_with("call to '__hrx_parameters'") {
-        Some(
-            "hrx cannot tell this kernel from others of its name, or a template's arguments are wrong".into(),
-        )
-    } else if let Some(name) = quoted("unknown attribute '") {
-        unknown_attribute(name)
-    } else if let Some(name) =
-        quoted("use of undeclared identifier '").or(quoted("unknown type name '"))
-    {
-        unknown_name(name).or_else(advised)
-    } else if let Some(header) =
-        quoted("'loomcxx/").filter(|_| message.text.ends_with("file not found"))
-    {
-        Some(format!(
-            "<loomcxx/{header}> needs libloomc; hrx has no such header for clang"
-        ))
-    } else {
-        advised()
-    };
-    match explained {
-        Some(text) if message.severity != Severity::Note => Message {
-            severity: Severity::Error,
-            text,
-            ..message
-        },
-        _ => message,
+/// The one warning that hrx makes an error, known by its flag: an attribute must not be ignored.
+const UNKNOWN_ATTRIBUTE: &str = "[-Wunknown-attributes]";
+
+pub(super) fn explain(mut messages: Vec<Message>) -> Vec<Message> {
+    for message in &mut messages {
+        if message.text.ends_with(UNKNOWN_ATTRIBUTE)
+            && let Some(text) = message.text.split('\'').nth(1).and_then(unknown_attribute)
+        {
+            message.severity = Severity::Error;
+            message.text = text;
+        } else if message.is_error()
+            && let Some(text) = reworded(&message.text)
+        {
+            message.text = text;
+        }
     }
+    if messages.iter().any(Message::is_error) {
+        return without_consequences(messages);
+    }
+    // Unoptimised code keeps a dead copy of each kernel's body, which this warning is about.
+    messages.retain(|message| {
+        !message.file.is_empty() && !message.text.contains("by non-kernel function")
+    });
+    messages
+}
+
+/// Drops the errors that only follow from an earlier one.
+fn without_consequences(messages: Vec<Message>) -> Vec<Message> {
+    let mut kept: Vec<Message> = Vec::new();
+    let mut rest = messages.into_iter().peekable();
+    while let Some(message) = rest.next() {
+        if message.is_error()
+            && let Some(earlier) = kept.iter().rfind(|earlier| earlier.is_error())
+        {
+            // After an error within brackets, clang may miss the closing one.
+            let encloses_earlier = |note: &Message| {
+                note.text.starts_with("to match this")
+                    && note.file == earlier.file
+                    && (note.line, note.column) < (earlier.line, earlier.column)
+            };
+            let lacks_alias = message
+                .text
+                .starts_with("use of undeclared identifier '__hrx_t");
+            if lacks_alias || rest.next_if(encloses_earlier).is_some() {
+                continue;
+            }
+        }
+        kept.push(message);
+    }
+    kept
+}
+
+fn reworded(text: &str) -> Option<String> {
+    let quoted_after = |start: &str| text.strip_prefix(start)?.split('\'').next();
+    if let Some(start) = text.find("hrx read that ") {
+        // The condition is hrx's own, and of no use to the reader.
+        return Some(text[start..].into());
+    } else if text.ends_with("call to '__hrx_parameters'") {
+        return Some("hrx cannot tell this kernel from others of its name, or a template's arguments are wrong".into());
+    } else if let Some(header) =
+        quoted_after("'loomcxx/").filter(|_| text.ends_with("file not found"))
+    {
+        return Some(format!(
+            "<loomcxx/{header}> needs libloomc; hrx has no such header for clang"
+        ));
+    }
+    let name =
+        quoted_after("use of undeclared identifier '").or(quoted_after("unknown type name '"));
+    name.and_then(unknown_name)
+        .or_else(|| Some(format!("{text}; {}", advice(text)?)))
 }
 
 fn unknown_attribute(name: &str) -> Option<String> {
@@ -48,9 +89,8 @@ fn unknown_attribute(name: &str) -> Option<String> {
         }
         ("loom", _) => format!("`{name}` needs libloomc; clang cannot honour it as written"),
         ("hrx", _) => {
-            format!(
-                "`{name}` is unknown; hrx has `len`, `optional`, `write_only`, `items` and `require`"
-            )
+            let known = listed(&[&POINTER_ATTRIBUTES[..], &KERNEL_ATTRIBUTES].concat());
+            format!("`{name}` is unknown; hrx has {known}")
         }
         _ => return None,
     })

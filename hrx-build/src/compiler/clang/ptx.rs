@@ -1,6 +1,25 @@
 //! PTX as NVIDIA's driver needs it.
 
-use std::fmt::Write;
+use crate::compiler::job::Job;
+use crate::diagnostic::Result;
+use crate::request::target::Target;
+
+/// Refuses a kernel whose symbol PTX cannot spell.
+pub(super) fn check_symbols(job: &Job<'_>) -> Result<()> {
+    let can_spell = |symbol: &str| {
+        symbol
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_$".contains(c))
+            && !symbol.starts_with(|c: char| c.is_ascii_digit())
+    };
+    match job.interface.kernels.iter().find(|kernel| !can_spell(&kernel.symbol)) {
+        Some(kernel) if matches!(job.target, Target::Nvidia(_)) => Err(job.sources.error(&kernel.at.problem(format!(
+            "PTX cannot spell the symbol `{}`; give it a `loom::symbol` of ASCII letters, digits and `_`",
+            kernel.symbol
+        )))),
+        _ => Ok(()),
+    }
+}
 
 /// Mends `text`, and ends it with the NUL that makes it a C string.
 pub(super) fn finish(text: &str) -> Vec<u8> {
@@ -37,12 +56,10 @@ fn narrowing_store(line: &str) -> Option<String> {
             _ => 0,
         };
         if width > bits {
-            _ = write!(
-                before,
-                ".reg .b{width} %low{index}; and.b{width} %low{index}, {name}, {}; ",
-                (1u64 << bits) - 1
-            );
-            _ = write!(stored, "%low{index}{}", &piece[name.len()..]);
+            let mask = (1u64 << bits) - 1;
+            before +=
+                &format!(".reg .b{width} %low{index}; and.b{width} %low{index}, {name}, {mask}; ");
+            stored += &format!("%low{index}{}", &piece[name.len()..]);
         } else {
             stored += piece;
         }

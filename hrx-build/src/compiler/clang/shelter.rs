@@ -22,54 +22,37 @@ fn operands<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = &'a str
     })
 }
 
-fn macro_name(definition: &str) -> &str {
-    definition
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .next()
-        .unwrap_or_default()
-}
-
 pub(super) fn files(sources: &[StagedFile], defines: &[(String, String)]) -> Vec<StagedFile> {
-    let defined = sources
+    let in_files = sources
         .iter()
         .flat_map(|file| operands(&file.text, "define"));
-    let mut names = BTreeSet::from_iter(
-        defined
-            .chain(defines.iter().map(|define| &*define.0))
-            .map(macro_name),
-    );
-    // These are meant for the headers.
-    names.retain(|name| is_identifier(name) && !name.starts_with("__") && *name != "NDEBUG");
+    let in_options = defines.iter().map(|(name, _)| name.as_str());
+    let mut names: BTreeSet<&str> = in_files
+        .chain(in_options)
+        .map(headers::macro_name)
+        .collect();
+    names.retain(|name| is_identifier(name) && !headers::sees_macro(name));
     if names.is_empty() {
         return Vec::new();
     }
-    // A macro that a header defines must outlast it.
-    for definition in headers::texts().flat_map(|text| operands(text, "define")) {
-        names.remove(macro_name(definition));
+    let mut hide = String::new();
+    let mut restore = String::new();
+    for name in names {
+        hide += &format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
+        restore += &format!("#pragma pop_macro(\"{name}\")\n");
     }
-    let hide = String::from_iter(
-        names
-            .iter()
-            .map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n")),
-    );
-    let restore = String::from_iter(
-        names
-            .iter()
-            .map(|name| format!("#pragma pop_macro(\"{name}\")\n")),
-    );
 
     let included = sources
         .iter()
         .flat_map(|file| operands(&file.text, "include"));
-    let included =
-        BTreeSet::from_iter(included.filter_map(|operand| operand.split(['<', '>', '"']).nth(1)));
-    let ours = included
-        .into_iter()
-        .filter(|name| headers::exists(name) && sources.iter().all(|file| file.name != *name));
+    let mut included: BTreeSet<&str> = included
+        .filter_map(|operand| operand.split(['<', '>', '"']).nth(1))
+        .collect();
+    included.retain(|name| headers::exists(name) && sources.iter().all(|file| file.name != *name));
     let shelter = |name| {
         let mut file = StagedFile::generated(name);
         file.text = format!("#pragma clang system_header\n{hide}#include_next <{name}>\n{restore}");
         file
     };
-    ours.map(shelter).collect()
+    included.into_iter().map(shelter).collect()
 }

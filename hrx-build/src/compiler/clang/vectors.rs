@@ -83,13 +83,15 @@ fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
         _ => return None,
     };
     // No call could deduce a template's element through ours.
-    (name.kind == Kind::Name && (!is_template || names_float8(&element))).then(|| Edit {
-        range: first.start()..cursor.rest[0].start(),
-        text: format!(
-            "using {} = ::__hrx::{template}<{element}, ({})>",
-            name.text,
-            spell(attribute.arguments)
-        ),
+    (name.kind == Kind::Name && (!is_template || names_float8(&element))).then(|| {
+        Edit::replace(
+            first.start()..cursor.rest[0].start(),
+            format!(
+                "using {} = ::__hrx::{template}<{element}, ({})>",
+                name.text,
+                spell(attribute.arguments)
+            ),
+        )
     })
 }
 
@@ -99,16 +101,11 @@ fn conversion(mut cursor: Cursor<'_>) -> Option<[Edit; 3]> {
     let [_, ty] = split(cursor.group("(")?, true)[..] else {
         return None;
     };
-    let (start, end) = (ty.first()?.start(), ty.last()?.end());
-    let edits = [
-        (name.start()..name.end(), "::__hrx::convert_vector"),
-        (start..start, "::__hrx::identity<"),
-        (end..end, ">()"),
-    ];
-    Some(edits.map(|(range, text)| Edit {
-        range,
-        text: text.into(),
-    }))
+    Some([
+        Edit::replace(name.start()..name.end(), "::__hrx::convert_vector"),
+        Edit::insert(ty.first()?.start(), "::__hrx::identity<"),
+        Edit::insert(ty.last()?.end(), ">()"),
+    ])
 }
 
 #[cfg(test)]

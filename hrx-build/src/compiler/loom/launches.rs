@@ -6,8 +6,8 @@
 //! The kernel is not wrapped as it is for clang, since Loom wants workgroup storage in the kernel's own body.
 
 use super::USE_CLANG;
-use crate::compiler::Job;
 use crate::compiler::confirmation::{Writer, emit};
+use crate::compiler::job::Job;
 use crate::compiler::staging::{Rewrite, StagedFile};
 use crate::dialect::attribute::Attribute;
 use crate::interface::{Constant, Geometry, Kernel, Type};

@@ -8,8 +8,10 @@ mod protocol;
 use hrx_object::CodeObject;
 
 use self::protocol::{Import, Request};
+use super::job::{Compiled, Compiler, FINGERPRINT, Job};
+use super::message::Message;
+use super::process;
 use super::staging::Staged;
-use super::{Compiled, Compiler, FINGERPRINT, Job, Message, process};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::dialect::headers;
 use crate::interface::Constant;
@@ -102,6 +104,7 @@ impl Compiler for Loom {
         }
         let compiled = Compiled {
             object: answer.object,
+            transcript: String::new(),
             messages: answer.messages.into_iter().map(message).collect(),
         };
         check_wavefront_size(&compiled, job)?;

@@ -1,10 +1,12 @@
 //! What each attribute of a kernel or parameter adds to the contract.
 
-use super::Parser;
-use crate::dialect::attribute::Attribute;
-use crate::dialect::cursor::{Cursor, split};
-use crate::frontend::cpp::expression::Expression;
-use crate::interface::{Kernel, Parameter, Type};
+use hrx_contract::expression::Expression;
+
+use super::state::Parser;
+use super::values::within;
+use crate::dialect::attribute::{Attribute, KERNEL_ATTRIBUTES, POINTER_ATTRIBUTES, listed};
+use crate::dialect::cursor::Cursor;
+use crate::interface::{Buffer, Geometry, Kernel, Parameter, Type};
 use crate::source::{Place, Problem};
 
 const MAX_WORKGROUP_ITEMS: u64 = 1024;
@@ -25,15 +27,39 @@ pub(super) fn agree<T: PartialEq>(
     Ok(())
 }
 
+/// As [`agree`], for an expression on each axis. Even a faulty attribute sets the slot, so that
+/// `launch` exists and no other error follows.
+fn agree_on_axes(
+    slot: &mut Vec<Expression>,
+    axes: Result<Vec<Expression>, Problem>,
+    attribute: &Attribute<'_>,
+) -> Result<(), Problem> {
+    let earlier = std::mem::replace(slot, vec![Expression::Constant(1)]);
+    *slot = axes?;
+    agree(
+        &mut Some(earlier).filter(|it| !it.is_empty()),
+        slot.clone(),
+        attribute,
+    )
+}
+
 pub(super) fn check_workgroup(size: [u32; 3], at: Place) -> Result<(), Problem> {
-    if size
+    let items = size
         .iter()
-        .fold(1u64, |items, &axis| items.saturating_mul(axis.into()))
-        > MAX_WORKGROUP_ITEMS
-    {
+        .fold(1u64, |items, &axis| items.saturating_mul(axis.into()));
+    if items > MAX_WORKGROUP_ITEMS {
         return Err(at.problem(format!(
             "a workgroup has at most {MAX_WORKGROUP_ITEMS} work-items"
         )));
+    }
+    Ok(())
+}
+
+/// Refuses attributes that contradict each other.
+pub(super) fn check_geometry(kernel: &Kernel) -> Result<(), Problem> {
+    let geometry = &kernel.geometry;
+    if geometry.any_grid && (geometry.groups.is_some() || !geometry.group_counts.is_empty()) {
+        return Err(kernel.at.problem("`any_grid` leaves the workgroup count open, which this kernel also fixes; drop one of the two"));
     }
     Ok(())
 }
@@ -42,30 +68,60 @@ fn axes(numbers: &[u32]) -> [u32; 3] {
     [0, 1, 2].map(|axis| numbers.get(axis).copied().unwrap_or(1))
 }
 
+fn arguments<'a>(
+    attribute: &Attribute<'a>,
+    least: usize,
+    most: usize,
+) -> Result<Vec<Cursor<'a>>, Problem> {
+    let arguments = Cursor::new(attribute.arguments, attribute.at).parts(false);
+    if arguments.len() < least || arguments.len() > most {
+        let count = if least == most {
+            least.to_string()
+        } else {
+            format!("{least} to {most}")
+        };
+        return Err(attribute
+            .at
+            .problem(format!("`{}` takes {count} argument(s)", attribute.name)));
+    }
+    Ok(arguments)
+}
+
+fn symbol(attribute: &Attribute<'_>) -> Result<String, Problem> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_$.-".contains(c);
+    let quoted = attribute.arguments.first();
+    match quoted.and_then(|name| name.text.strip_prefix('"')?.strip_suffix('"')) {
+        Some(name) if !name.is_empty() && name.chars().all(is_plain) => Ok(name.into()),
+        _ => Err(attribute
+            .at
+            .problem("a symbol is a string of letters, digits and `_$.-`")),
+    }
+}
+
 impl<'a> Parser<'a> {
-    fn arguments(
-        &self,
+    /// As [`arguments`], but a comma between a template's arguments does not count.
+    fn contract_arguments(
+        &mut self,
         attribute: &Attribute<'a>,
         least: usize,
         most: usize,
+        scope: usize,
     ) -> Result<Vec<Cursor<'a>>, Problem> {
-        let arguments = split(attribute.arguments, false);
-        if arguments.len() < least || arguments.len() > most {
-            let count = if least == most {
-                least.to_string()
-            } else {
-                format!("{least} to {most}")
-            };
-            return Err(attribute
-                .at
-                .problem(format!("`{}` takes {count} argument(s)", attribute.name)));
+        let whole = Cursor::new(attribute.arguments, attribute.at);
+        let joined = whole.parts(true);
+        let is_value = |parser: &mut Self, part: &Cursor<'a>| {
+            !parser.starts_type(*part, scope) && parser.tree(*part, scope).is_ok()
+        };
+        if joined.len() < whole.parts(false).len()
+            && (least..=most).contains(&joined.len())
+            && joined.iter().all(|part| is_value(self, part))
+        {
+            return Ok(joined);
         }
-        Ok(arguments
-            .into_iter()
-            .map(|tokens| Cursor::new(tokens, attribute.at))
-            .collect())
+        arguments(attribute, least, most)
     }
 
+    /// The arguments, each a constant from 1 to `greatest`.
     fn numbers(
         &mut self,
         attribute: &Attribute<'a>,
@@ -73,22 +129,26 @@ impl<'a> Parser<'a> {
         most: usize,
         scope: usize,
     ) -> Result<Vec<u32>, Problem> {
-        let arguments = self.arguments(attribute, least, most)?.into_iter();
-        arguments
-            .map(|argument| Ok(self.bounded(argument, scope, 1, u32::MAX.into())? as u32))
-            .collect()
+        let mut numbers = Vec::new();
+        for argument in self.contract_arguments(attribute, least, most, scope)? {
+            let value = self.contract_integer(argument, scope)?;
+            numbers.push(within(value, 1, u32::MAX.into(), argument.at())? as u32);
+        }
+        Ok(numbers)
     }
 
-    fn expressions(
+    /// The arguments, each a length or a count.
+    fn amounts(
         &mut self,
         attribute: &Attribute<'a>,
         most: usize,
         scope: usize,
     ) -> Result<Vec<Expression>, Problem> {
-        self.arguments(attribute, 1, most)?
-            .into_iter()
-            .map(|argument| self.expression(argument, scope))
-            .collect()
+        let mut amounts = Vec::new();
+        for argument in self.contract_arguments(attribute, 1, most, scope)? {
+            amounts.push(self.contract_value(argument, scope)?.into_amount());
+        }
+        Ok(amounts)
     }
 
     fn range(&mut self, attribute: &Attribute<'a>, scope: usize) -> Result<[[u32; 2]; 3], Problem> {
@@ -107,18 +167,17 @@ impl<'a> Parser<'a> {
         attribute: &Attribute<'a>,
         scope: usize,
     ) -> Result<(), Problem> {
-        let (geometry, at) = (&mut kernel.geometry, attribute.at);
+        let geometry = &mut kernel.geometry;
         match (attribute.namespace, attribute.name) {
             ("loom", "workgroup_size") | ("", "reqd_work_group_size") => {
                 let size = axes(&self.numbers(attribute, 1, 3, scope)?);
                 agree(&mut geometry.workgroup, size, attribute)?;
-                check_workgroup(size, at)?;
+                check_workgroup(size, attribute.at)?;
             }
-            ("loom", "workgroup_count") => agree(
-                &mut geometry.groups,
-                axes(&self.numbers(attribute, 1, 3, scope)?),
-                attribute,
-            )?,
+            ("loom", "workgroup_count") => {
+                let count = axes(&self.numbers(attribute, 1, 3, scope)?);
+                agree(&mut geometry.groups, count, attribute)?;
+            }
             ("loom", "workgroup_size_range") => agree(
                 &mut geometry.workgroup_range,
                 self.range(attribute, scope)?,
@@ -129,54 +188,74 @@ impl<'a> Parser<'a> {
                 self.range(attribute, scope)?,
                 attribute,
             )?,
-            ("loom", "symbol") => {
-                let name = attribute
-                    .arguments
-                    .first()
-                    .and_then(|name| name.text.strip_prefix('"')?.strip_suffix('"'));
-                let is_plain = |name: &&str| {
-                    !name.is_empty()
-                        && name
-                            .chars()
-                            .all(|c| c.is_ascii_alphanumeric() || "_$.-".contains(c))
-                };
-                kernel.symbol = name
-                    .filter(is_plain)
-                    .ok_or_else(|| {
-                        at.problem("a symbol is a string of letters, digits and `_$.-`")
-                    })?
-                    .into();
-            }
+            ("loom", "symbol") => kernel.symbol = symbol(attribute)?,
             ("", "launch_bounds") => {
-                let first = self.arguments(attribute, 1, 3)?[0];
+                let first = self.contract_arguments(attribute, 1, 3, scope)?[0];
+                let items = self.contract_integer(first, scope)?;
                 geometry.most_items =
-                    Some(self.bounded(first, scope, 1, MAX_WORKGROUP_ITEMS)? as u32);
+                    Some(within(items, 1, MAX_WORKGROUP_ITEMS, first.at())? as u32);
             }
             (_, "amdgpu_flat_work_group_size") => {
                 geometry.most_items = self.numbers(attribute, 2, 2, scope)?.pop()
             }
             (_, "amdgpu_waves_per_eu") => geometry.waves = self.numbers(attribute, 1, 2, scope)?,
-            ("hrx", "items") => {
-                // Even a faulty attribute makes `launch` exist, so that no error follows from this one.
-                let mut earlier = Some(std::mem::replace(
-                    &mut geometry.items,
-                    vec![Expression::Constant(1)],
-                ))
-                .filter(|it| !it.is_empty());
-                geometry.items = self.expressions(attribute, 3, scope)?;
-                agree(&mut earlier, geometry.items.clone(), attribute)?;
+            ("hrx", "items") => agree_on_axes(
+                &mut geometry.items,
+                self.amounts(attribute, 3, scope),
+                attribute,
+            )?,
+            ("hrx", "groups") => self.groups(geometry, attribute, scope)?,
+            ("hrx", "any_grid") => {
+                arguments(attribute, 0, 0)?;
+                geometry.any_grid = true;
             }
-            ("hrx", "require") => kernel
-                .requires
-                .extend(self.expressions(attribute, 1, scope)?),
+            ("hrx", "shared_bytes") => self.amount(&mut geometry.shared_bytes, attribute, scope)?,
+            ("hrx", "require") => {
+                let condition = self.contract_arguments(attribute, 1, 1, scope)?[0];
+                kernel
+                    .requires
+                    .extend(self.contract_value(condition, scope)?.into_conditions());
+            }
             ("hrx", other) => {
-                return Err(at.problem(format!(
-                    "`hrx::{other}` is no attribute of a kernel; those are `items` and `require`"
+                let known = listed(&KERNEL_ATTRIBUTES);
+                return Err(attribute.at.problem(format!(
+                    "`hrx::{other}` is no attribute of a kernel; those are {known}"
                 )));
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// With constants alone, `hrx::groups` is `loom::workgroup_count`.
+    fn groups(
+        &mut self,
+        geometry: &mut Geometry,
+        attribute: &Attribute<'a>,
+        scope: usize,
+    ) -> Result<(), Problem> {
+        let counts = self.amounts(attribute, 3, scope);
+        if counts
+            .as_ref()
+            .is_ok_and(|counts| counts.iter().all(|count| count.constant().is_some()))
+        {
+            let count = axes(&self.numbers(attribute, 1, 3, scope)?);
+            return agree(&mut geometry.groups, count, attribute);
+        }
+        agree_on_axes(&mut geometry.group_counts, counts, attribute)
+    }
+
+    /// Sets `slot` to the one argument. Even a faulty one sets it, so that no other error follows.
+    fn amount(
+        &mut self,
+        slot: &mut Option<Expression>,
+        attribute: &Attribute<'a>,
+        scope: usize,
+    ) -> Result<(), Problem> {
+        let mut earlier = slot.replace(Expression::Constant(0));
+        let amount = self.amounts(attribute, 1, scope)?.remove(0);
+        *slot = Some(amount.clone());
+        agree(&mut earlier, amount, attribute)
     }
 
     pub(super) fn parameter_attribute(
@@ -191,48 +270,47 @@ impl<'a> Parser<'a> {
             at,
             ..
         } = *attribute;
-        let buffer = match &mut parameter.buffer {
-            _ if !matches!(
-                (namespace, name),
-                ("hrx", _) | ("loom", "noalias" | "assume_aligned")
-            ) =>
-            {
-                return Ok(());
-            }
-            Some(buffer) => buffer,
-            None if matches!(parameter.ty, Type::Invalid(_)) => return Ok(()),
-            None => {
-                return Err(at.problem(format!(
-                    "`{namespace}::{name}` does not apply to `{}`, which is no pointer",
-                    parameter.name
-                )));
-            }
-        };
-        match name {
-            "len" => {
-                // Even a faulty length counts as one, so that no error follows from this one.
-                let mut earlier = buffer.len.replace(Expression::Constant(0));
-                let len = self.expressions(attribute, 1, scope)?.remove(0);
-                buffer.len = Some(len.clone());
-                agree(&mut earlier, len, attribute)?;
-            }
-            "optional" => buffer.optional = true,
-            "write_only" if buffer.constant => {
+        if !matches!(
+            (namespace, name),
+            ("hrx", _) | ("loom", "noalias" | "assume_aligned")
+        ) {
+            return Ok(());
+        }
+        match &mut parameter.buffer {
+            Some(buffer) => self.buffer_attribute(buffer, attribute, scope),
+            None if matches!(parameter.ty, Type::Invalid(_)) => Ok(()),
+            None => Err(at.problem(format!(
+                "`{namespace}::{name}` does not apply to `{}`, which is no pointer",
+                parameter.name
+            ))),
+        }
+    }
+
+    fn buffer_attribute(
+        &mut self,
+        buffer: &mut Buffer,
+        attribute: &Attribute<'a>,
+        scope: usize,
+    ) -> Result<(), Problem> {
+        let at = attribute.at;
+        match (attribute.namespace, attribute.name) {
+            ("hrx", "len") => self.amount(&mut buffer.len, attribute, scope)?,
+            ("hrx", "optional") => buffer.optional = true,
+            ("hrx", "write_only") if buffer.constant => {
                 return Err(at.problem("a pointer to const cannot be `write_only`"));
             }
-            "write_only" => buffer.write_only = true,
-            "noalias" if namespace == "loom" => buffer.unaliased = true,
-            "assume_aligned" if namespace == "loom" => match self.numbers(attribute, 1, 1, scope)?
-                [0]
-            {
+            ("hrx", "write_only") => buffer.write_only = true,
+            ("loom", "noalias") => buffer.unaliased = true,
+            ("loom", "assume_aligned") => match self.numbers(attribute, 1, 1, scope)?[0] {
                 align if align.is_power_of_two() => agree(&mut buffer.align, align, attribute)?,
                 align => {
                     return Err(at.problem(format!("the alignment {align} is not a power of two")));
                 }
             },
-            _ => {
+            (_, other) => {
+                let known = listed(&POINTER_ATTRIBUTES);
                 return Err(at.problem(format!(
-                    "`hrx::{name}` is no attribute of a pointer; those are `len`, `optional` and `write_only`"
+                    "`hrx::{other}` is no attribute of a pointer; those are {known}"
                 )));
             }
         }

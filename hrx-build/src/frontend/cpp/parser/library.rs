@@ -1,10 +1,11 @@
 //! The templates of hrx's own headers that signatures are written with.
 
-use super::Parser;
-use super::scope::{Entity, GLOBAL};
-use super::types::{MAX_TYPE_BYTES, Qualified};
-use crate::dialect::cursor::{Cursor, split};
-use crate::frontend::cpp::expression::Expression;
+use hrx_contract::arithmetic::Typed;
+
+use super::layout::MAX_TYPE_BYTES;
+use super::scope::{Entity, GLOBAL, Qualified};
+use super::state::Parser;
+use crate::dialect::cursor::Cursor;
 use crate::interface::{Scalar, Type};
 use crate::source::Problem;
 
@@ -34,19 +35,14 @@ impl<'a> Parser<'a> {
         list: Cursor<'a>,
         scope: usize,
     ) -> Result<Entity<'a>, Problem> {
-        let (stem, unknown) = (
-            name.trim_end_matches("_t"),
-            list.at()
-                .problem(format!("hrx cannot work out this `{name}`")),
-        );
-        let arguments = Vec::from_iter(
-            split(list.rest, true)
-                .into_iter()
-                .map(|tokens| list.within(tokens)),
-        );
+        let stem = name.trim_end_matches("_t");
+        let unknown = list
+            .at()
+            .unreadable(format!("hrx cannot work out this `{name}`"));
+        let arguments = list.parts(true);
         let chosen = match (stem, &arguments[..]) {
             ("conditional", &[condition, yes, no]) => {
-                if self.constant(condition, scope)? != 0 {
+                if self.integer(condition, scope)? != 0 {
                     yes
                 } else {
                     no
@@ -55,8 +51,13 @@ impl<'a> Parser<'a> {
             ("array", &[element, _]) | (_, &[element]) => element,
             _ => return Err(unknown),
         };
-        let (Qualified { ty, constant }, members) =
-            (self.type_id(chosen, scope)?, self.scopes.child(GLOBAL));
+        let Qualified { ty, constant } = self.type_id(chosen, scope)?;
+        let members = self.scopes.child(GLOBAL);
+        let traits = Entity::Traits {
+            scope: members,
+            obstacle: unknown.clone(),
+            is_empty: false,
+        };
         let result = match (stem, ty, &arguments[..]) {
             // `loom::type::buffer<T>` is passed as a pointer is.
             ("buffer", ty, _) => {
@@ -77,24 +78,13 @@ impl<'a> Parser<'a> {
                 };
                 return Ok(Entity::Type(ty.into()));
             }
-            (
-                "numeric_limits",
-                Type::Scalar(Scalar::Integer {
-                    bytes: bytes @ ..16,
-                    signed,
-                }),
-                _,
-            ) => {
-                let greatest = (1i128 << (8 * bytes - u8::from(signed))) - 1;
-                let least = if signed { -greatest - 1 } else { 0 };
-                for (name, value) in [("max", greatest), ("min", least), ("lowest", least)] {
-                    self.scopes.declare(
-                        members,
-                        name,
-                        Entity::Value(Expression::Constant(value), None),
-                    );
+            ("numeric_limits", ty, _) => {
+                let ty = ty.integer().filter(|ty| ty.bits <= 64).ok_or(unknown)?;
+                for (name, value) in [("max", ty.max()), ("min", ty.min()), ("lowest", ty.min())] {
+                    self.scopes
+                        .declare(members, name, Entity::local(Typed::constant(value, ty)));
                 }
-                return Ok(Entity::Traits(members, unknown));
+                return Ok(traits);
             }
             ("make_signed" | "make_unsigned", Type::Scalar(Scalar::Integer { bytes, .. }), _) => {
                 Qualified {
@@ -116,6 +106,6 @@ impl<'a> Parser<'a> {
             return Ok(Entity::Type(result));
         }
         self.scopes.declare(members, "type", Entity::Type(result));
-        Ok(Entity::Traits(members, unknown))
+        Ok(traits)
     }
 }

@@ -1,15 +1,14 @@
-//! Namespaces and the names in them.
+//! Namespaces, and what the names in them stand for.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::functions::Function;
-use super::templates::Template;
-use super::types::Qualified;
-use super::{Parser, builtin, library, records};
-use crate::dialect::cursor::Cursor;
-use crate::frontend::cpp::expression::Expression;
-use crate::interface::Type;
+use hrx_contract::arithmetic::Typed;
+
+use crate::dialect::cursor::{Cursor, Tokens};
+use crate::dialect::lexer::Token;
+use crate::interface::{Parameter, Type};
+use crate::request::number::Value;
 use crate::source::Problem;
 
 pub(super) const GLOBAL: usize = 0;
@@ -17,15 +16,32 @@ pub(super) const GLOBAL: usize = 0;
 #[derive(Clone)]
 pub(super) enum Entity<'a> {
     Type(Qualified),
-    /// With its path from the global scope, if it has one.
-    Value(Expression, Option<String>),
+    /// An integer constant, a template's argument, or a function's parameter or local.
+    Value {
+        value: Result<Typed, Problem>,
+        /// From the global scope, if it has one.
+        path: Option<String>,
+    },
+    /// A floating-point constant.
+    Float(Value),
+    /// One of the kernel whose attributes are being read.
+    Parameter(Parameter),
     Namespace(usize),
-    /// A struct that cannot cross, for this reason, but whose members can be named.
-    Traits(usize, Problem),
+    /// A struct that cannot cross, but whose members can be named.
+    Traits {
+        scope: usize,
+        obstacle: Problem,
+        /// It has no field, and so takes no room as a base.
+        is_empty: bool,
+    },
     Template(Rc<Template<'a>>),
-    Function(Rc<Function<'a>>),
-    /// An alias for the struct of this name, seen from this scope, which is defined later.
-    Forward(usize, &'a str),
+    /// The overloads of one name.
+    Functions(Vec<Rc<Function<'a>>>),
+    /// An alias for the struct `tag`, seen from `scope`, which is defined later.
+    Forward {
+        scope: usize,
+        tag: &'a str,
+    },
     /// A field or a table, of which only the size can be asked.
     Variable(Type),
     /// Using it is this error.
@@ -33,23 +49,76 @@ pub(super) enum Entity<'a> {
 }
 
 impl Entity<'_> {
+    /// A value that has no path.
+    pub(super) fn local(value: Typed) -> Self {
+        Self::Value {
+            value: Ok(value),
+            path: None,
+        }
+    }
+
     /// Where `entity::name` is looked up.
     pub(super) fn scope(&self) -> Option<usize> {
         match self {
-            Self::Namespace(scope) | Self::Traits(scope, _) => Some(*scope),
-            Self::Type(Qualified {
-                ty: Type::Record(record),
-                ..
-            }) => Some(record.scope),
-            Self::Type(Qualified {
-                ty: Type::Enum(enumeration),
-                ..
-            }) => Some(enumeration.scope),
+            Self::Namespace(scope) | Self::Traits { scope, .. } => Some(*scope),
+            Self::Type(qualified) => match &qualified.ty {
+                Type::Record(record) => Some(record.scope),
+                Type::Enum(enumeration) => Some(enumeration.scope),
+                _ => None,
+            },
             _ => None,
         }
     }
 }
 
+#[derive(Clone)]
+pub(super) struct Qualified {
+    pub(super) ty: Type,
+    pub(super) constant: bool,
+}
+
+impl From<Type> for Qualified {
+    fn from(ty: Type) -> Self {
+        Self {
+            ty,
+            constant: false,
+        }
+    }
+}
+
+/// A template of a struct, an alias or a variable.
+#[derive(Clone)]
+pub(super) struct Template<'a> {
+    pub(super) name: &'a str,
+    pub(super) parameters: Tokens<'a>,
+    pub(super) declaration: Cursor<'a>,
+    pub(super) scope: usize,
+    /// Those with the fewest parameters first.
+    pub(super) specialisations: Vec<Specialisation<'a>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Specialisation<'a> {
+    /// The names of its parameters. Each is one whole argument.
+    pub(super) parameters: Vec<&'a str>,
+    pub(super) arguments: Cursor<'a>,
+    /// What follows the arguments.
+    pub(super) definition: Cursor<'a>,
+}
+
+/// A function, none of which is read until it is called.
+pub(super) struct Function<'a> {
+    pub(super) name: &'a Token<'a>,
+    /// All before the name.
+    pub(super) result: Cursor<'a>,
+    pub(super) parameters: Vec<Cursor<'a>>,
+    pub(super) body: Cursor<'a>,
+    pub(super) template: Tokens<'a>,
+    pub(super) scope: usize,
+    pub(super) is_constexpr: bool,
+}
+
+#[derive(Default)]
 struct Scope<'a> {
     parent: Option<usize>,
     /// `::a::b`, if generated code can name what is in it.
@@ -61,50 +130,57 @@ struct Scope<'a> {
     opened: Vec<usize>,
 }
 
-pub(super) struct Scopes<'a>(Vec<Scope<'a>>);
+pub(super) struct Scopes<'a> {
+    scopes: Vec<Scope<'a>>,
+    /// How many declarations of kernels have been passed. `None` once all have.
+    pub(super) kernels_passed: Option<usize>,
+    /// What that count was when each name was first declared, in any scope.
+    first_declared: HashMap<&'a str, usize>,
+}
 
 impl<'a> Scopes<'a> {
     pub(super) fn new() -> Self {
-        Self(vec![Scope {
-            parent: None,
+        let global = Scope {
             path: Some(String::new()),
-            owner: String::new(),
-            names: HashMap::new(),
-            opened: Vec::new(),
-        }])
+            ..Scope::default()
+        };
+        Self {
+            scopes: vec![global],
+            kernels_passed: Some(0),
+            first_declared: HashMap::new(),
+        }
     }
 
     pub(super) fn child(&mut self, parent: usize) -> usize {
         let owner = self.owner(parent);
-        self.0.push(Scope {
+        self.scopes.push(Scope {
             parent: Some(parent),
-            path: None,
             owner,
-            names: HashMap::new(),
-            opened: Vec::new(),
+            ..Scope::default()
         });
-        self.0.len() - 1
+        self.scopes.len() - 1
     }
 
     pub(super) fn named_child(&mut self, parent: usize, name: Option<&str>) -> usize {
         let scope = self.child(parent);
-        self.0[scope]
-            .owner
-            .extend(name.into_iter().flat_map(|name| ["::", name]));
-        self.0[scope].path = name.and_then(|name| self.path(parent, name));
+        if let Some(name) = name {
+            self.scopes[scope].owner += &format!("::{name}");
+            self.scopes[scope].path = self.path(parent, name);
+        }
         scope
     }
 
+    /// Takes away the path of a struct whose members may be private.
     pub(super) fn hide(&mut self, scope: usize) {
-        self.0[scope].path = None;
+        self.scopes[scope].path = None;
     }
 
     pub(super) fn owner(&self, scope: usize) -> String {
-        self.0[scope].owner.clone()
+        self.scopes[scope].owner.clone()
     }
 
     pub(super) fn namespace(&mut self, parent: usize, name: &'a str) -> usize {
-        if let Some(Entity::Namespace(known)) = self.0[parent].names.get(name) {
+        if let Some(Entity::Namespace(known)) = self.scopes[parent].names.get(name) {
             return *known;
         }
         let scope = self.named_child(parent, Some(name));
@@ -113,103 +189,58 @@ impl<'a> Scopes<'a> {
     }
 
     pub(super) fn path(&self, scope: usize, name: &str) -> Option<String> {
-        self.0[scope]
-            .path
-            .as_ref()
-            .map(|path| format!("{path}::{name}"))
+        let path = self.scopes[scope].path.as_ref()?;
+        Some(format!("{path}::{name}"))
     }
 
     pub(super) fn open(&mut self, scope: usize, opened: usize) {
-        self.0[scope].opened.push(opened);
+        self.scopes[scope].opened.push(opened);
     }
 
     pub(super) fn declare(&mut self, scope: usize, name: &'a str, entity: Entity<'a>) {
-        self.0[scope].names.insert(name, entity);
+        if let Some(passed) = self.kernels_passed {
+            self.first_declared.entry(name).or_insert(passed);
+        }
+        self.scopes[scope].names.insert(name, entity);
+    }
+
+    /// Whether nothing of this name was declared until after the kernel's declaration `index`.
+    pub(super) fn is_declared_after(&self, name: &str, index: usize) -> bool {
+        self.first_declared
+            .get(name)
+            .is_some_and(|&passed| passed > index)
     }
 
     pub(super) fn member(&self, scope: usize, name: &str) -> Option<&Entity<'a>> {
-        let (mut visible, mut index) = (vec![scope], 0);
-        while let Some(scope) = visible.get(index).map(|&scope| &self.0[scope]) {
+        let mut visible = vec![scope];
+        let mut index = 0;
+        while let Some(&scope) = visible.get(index) {
+            let scope = &self.scopes[scope];
             if let Some(found) = scope.names.get(name) {
                 return Some(found);
             }
-            let fresh = Vec::from_iter(
-                scope
-                    .opened
-                    .iter()
-                    .filter(|opened| !visible.contains(opened)),
-            );
-            visible.extend(fresh);
+            for opened in &scope.opened {
+                if !visible.contains(opened) {
+                    visible.push(*opened);
+                }
+            }
             index += 1;
         }
         None
     }
 
     pub(super) fn lookup(&self, scope: usize, name: &str) -> Option<&Entity<'a>> {
-        std::iter::successors(Some(scope), |&scope| self.0[scope].parent)
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
             .find_map(|scope| self.member(scope, name))
     }
-}
 
-impl<'a> Parser<'a> {
-    /// Reads a name such as `a::B<int>::c`. It is passed whole even if it is unknown.
-    pub(super) fn name(
-        &mut self,
-        cursor: &mut Cursor<'a>,
-        scope: usize,
-    ) -> Result<Entity<'a>, Problem> {
-        let mut within = cursor.eat("::").then_some(Some(GLOBAL));
-        loop {
-            cursor.eat("template");
-            let token = cursor.name().ok_or_else(|| cursor.unexpected("a name"))?;
-            let found = match within {
-                None => self.scopes.lookup(scope, token.text),
-                Some(inner) => inner.and_then(|inner| self.scopes.member(inner, token.text)),
-            };
-            let found = match found {
-                Some(Entity::Forward(home, tag)) => {
-                    self.scopes
-                        .lookup(*home, tag)
-                        .cloned()
-                        .map(|found| match found {
-                            Entity::Type(Qualified { ty, .. }) => {
-                                Entity::Type(records::renamed(ty, token.text).into())
-                            }
-                            other => other,
-                        })
-                }
-                other => other.cloned(),
-            };
-            // hrx's headers are not read; what they declare is known by its last name.
-            let found = found.or_else(|| builtin::find(token.text));
-            let entity = match found {
-                Some(Entity::Template(template)) if cursor.peek() == "<" => {
-                    let arguments = cursor.group("<").unwrap_or_default();
-                    self.instantiate(&template, cursor.within(arguments), scope)
-                        .unwrap_or_else(Entity::Unusable)
-                }
-                Some(function @ Entity::Function(_)) => (cursor.group("<"), function).1,
-                Some(entity) => entity,
-                None if cursor.peek() == "<" && library::has(token.text) => {
-                    let arguments = cursor.group("<").unwrap_or_default();
-                    let arguments = cursor.within(arguments);
-                    self.nested(token.at, |parser| {
-                        parser.library(token.text, arguments, scope)
-                    })?
-                }
-                None => Entity::Unusable(token.at.problem(format!(
-                    "hrx cannot find `{}`, or cannot read its declaration",
-                    token.text
-                ))),
-            };
-            if cursor.peek() != "::" || cursor.look(1) == "*" {
-                return match entity {
-                    Entity::Unusable(problem) => Err(problem),
-                    entity => Ok(entity),
-                };
-            }
-            cursor.skip(1);
-            within = Some(entity.scope());
-        }
+    /// What is declared at a path that ends in `suffix`, such as `::b::Name`.
+    pub(super) fn find_by_suffix(&self, suffix: &str) -> Option<&Entity<'a>> {
+        let (owner, name) = suffix.rsplit_once("::")?;
+        let mut scopes = self
+            .scopes
+            .iter()
+            .filter(|scope| scope.owner.ends_with(owner));
+        scopes.find_map(|scope| scope.names.get(name))
     }
 }

@@ -4,41 +4,40 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Parser;
-use super::scope::Entity;
-use super::types::Qualified;
+use super::scope::{Entity, Specialisation, Template};
+use super::state::Parser;
 use crate::dialect::attribute;
 use crate::dialect::cursor::{Cursor, Tokens, split};
 use crate::dialect::lexer::{Kind, spell};
-use crate::frontend::cpp::expression::Expression;
 use crate::interface::Type;
 use crate::interface::names::upper_camel;
 use crate::source::Problem;
 
-#[derive(Clone)]
-pub(super) struct Template<'a> {
-    name: &'a str,
-    parameters: Tokens<'a>,
-    declaration: Cursor<'a>,
-    scope: usize,
-    /// Those with the fewest parameters first.
-    specialisations: Vec<Specialisation<'a>>,
-}
-
-#[derive(Clone)]
-struct Specialisation<'a> {
-    /// The names of its parameters. Each is one whole argument.
-    parameters: Vec<&'a str>,
-    arguments: Cursor<'a>,
-    /// What follows the arguments.
-    definition: Cursor<'a>,
-}
-
 /// A template's arguments, bound to its parameters' names.
 pub(super) struct Binding<'a> {
     pub(super) scope: usize,
-    /// Each argument as part of a Rust name, such as `F32`, and itself.
-    arguments: Vec<(String, Entity<'a>)>,
+    /// A parameter whose argument could not be read is unusable in `scope`.
+    arguments: Result<Vec<Argument<'a>>, Problem>,
+}
+
+struct Argument<'a> {
+    /// As part of a Rust name, such as `F32`.
+    label: String,
+    entity: Entity<'a>,
+}
+
+/// A template's parameter without its default, and that default.
+pub(super) fn split_default(parameter: Tokens<'_>) -> (Tokens<'_>, Option<Tokens<'_>>) {
+    match parameter.iter().position(|token| token.text == "=") {
+        Some(equals) => (&parameter[..equals], Some(&parameter[equals + 1..])),
+        None => (parameter, None),
+    }
+}
+
+pub(super) fn is_type_parameter(parameter: Tokens<'_>) -> bool {
+    parameter
+        .first()
+        .is_some_and(|first| matches!(first.text, "class" | "typename"))
 }
 
 impl<'a> Parser<'a> {
@@ -48,75 +47,56 @@ impl<'a> Parser<'a> {
         declaration: Cursor<'a>,
         scope: usize,
     ) {
-        let mut cursor = declaration;
-        if matches!(cursor.peek(), "struct" | "class" | "union" | "using") {
-            cursor.skip(1);
-        } else {
-            // A variable, whose name is the last before its value or its arguments.
-            let Some(end) = cursor
-                .rest
-                .iter()
-                .position(|token| matches!(token.text, "=" | "<" | "("))
-            else {
-                return;
-            };
-            if cursor
-                .skip(end.saturating_sub(1))
-                .iter()
-                .all(|token| token.text != "constexpr")
-                || cursor.look(1) == "("
-            {
-                return;
-            }
-        }
+        let Some(mut cursor) = to_name(declaration) else {
+            return;
+        };
         attribute::read(&mut cursor, &mut Vec::new());
         let Some(name) = cursor.name() else { return };
-        let names = Vec::from_iter(
-            split(parameters, true)
-                .into_iter()
-                .filter_map(|it| Some(it.last()?.text)),
-        );
-        let is_simple = |arguments: Tokens<'_>| {
-            let mentions =
-                |argument: &Tokens<'_>| argument.iter().any(|token| names.contains(&token.text));
-            split(arguments, true)
-                .iter()
-                .all(|argument| argument.len() == 1 || !mentions(argument))
-        };
-        let template = match (cursor.group("<"), self.scopes.member(scope, name.text)) {
-            (None, _) => Template {
+        let Some(arguments) = cursor.enter("<") else {
+            let template = Template {
                 name: name.text,
                 parameters,
                 declaration,
                 scope,
                 specialisations: Vec::new(),
-            },
-            (Some(arguments), Some(Entity::Template(primary)))
-                if is_simple(arguments) && matches!(cursor.peek(), "{" | ":" | "final") =>
+            };
+            return self
+                .scopes
+                .declare(scope, name.text, Entity::Template(Rc::new(template)));
+        };
+
+        let parameters: Vec<&str> = split(parameters, true)
+            .into_iter()
+            .filter_map(|it| Some(it.last()?.text))
+            .collect();
+        let is_simple = |argument: &Cursor<'_>| {
+            argument.rest.len() == 1
+                || argument
+                    .rest
+                    .iter()
+                    .all(|token| !parameters.contains(&token.text))
+        };
+        let entity = match self.scopes.member(scope, name.text) {
+            Some(Entity::Template(primary))
+                if arguments.parts(true).iter().all(is_simple)
+                    && matches!(cursor.peek(), "{" | ":" | "final") =>
             {
-                let (mut template, arguments) =
-                    (Template::clone(primary), cursor.within(arguments));
+                let mut template = Template::clone(primary);
                 template.specialisations.push(Specialisation {
-                    parameters: names.clone(),
+                    parameters,
                     arguments,
                     definition: cursor,
                 });
                 template
                     .specialisations
                     .sort_by_key(|special| special.parameters.len());
-                template
+                Entity::Template(Rc::new(template))
             }
-            _ => {
-                let problem = name.at.problem(
-                    "hrx cannot choose among these specialisations; write the type or value itself",
-                );
-                return self
-                    .scopes
-                    .declare(scope, name.text, Entity::Unusable(problem));
-            }
+            _ => Entity::Unusable(name.at.unreadable(
+                "hrx cannot choose among these specialisations; write the type or value itself",
+            )),
         };
-        self.scopes
-            .declare(scope, name.text, Entity::Template(Rc::new(template)));
+        self.scopes.declare(scope, name.text, entity);
     }
 
     /// Binds `parameters`, declared in `home`, to `arguments`, written in `caller`.
@@ -127,60 +107,90 @@ impl<'a> Parser<'a> {
         arguments: Cursor<'a>,
         caller: usize,
     ) -> Result<Binding<'a>, Problem> {
-        self.count_instantiation(arguments.at())?;
-        let (scope, mut labels) = (self.scopes.child(home), Vec::new());
-        let mut entities = Vec::new();
-        let (parameters, given) = (split(parameters, true), split(arguments.rest, true));
-        if given.len() > parameters.len() {
-            return Err(arguments
-                .at()
-                .problem(format!("the template takes {} arguments", parameters.len())));
-        }
-        for (index, parameter) in parameters.into_iter().enumerate() {
-            let equals = parameter.iter().position(|token| token.text == "=");
-            let head = &parameter[..equals.unwrap_or(parameter.len())];
-            let (argument, written_in) = match (given.get(index), equals) {
-                (Some(argument), _) => (arguments.within(argument), caller),
-                (None, Some(equals)) => (arguments.within(&parameter[equals + 1..]), scope),
-                (None, None) => {
-                    return Err(arguments.at().problem(format!(
-                        "the template needs an argument for `{}`",
-                        spell(head)
-                    )));
-                }
-            };
-            let is_type = head
-                .first()
-                .is_some_and(|first| matches!(first.text, "class" | "typename"));
-            let entity = if let Some(traits) = self.traits(argument, written_in) {
-                labels.push(upper_camel(&spell(argument.rest)));
-                traits
-            } else if is_type || self.starts_type(argument, written_in) {
-                let ty = self.type_id(argument, written_in)?;
-                labels.push(upper_camel(&ty.ty.to_string()));
-                Entity::Type(ty)
-            } else if let [function] = argument.rest
-                && self.helpers.contains(function.text)
-                && self
-                    .scopes
-                    .lookup(written_in, function.text)
-                    .is_none_or(|it| matches!(it, Entity::Function(_)))
-            {
-                labels.push(upper_camel(function.text));
-                Entity::Unusable(function.at.problem("expected an integer"))
+        let at = arguments.at();
+        self.count_instantiation(at)?;
+        let scope = self.scopes.child(home);
+        let mut given = arguments.parts(true).into_iter();
+        let mut bound = Vec::new();
+        for parameter in split(parameters, true) {
+            let (head, default) = split_default(parameter);
+            let argument = if head.iter().any(|token| token.text == "...") {
+                given = Vec::new().into_iter();
+                Err(at.unreadable("hrx cannot follow a pack of template arguments"))
+            } else if let Some(argument) = given.next() {
+                self.argument(head, argument, caller, scope)
+            } else if let Some(default) = default {
+                self.argument(head, arguments.within(default), scope, scope)
             } else {
-                let value = self.constant(argument, written_in)?;
-                labels.push(value.to_string().replace('-', "Minus"));
-                Entity::Value(Expression::Constant(value), None)
+                return Err(at.problem(format!(
+                    "the template needs an argument for `{}`",
+                    spell(head)
+                )));
             };
-            entities.push(entity.clone());
             if let Some(name) = head.last().filter(|last| last.kind == Kind::Name) {
+                let entity = match &argument {
+                    Ok(argument) => argument.entity.clone(),
+                    Err(problem) => Entity::Unusable(problem.clone()),
+                };
                 self.scopes.declare(scope, name.text, entity);
             }
+            bound.push(argument);
+        }
+        if given.next().is_some() {
+            return Err(at.problem(format!("the template takes {} arguments", bound.len())));
         }
         Ok(Binding {
             scope,
-            arguments: labels.into_iter().zip(entities).collect(),
+            arguments: bound.into_iter().collect(),
+        })
+    }
+
+    /// Reads `argument` in `caller`, for a `parameter` whose own type is read in `scope`.
+    fn argument(
+        &mut self,
+        parameter: Tokens<'a>,
+        argument: Cursor<'a>,
+        caller: usize,
+        scope: usize,
+    ) -> Result<Argument<'a>, Problem> {
+        if let Some(entity) = self.traits(argument, caller) {
+            return Ok(Argument {
+                label: upper_camel(&spell(argument.rest)),
+                entity,
+            });
+        } else if is_type_parameter(parameter) || self.starts_type(argument, caller) {
+            let ty = self.type_id(argument, caller)?;
+            return Ok(Argument {
+                label: upper_camel(&ty.ty.to_string()),
+                entity: Entity::Type(ty),
+            });
+        } else if let [function] = argument.rest
+            && self.helpers.contains(function.text)
+            && self
+                .scopes
+                .lookup(caller, function.text)
+                .is_none_or(|it| matches!(it, Entity::Functions(_)))
+        {
+            let entity = Entity::Unusable(
+                function
+                    .at
+                    .unreadable("hrx cannot follow a function as a template argument"),
+            );
+            return Ok(Argument {
+                label: upper_camel(function.text),
+                entity,
+            });
+        }
+        let value = self.constant(argument, caller)?;
+        let label = value
+            .value()
+            .unwrap_or_default()
+            .to_string()
+            .replace('-', "Minus");
+        let ty = self.integer_type(argument.within(parameter), scope);
+        Ok(Argument {
+            label,
+            entity: Entity::local(value.stored_as(ty)),
         })
     }
 
@@ -191,81 +201,90 @@ impl<'a> Parser<'a> {
         caller: usize,
     ) -> Result<Entity<'a>, Problem> {
         self.nested(arguments.at(), |parser| {
-            let Binding { scope, arguments } =
-                parser.bind(template.parameters, template.scope, arguments, caller)?;
-            let label = Vec::from_iter(arguments.iter().map(|argument| &*argument.0)).join("x");
+            let binding = parser.bind(template.parameters, template.scope, arguments, caller)?;
+            let arguments = binding.arguments?;
             for special in &template.specialisations {
-                // Its parameters stand for the arguments in their places; it applies if all then agree.
-                let inner = parser.scopes.child(template.scope);
-                for (pattern, (_, argument)) in split(special.arguments.rest, true)
-                    .into_iter()
-                    .zip(&arguments)
-                {
-                    if let Some(name) = pattern
-                        .first()
-                        .filter(|name| special.parameters.contains(&name.text))
-                    {
-                        parser.scopes.declare(inner, name.text, argument.clone());
-                    }
-                }
-                let own = parser
-                    .bind(
-                        template.parameters,
-                        template.scope,
-                        special.arguments,
-                        inner,
-                    )?
-                    .arguments;
-                if own
-                    .iter()
-                    .map(|it| &it.0)
-                    .eq(arguments.iter().map(|it| &it.0))
-                {
-                    let (mut definition, keyword) =
-                        (special.definition, template.declaration.rest[0]);
-                    let ty = parser.record_body(
+                if let Some(scope) = parser.match_specialisation(template, special, &arguments)? {
+                    let keyword = template.declaration.rest[0];
+                    let mut definition = special.definition;
+                    parser.record_body(
                         &mut definition,
                         keyword,
                         Some(template.name),
                         Vec::new(),
-                        inner,
+                        scope,
                     );
-                    return parser.instance(template, ty.map(|_| ()), inner, &label);
+                    return parser.instance(template, scope, &arguments);
                 }
             }
-            let read = parser.declaration(template.declaration, None, scope, None);
-            parser.instance(template, read, scope, &label)
+            parser.simple_declaration(template.declaration, binding.scope, None)?;
+            parser.instance(template, binding.scope, &arguments)
         })
     }
 
-    /// What reading `template` declared in `scope`, with `label` added to a struct's name.
+    /// If `special` applies, a scope in which its parameters stand for the arguments in their places.
+    fn match_specialisation(
+        &mut self,
+        template: &Template<'a>,
+        special: &Specialisation<'a>,
+        arguments: &[Argument<'a>],
+    ) -> Result<Option<usize>, Problem> {
+        let scope = self.scopes.child(template.scope);
+        for (pattern, argument) in special.arguments.parts(true).into_iter().zip(arguments) {
+            if special.parameters.contains(&pattern.peek()) {
+                self.scopes
+                    .declare(scope, pattern.peek(), argument.entity.clone());
+            }
+        }
+        let own = self
+            .bind(
+                template.parameters,
+                template.scope,
+                special.arguments,
+                scope,
+            )?
+            .arguments?;
+        let agree = own
+            .iter()
+            .map(|it| &it.label)
+            .eq(arguments.iter().map(|it| &it.label));
+        Ok(agree.then_some(scope))
+    }
+
+    /// What reading `template` declared in `scope`. A struct's name gains its `arguments`.
     fn instance(
         &self,
         template: &Template<'a>,
-        read: Result<(), Problem>,
         scope: usize,
-        label: &str,
+        arguments: &[Argument<'a>],
     ) -> Result<Entity<'a>, Problem> {
-        read?;
-        let undefined = || {
-            template.declaration.at().problem(format!(
-                "`{}` has no definition for these arguments",
-                template.name
-            ))
+        let Some(mut entity) = self.scopes.member(scope, template.name).cloned() else {
+            let message = format!("`{}` has no definition for these arguments", template.name);
+            return Err(template.declaration.at().unreadable(message));
         };
-        let mut entity = self
-            .scopes
-            .member(scope, template.name)
-            .cloned()
-            .ok_or_else(undefined)?;
-        if let Entity::Type(Qualified {
-            ty: Type::Record(record),
-            ..
-        }) = &mut entity
+        if let Entity::Type(qualified) = &mut entity
+            && let Type::Record(record) = &mut qualified.ty
             && record.name == template.name
         {
-            Arc::make_mut(record).name += label;
+            let labels: Vec<&str> = arguments.iter().map(|it| it.label.as_str()).collect();
+            Arc::make_mut(record).name += &labels.join("x");
         }
         Ok(entity)
     }
+}
+
+/// Moves to the name of the struct, alias or `constexpr` variable that a template declares.
+fn to_name(mut cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    if matches!(cursor.peek(), "struct" | "class" | "union" | "using") {
+        cursor.skip(1);
+        return Some(cursor);
+    }
+    // A variable's name is the last before its value or its arguments.
+    let end = cursor
+        .rest
+        .iter()
+        .position(|token| matches!(token.text, "=" | "<" | "("))?;
+    let specifiers = cursor.skip(end.saturating_sub(1));
+    let is_constexpr = specifiers.iter().any(|token| token.text == "constexpr");
+    (is_constexpr && cursor.look(1) != "(").then_some(cursor)
 }

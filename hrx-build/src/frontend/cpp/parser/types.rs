@@ -1,30 +1,15 @@
 //! Specifiers and declarators: the two halves of a C++ type.
 
-use super::Parser;
-use super::scope::Entity;
+use super::layout::MAX_TYPE_BYTES;
+use super::scope::{Entity, Qualified};
+use super::state::Parser;
+use crate::dialect::MAX_DEPTH;
 use crate::dialect::attribute::{self, Attribute};
 use crate::dialect::cursor::Cursor;
 use crate::dialect::lexer::{Kind, Token};
-use crate::frontend::cpp::MAX_DEPTH;
+use crate::frontend::cpp::builtin::{fundamental, is_type_keyword};
 use crate::interface::{Scalar, Type};
-use crate::source::{Place, Problem};
-
-pub(super) const MAX_TYPE_BYTES: u64 = 1 << 30;
-
-#[derive(Clone)]
-pub(super) struct Qualified {
-    pub(super) ty: Type,
-    pub(super) constant: bool,
-}
-
-impl From<Type> for Qualified {
-    fn from(ty: Type) -> Self {
-        Self {
-            ty,
-            constant: false,
-        }
-    }
-}
+use crate::source::Problem;
 
 pub(super) struct Specifiers<'a> {
     pub(super) base: Qualified,
@@ -34,7 +19,7 @@ pub(super) struct Specifiers<'a> {
     /// It defines a struct or union that has no name.
     pub(super) is_anonymous: bool,
     /// The name after `struct` or `enum`.
-    pub(super) forward: Option<&'a str>,
+    pub(super) tag: Option<&'a str>,
 }
 
 pub(super) struct Declarator<'a> {
@@ -43,43 +28,8 @@ pub(super) struct Declarator<'a> {
     /// Its own and the specifiers'.
     pub(super) attributes: Vec<Attribute<'a>>,
     pub(super) restrict: bool,
-}
-
-pub(super) fn is_type_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "void"
-            | "bool"
-            | "char"
-            | "short"
-            | "int"
-            | "long"
-            | "signed"
-            | "unsigned"
-            | "float"
-            | "double"
-            | "__int128"
-    )
-}
-
-fn fundamental(words: &[&str], at: Place) -> Type {
-    let has = |word| words.contains(&word);
-    let bytes = [("char", 1), ("short", 2), ("long", 8), ("__int128", 16)]
-        .into_iter()
-        .find(|size| has(size.0));
-    match words {
-        ["void"] => Type::Void,
-        ["bool"] => Type::Scalar(Scalar::Bool),
-        ["float"] => Type::Scalar(Scalar::F32),
-        ["double"] => Type::Scalar(Scalar::F64),
-        _ if has("double") => {
-            Type::Invalid(at.problem("`long double` cannot cross to Rust; use `double`"))
-        }
-        _ => Type::Scalar(Scalar::Integer {
-            bytes: bytes.map_or(4, |size| size.1),
-            signed: !has("unsigned"),
-        }),
-    }
+    /// It has `...` before its name.
+    pub(super) is_pack: bool,
 }
 
 /// How many pointers and arrays wrap the innermost type.
@@ -96,15 +46,17 @@ impl<'a> Parser<'a> {
         cursor: &mut Cursor<'a>,
         scope: usize,
     ) -> Result<Specifiers<'a>, Problem> {
-        let (at, mut words, mut named, mut constant) =
-            (cursor.at(), Vec::new(), None::<Qualified>, false);
+        let at = cursor.at();
+        let mut words = Vec::new();
+        let mut named: Option<Qualified> = None;
+        let mut constant = false;
         let mut found = Specifiers {
             base: Type::Void.into(),
             attributes: Vec::new(),
             is_typedef: false,
             is_static: false,
             is_anonymous: false,
-            forward: None,
+            tag: None,
         };
         while let Some(token) = cursor.rest.first() {
             let wants_type = named.is_none() && words.is_empty();
@@ -125,16 +77,16 @@ impl<'a> Parser<'a> {
                 word if is_type_keyword(word) => words.push(word),
                 "struct" | "class" | "union" | "enum" if wants_type => {
                     found.is_anonymous = token.text != "enum" && cursor.look(1) == "{";
-                    found.forward = Some(cursor.look(1));
-                    let read = if token.text == "enum" {
-                        Self::enumeration
-                    } else {
-                        Self::record
-                    };
-                    named = Some(
-                        self.nested(token.at, |parser| read(parser, cursor, scope))?
-                            .into(),
-                    );
+                    found.tag = cursor
+                        .rest
+                        .get(1)
+                        .filter(|tag| tag.kind == Kind::Name)
+                        .map(|tag| tag.text);
+                    let ty = self.nested(token.at, |parser| match token.text {
+                        "enum" => parser.enumeration(cursor, scope),
+                        _ => Ok(parser.record(cursor, scope)),
+                    })?;
+                    named = Some(ty.into());
                     continue;
                 }
                 "operator" => break,
@@ -163,18 +115,21 @@ impl<'a> Parser<'a> {
                 if word != "auto" {
                     cursor.group("(");
                 }
-                at.problem(format!(
+                at.unreadable(format!(
                     "hrx cannot work out a `{word}` type; write the type itself"
                 ))
             }
             _ => match self.name(cursor, scope) {
                 Ok(Entity::Type(ty)) => return ty,
-                Ok(Entity::Traits(_, problem)) | Err(problem) => problem,
-                Ok(_) => at.problem("expected a type"),
+                Ok(Entity::Traits { obstacle, .. }) | Err(obstacle) => obstacle,
+                Ok(_) => at.unreadable("expected a type"),
             },
         };
-        while cursor.group("<").is_some() && cursor.eat("::") {
+        cursor.group("<");
+        while cursor.eat("::") {
+            cursor.eat("template");
             cursor.name();
+            cursor.group("<");
         }
         Type::Invalid(problem).into()
     }
@@ -185,34 +140,38 @@ impl<'a> Parser<'a> {
         specifiers: &Specifiers<'a>,
         scope: usize,
     ) -> Result<Declarator<'a>, Problem> {
-        // A vector attribute applies to the base type wherever it stands, so the declarator is read twice.
-        let read = |parser: &mut Self, mut cursor, ty| {
-            let mut declared = Declarator {
-                name: None,
-                ty,
-                attributes: specifiers.attributes.clone(),
-                restrict: false,
-            };
-            parser
-                .wrap(&mut cursor, &mut declared, scope)
-                .map(|()| (declared, cursor))
-        };
-        let mut result = read(self, *cursor, specifiers.base.clone())?;
-        if result
-            .0
+        let start = *cursor;
+        let declared = self.declarator_over(specifiers.base.clone(), cursor, specifiers, scope)?;
+        if !declared
             .attributes
             .iter()
-            .any(|attribute| attribute.name.contains("vector_"))
+            .any(|it| it.name.contains("vector_"))
         {
-            let base = self.attributed(specifiers.base.clone(), &result.0.attributes, scope);
-            result = read(
-                self,
-                *cursor,
-                base.unwrap_or_else(|problem| Type::Invalid(problem).into()),
-            )?;
+            return Ok(declared);
         }
-        *cursor = result.1;
-        Ok(result.0)
+        // A vector attribute applies to the base type wherever it stands, so the declarator is read again.
+        let base = self.attributed(specifiers.base.clone(), &declared.attributes, scope);
+        let base = base.unwrap_or_else(|problem| Type::Invalid(problem).into());
+        *cursor = start;
+        self.declarator_over(base, cursor, specifiers, scope)
+    }
+
+    fn declarator_over(
+        &mut self,
+        base: Qualified,
+        cursor: &mut Cursor<'a>,
+        specifiers: &Specifiers<'a>,
+        scope: usize,
+    ) -> Result<Declarator<'a>, Problem> {
+        let mut declared = Declarator {
+            name: None,
+            ty: base,
+            attributes: specifiers.attributes.clone(),
+            restrict: false,
+            is_pack: false,
+        };
+        self.wrap(cursor, &mut declared, scope)?;
+        Ok(declared)
     }
 
     /// Wraps `declared.ty` in the pointers and arrays that come next.
@@ -250,6 +209,7 @@ impl<'a> Parser<'a> {
                 }
                 "const" => declared.ty.constant = true,
                 "__restrict__" | "__restrict" => declared.restrict = true,
+                "..." => declared.is_pack = true,
                 "volatile" => {}
                 _ => break,
             }
@@ -302,12 +262,11 @@ impl<'a> Parser<'a> {
         let specifiers = self.specifiers(&mut cursor, scope)?;
         let mut declared = self.declarator(&mut cursor, &specifiers, scope)?;
         declared.ty.ty = self.aligned_alias(declared.ty.ty, &declared.attributes, scope);
-        declared
-            .name
-            .map_or(cursor.finish(), |name| {
-                Err(name.at.problem("expected a type"))
-            })
-            .map(|()| declared.ty)
+        if let Some(name) = declared.name {
+            return Err(name.at.unreadable("expected a type"));
+        }
+        cursor.finish()?;
+        Ok(declared.ty)
     }
 
     /// Applies `vector_size` and `ext_vector_type`.
@@ -323,6 +282,7 @@ impl<'a> Parser<'a> {
         {
             let element = match base.ty {
                 Type::Scalar(element) if element != Scalar::Bool => element,
+                Type::Invalid(problem) => return Err(problem),
                 Type::Byte => Scalar::Integer {
                     bytes: 1,
                     signed: false,
@@ -391,7 +351,10 @@ impl<'a> Parser<'a> {
             let align = if argument.rest.is_empty() {
                 16
             } else if self.starts_type(argument, scope) {
-                self.type_id(argument, scope)?.ty.align()
+                match self.type_id(argument, scope)?.ty {
+                    Type::Invalid(problem) => return Err(problem),
+                    ty => ty.align(),
+                }
             } else {
                 self.bounded(argument, scope, 1, MAX_TYPE_BYTES)?
             };

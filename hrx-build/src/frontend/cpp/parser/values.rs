@@ -1,151 +1,93 @@
-//! The names in integer expressions: constants, parameters, casts and `sizeof`.
+//! Evaluates integer expressions with C++'s meaning.
 
-use super::Parser;
-use super::scope::{Entity, GLOBAL};
-use super::types::is_type_keyword;
-use crate::dialect::cursor::{Cursor, Tokens, split};
-use crate::dialect::lexer::{Token, spell};
-use crate::frontend::cpp::expression::{self, Expression, Names};
-use crate::frontend::cpp::preprocessor::{Guess, Unit};
-use crate::interface::{Constant, Scalar, Type};
-use crate::source::Problem;
+use hrx_contract::arithmetic::Typed;
+use hrx_contract::expression::Expression;
 
-/// `value` as C++ converts it to `ty`.
-pub(super) fn convert(value: i128, ty: &Type) -> i128 {
-    match *ty {
-        Type::Scalar(Scalar::Bool) => (value != 0).into(),
-        Type::Scalar(Scalar::Integer {
-            bytes: bytes @ ..16,
-            signed,
-        }) => {
-            let unused = 128 - 8 * u32::from(bytes);
-            if signed {
-                value << unused >> unused
-            } else {
-                ((value as u128) << unused >> unused) as i128
-            }
-        }
-        _ => value,
-    }
-}
+use super::operands::{Form, Operand, Tree};
+use super::state::Parser;
+use crate::dialect::cursor::Cursor;
+use crate::dialect::lexer::Token;
+use crate::frontend::cpp::arithmetic::{self, Evaluator};
+use crate::interface::Constant;
+use crate::source::{Place, Problem};
 
-/// `None` for a floating-point type. A parameter is left exact, since the point of a contract is that nothing
-/// wraps.
-pub(super) fn cast(value: Expression, ty: &Type) -> Option<Expression> {
-    match (ty, value) {
-        (Type::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F32 | Scalar::F64), _) => None,
-        (_, Expression::Constant(value)) => Some(Expression::Constant(convert(value, ty))),
-        (_, value) => Some(value),
-    }
-}
+/// Each reading of a value may have this many, which leaves room for both within the runtime's limit.
+const MAX_TERMS: usize = 500;
 
-struct InScope<'p, 'a>(&'p mut Parser<'a>, usize);
-
-impl<'a> Names<'a> for InScope<'_, 'a> {
-    fn operand(
-        &mut self,
-        cursor: &mut Cursor<'a>,
-        depth: usize,
-    ) -> Result<Option<Expression>, Problem> {
-        let (at, scope, mut ahead) = (cursor.at(), self.1, *cursor);
-        let (ty, operand) = match cursor.peek() {
-            "(" => match ahead.group("(").map(|inside| cursor.within(inside)) {
-                Some(inside) if self.0.starts_type(inside, scope) => {
-                    *cursor = ahead;
-                    (
-                        self.0.type_id(inside, scope)?.ty,
-                        expression::unary(cursor, self, depth)?,
-                    )
-                }
-                _ => return Ok(None),
-            },
-            word @ ("sizeof" | "alignof") => {
-                cursor.skip(1);
-                let inside = cursor
-                    .group("(")
-                    .ok_or_else(|| cursor.unexpected("a type in parentheses"))?;
-                return match self.0.measured(cursor.within(inside), scope)? {
-                    Type::Invalid(problem) => Err(problem),
-                    ty => Ok(Some(Expression::Constant(
-                        if word == "sizeof" {
-                            ty.size()
-                        } else {
-                            ty.align()
-                        }
-                        .into(),
-                    ))),
-                };
-            }
-            "static_cast" => {
-                cursor.skip(1);
-                let inside = cursor.group("<").unwrap_or_default();
-                (
-                    self.0.type_id(cursor.within(inside), scope)?.ty,
-                    expression::unary(cursor, self, depth)?,
-                )
-            }
-            word if is_type_keyword(word) => (
-                self.0.specifiers(cursor, scope)?.base.ty,
-                expression::unary(cursor, self, depth)?,
-            ),
-            _ => match self.0.name(cursor, scope) {
-                Ok(Entity::Type(to)) => (to.ty, expression::unary(cursor, self, depth)?),
-                Ok(Entity::Value(value, path)) => {
-                    if let (Expression::Constant(value), Some(path), true) =
-                        (&value, path, self.0.in_kernel)
-                    {
-                        let label = path[2..].into();
-                        self.0.constants.insert(
-                            path.clone(),
-                            Constant {
-                                path,
-                                label,
-                                value: *value,
-                                at,
-                            },
-                        );
-                    }
-                    // As in `numeric_limits<int>::max()`.
-                    if (cursor.peek(), cursor.look(1)) == ("(", ")") {
-                        cursor.skip(2);
-                    }
-                    return Ok(Some(value));
-                }
-                found => {
-                    let name = ahead.rest[..ahead.rest.len() - cursor.rest.len()]
-                        .last()
-                        .map_or("", |name| name.text);
-                    return self.0.call(found, name, cursor, scope).map(Some);
-                }
-            },
-        };
-        cast(operand, &ty)
-            .map(Some)
-            .ok_or_else(|| at.problem("expected an integer"))
-    }
+/// What of an expression is put to the compiler.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Asking {
+    /// Each constant part of it, as in a contract.
+    Constants,
+    /// Its named constants, as in a function that a contract calls.
+    Names,
+    /// Nothing, since it is confirmed as part of something else.
+    Nothing,
 }
 
 impl<'a> Parser<'a> {
-    /// Reads all of `cursor`.
+    /// The value of all of `cursor`.
     pub(super) fn expression(
         &mut self,
-        mut cursor: Cursor<'a>,
+        cursor: Cursor<'a>,
         scope: usize,
-    ) -> Result<Expression, Problem> {
+        asking: Asking,
+    ) -> Result<Typed, Problem> {
         self.nested(cursor.at(), |parser| {
-            let depth = parser.depth;
-            let value = expression::parse(&mut cursor, &mut InScope(parser, scope), depth)?;
-            cursor.finish().map(|()| value)
+            let tree = parser.tree(cursor, scope);
+            let at = cursor.at();
+            let mut values = Values {
+                parser,
+                scope,
+                asking,
+                at,
+            };
+            match tree {
+                Ok(tree) => values.evaluate(&tree),
+                Err(problem) if problem.is_unreadable && asking == Asking::Constants => {
+                    if values.parser.is_open(cursor, scope) {
+                        return Err(problem.into_mistake());
+                    }
+                    values.parser.settle(cursor.rest, scope, Err(problem))
+                }
+                Err(problem) => Err(problem),
+            }
         })
     }
 
-    pub(super) fn constant(&mut self, cursor: Cursor<'a>, scope: usize) -> Result<i128, Problem> {
-        match self.expression(cursor, scope)? {
-            Expression::Constant(value) => Ok(value),
-            _ => Err(cursor
-                .at()
-                .problem(format!("`{}` is not a constant", spell(cursor.rest)))),
+    /// The value of an expression in a contract. The compiler confirms or supplies its constants.
+    pub(super) fn contract_value(
+        &mut self,
+        cursor: Cursor<'a>,
+        scope: usize,
+    ) -> Result<Typed, Problem> {
+        // What is still unreadable here has a parameter in it, so no compiler could evaluate it.
+        self.expression(cursor, scope, Asking::Constants)
+            .map_err(Problem::into_mistake)
+    }
+
+    pub(super) fn contract_integer(
+        &mut self,
+        cursor: Cursor<'a>,
+        scope: usize,
+    ) -> Result<i128, Problem> {
+        let value = self.contract_value(cursor, scope)?.value();
+        value.ok_or_else(|| not_constant(cursor))
+    }
+
+    /// A constant in a declaration, which is confirmed through what is declared.
+    pub(super) fn constant(&mut self, cursor: Cursor<'a>, scope: usize) -> Result<Typed, Problem> {
+        let value = self
+            .expression(cursor, scope, Asking::Nothing)
+            .map_err(Problem::into_unreadable)?;
+        match value.value() {
+            Some(_) => Ok(value),
+            None => Err(not_constant(cursor).into_unreadable()),
         }
+    }
+
+    pub(super) fn integer(&mut self, cursor: Cursor<'a>, scope: usize) -> Result<i128, Problem> {
+        Ok(self.constant(cursor, scope)?.value().unwrap_or_default())
     }
 
     pub(super) fn bounded(
@@ -155,139 +97,185 @@ impl<'a> Parser<'a> {
         least: u64,
         greatest: u64,
     ) -> Result<u64, Problem> {
-        let value = self.constant(cursor, scope)?;
-        let fitting = u64::try_from(value)
-            .ok()
-            .filter(|value| (least..=greatest).contains(value));
-        fitting.ok_or_else(|| {
-            cursor.at().problem(format!(
-                "this is {value}, but must be from {least} to {greatest}"
-            ))
+        within(self.integer(cursor, scope)?, least, greatest, cursor.at())
+    }
+}
+
+fn not_constant(cursor: Cursor<'_>) -> Problem {
+    cursor.at().problem("this must be a constant")
+}
+
+pub(super) fn within(value: i128, least: u64, greatest: u64, at: Place) -> Result<u64, Problem> {
+    match u64::try_from(value) {
+        Ok(fitting) if (least..=greatest).contains(&fitting) => Ok(fitting),
+        _ => Err(at.problem(format!(
+            "this is {value}, but must be from {least} to {greatest}"
+        ))),
+    }
+}
+
+/// The evaluation of one expression.
+pub(super) struct Values<'p, 'a> {
+    pub(super) parser: &'p mut Parser<'a>,
+    pub(super) scope: usize,
+    pub(super) asking: Asking,
+    pub(super) at: Place,
+}
+
+impl<'a> Evaluator<Operand<'a>> for Values<'_, 'a> {
+    fn operand(&mut self, operand: &Operand<'a>) -> Result<Typed, Problem> {
+        let at = operand.tokens[0].at;
+        match &operand.form {
+            Form::Value(value) => Ok(value.clone()),
+            Form::Untyped(_) => self.rust_operand(operand, None),
+            Form::Named { value, path: None } => value.clone(),
+            Form::Named {
+                value,
+                path: Some(path),
+            } => self.named(value.clone(), path, at),
+            Form::Parentheses(tree) | Form::Cpp(tree) => {
+                self.deeper(|values| values.evaluate(tree))
+            }
+            Form::Rust(expected, tree) => self.rust(tree, *expected),
+            Form::Cast(ty, tree) => Ok(self.deeper(|values| values.evaluate(tree))?.cast(*ty)),
+            Form::Extreme(operator, pair) => {
+                let [first, second] = &**pair;
+                let first = self.deeper(|values| values.evaluate(first))?;
+                let second = self.deeper(|values| values.evaluate(second))?;
+                Ok(arithmetic::binary(*operator, first, second))
+            }
+            Form::Call(call) => {
+                let mut arguments = Vec::new();
+                for argument in &call.arguments {
+                    arguments.push(self.deeper(|values| values.evaluate(argument))?);
+                }
+                self.parser.call(call, &arguments, self.asking)
+            }
+            Form::Unreadable(problem) => Err(problem.clone()),
+        }
+    }
+
+    fn whole(&mut self, tree: &Tree<'a>) -> Option<Result<Typed, Problem>> {
+        if self.asking != Asking::Constants || tree.variables().any(|operand| operand.is_open) {
+            return None;
+        }
+        self.asking = Asking::Nothing;
+        let own = self.evaluate(tree);
+        self.asking = Asking::Constants;
+        let mut tokens = Vec::new();
+        gather(tree, &mut tokens);
+        Some(self.parser.settle(&tokens, self.scope, own))
+    }
+
+    fn may_recurse(&self, tree: &Tree<'a>) -> bool {
+        let calls = |operand: &Operand<'_>| {
+            let mut pairs = operand.tokens.windows(2);
+            pairs.any(|pair| {
+                pair[1].text == "("
+                    && pair[0]
+                        .text
+                        .ends_with(|last: char| last.is_alphanumeric() || "_>".contains(last))
+            })
+        };
+        self.asking != Asking::Constants && tree.variables().any(calls)
+    }
+
+    fn bounded(&self, value: Typed) -> Result<Typed, Problem> {
+        if value.size() > MAX_TERMS {
+            return Err(self
+                .at
+                .problem(format!("this expression has more than {MAX_TERMS} terms")));
+        }
+        Ok(value)
+    }
+}
+
+impl<'a> Values<'_, 'a> {
+    /// Runs `evaluate` one level deeper, so that nested calls and parentheses share one limit.
+    pub(super) fn deeper(
+        &mut self,
+        evaluate: impl FnOnce(&mut Values<'_, 'a>) -> Result<Typed, Problem>,
+    ) -> Result<Typed, Problem> {
+        let Self {
+            scope, asking, at, ..
+        } = *self;
+        self.parser.nested(at, |parser| {
+            evaluate(&mut Values {
+                parser,
+                scope,
+                asking,
+                at,
+            })
         })
     }
 
-    pub(super) fn declare_variable(
+    fn named(
         &mut self,
-        name: &'a str,
-        mut ty: Type,
-        value: Tokens<'a>,
-        scope: usize,
-    ) {
-        if let (Type::Array(element, count @ 0), [open, values @ .., _]) = (&mut ty, value) {
-            let is_flat = open.text == "{" && matches!(**element, Type::Scalar(_) | Type::Enum(_));
-            *count = if is_flat {
-                split(values, false).len() as u64
-            } else {
-                0
-            };
-        }
-        // A type of the same name can still be reached, as in `struct point point;`.
-        if !matches!(ty, Type::Array(_, 0))
-            && self
-                .scopes
-                .lookup(scope, name)
-                .is_none_or(|known| matches!(known, Entity::Function(_)))
+        own: Result<Typed, Problem>,
+        path: &str,
+        at: Place,
+    ) -> Result<Typed, Problem> {
+        if self.parser.in_kernel
+            && let Some(value) = own.as_ref().ok().and_then(Typed::value)
         {
-            self.scopes.declare(scope, name, Entity::Variable(ty));
+            let label = path.trim_start_matches("::").into();
+            self.parser.constants.insert(
+                path.into(),
+                Constant {
+                    path: path.into(),
+                    label,
+                    value,
+                    at,
+                },
+            );
+        }
+        match self.asking {
+            Asking::Names => self.parser.settle_name(path, at, own),
+            _ => own,
         }
     }
+}
 
-    /// The operand of `sizeof`: a type, a variable, or an element of one.
-    fn measured(&mut self, operand: Cursor<'a>, scope: usize) -> Result<Type, Problem> {
-        let mut cursor = operand;
-        let Ok(Entity::Variable(mut ty)) = self.name(&mut cursor, scope) else {
-            return Ok(self.type_id(operand, scope)?.ty);
-        };
-        while let Type::Array(element, _) = &ty
-            && cursor.group("[").is_some()
-        {
-            ty = Type::clone(element);
-        }
-        cursor.finish().map(|()| ty)
+/// Appends the tokens that `tree` was parsed from. Its parentheses are among its operands.
+fn gather<'a>(tree: &Tree<'a>, tokens: &mut Vec<Token<'a>>) {
+    enum Part<'t, 'a> {
+        Tree(&'t Tree<'a>),
+        Symbol(&'static str),
     }
-
-    pub(super) fn declare_constant(
-        &mut self,
-        name: &Token<'a>,
-        ty: &Type,
-        mut value: Cursor<'a>,
-        scope: usize,
-    ) {
-        // An invalid type may be `auto`.
-        let entity = if matches!(
-            ty,
-            Type::Scalar(Scalar::Bool | Scalar::Integer { .. }) | Type::Enum(_) | Type::Invalid(_)
-        ) {
-            let value = value
-                .group("{")
-                .map_or(value, |inside| value.within(inside));
-            let known = self
-                .constant(value, scope)
-                .map(|value| Expression::Constant(convert(value, ty)));
-            known.map_or_else(Entity::Unusable, |value| {
-                Entity::Value(value, self.scopes.path(scope, name.text))
-            })
-        } else {
-            Entity::Unusable(
-                name.at
-                    .problem(format!("`{}` is not an integer", name.text)),
-            )
-        };
-        self.scopes.declare(scope, name.text, entity);
-    }
-
-    /// Has the compiler confirm the conditions and macros behind contracts, since it may have taken another
-    /// arm of an `#if`.
-    pub(super) fn confirm_macros(&mut self, unit: &'a Unit<'a>) {
-        for Guess {
-            condition,
-            holds,
-            at,
-            end,
-        } in &unit.guesses
-        {
-            let end = at.offset.max(*end);
-            let arms = &unit.sources.files[at.file as usize].text[at.offset as usize..end as usize];
-            let is_used = self
-                .attribute_tokens
-                .range((at.file, at.offset)..(at.file, end))
-                .next()
-                .is_some();
-            if is_used
-                || ["hrx::", "loom::workgroup_"]
-                    .iter()
-                    .any(|attribute| arms.contains(attribute))
-            {
-                let label = spell(condition);
-                let path = format!("\n#if {label}\n1\n#else\n0\n#endif\n");
-                self.constants.insert(
-                    path.clone(),
-                    Constant {
-                        path,
-                        label,
-                        value: (*holds).into(),
-                        at: *at,
-                    },
-                );
+    let Some(first) = tree.variables().next() else {
+        return;
+    };
+    let mut waiting = vec![Part::Tree(tree)];
+    while let Some(part) = waiting.pop() {
+        match part {
+            Part::Symbol(text) => tokens.push(Token {
+                text,
+                spaced: true,
+                ..first.tokens[0]
+            }),
+            Part::Tree(Expression::Constant(_)) => {}
+            Part::Tree(Expression::Variable(operand)) => tokens.extend_from_slice(operand.tokens),
+            Part::Tree(Expression::Unary(operator, operand)) => {
+                waiting.extend([Part::Tree(operand), Part::Symbol(operator.symbol())]);
             }
-        }
-        for (name, body) in &unit.conditional_macros {
-            let is_used = body.iter().any(|token| {
-                self.attribute_tokens
-                    .contains(&(token.at.file, token.at.offset))
-            });
-            if let Some(Ok(value)) =
-                is_used.then(|| self.constant(Cursor::new(body, name.at), GLOBAL))
-            {
-                self.constants.insert(
-                    name.text.into(),
-                    Constant {
-                        path: name.text.into(),
-                        label: name.text.into(),
-                        value,
-                        at: name.at,
-                    },
-                );
+            Part::Tree(Expression::Binary(operator, operands)) => {
+                let [left, right] = &**operands;
+                waiting.extend([
+                    Part::Tree(right),
+                    Part::Symbol(operator.symbol()),
+                    Part::Tree(left),
+                ]);
+            }
+            Part::Tree(Expression::Choice(parts)) => {
+                let [condition, then, otherwise] = &**parts;
+                let (question, colon) = (Part::Symbol("?"), Part::Symbol(":"));
+                waiting.extend([
+                    Part::Tree(otherwise),
+                    colon,
+                    Part::Tree(then),
+                    question,
+                    Part::Tree(condition),
+                ]);
             }
         }
     }

@@ -1,0 +1,42 @@
+//! Small pieces of Rust that all of the bindings are written with.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+
+use crate::interface::names::identifier;
+
+/// The Rust for a name from C++.
+pub(super) fn ident(name: &str) -> Ident {
+    let name = identifier(name.trim_start_matches("r#"));
+    match name.strip_prefix("r#") {
+        Some(raw) => Ident::new_raw(raw, Span::call_site()),
+        None => Ident::new(&name, Span::call_site()),
+    }
+}
+
+/// A number with no suffix, which takes the type of its place.
+pub(super) fn number(value: impl Into<i128>) -> Literal {
+    Literal::i128_unsuffixed(value.into())
+}
+
+/// Rust that hrx wrote, or that rustc has read before.
+pub fn parse(text: &str) -> TokenStream {
+    text.parse().unwrap_or_else(|error| {
+        let message = format!("hrx cannot read its bindings: {error}; run `cargo clean`");
+        quote! { ::core::compile_error!(#message); }
+    })
+}
+
+/// Names come from C++, and a program need not use every kernel.
+pub fn allow_lints() -> TokenStream {
+    quote! {
+        #[allow(dead_code, deprecated, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::all)]
+    }
+}
+
+/// Puts a static in an ELF section. Other hosts limit section names, and have no tool that looks there.
+pub(super) fn section(name: &str) -> TokenStream {
+    quote! {
+        #[cfg_attr(any(target_os = "linux", target_os = "freebsd"), unsafe(link_section = #name))]
+    }
+}

@@ -1,0 +1,185 @@
+//! Reads and compiles one variant of a source for one target, until the compiler agrees with the reading.
+
+use super::corrections;
+use crate::compiler::job::{Compiler, Job};
+use crate::compiler::{self, Built};
+use crate::diagnostic::Diagnostic;
+use crate::frontend::{
+    self,
+    reading::{Input, Reading},
+};
+use crate::interface::Interface;
+use crate::interface::inquiry::Answers;
+use crate::object::placement::Object;
+use crate::request::options::{Options, Variant, overlay};
+use crate::request::project::Project;
+use crate::request::target::Target;
+use crate::request::{Request, Source};
+use crate::source::{Place, Problem};
+use crate::toolchain::{Bundle, Kind, Toolchains};
+
+/// A source that needs no help is read and compiled once. Each further round settles all the
+/// conditions, attributes or values that the one before it brought to light.
+const MAX_ROUNDS: usize = 16;
+
+const RUST_ADVICE: &str =
+    "; C++ sees no Rust item, so declare it with the option `header`, `define` or `constant`";
+
+pub(super) struct Toolchain {
+    pub(super) toolchains: Toolchains,
+    pub(super) bundle: Bundle,
+}
+
+/// What all the units of a block share.
+#[derive(Clone, Copy)]
+pub(super) struct Settings<'a> {
+    pub(super) request: &'a Request,
+    pub(super) project: &'a Project,
+    pub(super) options: &'a Options,
+    /// `None` if only the bindings are wanted.
+    pub(super) toolchain: Option<&'a Toolchain>,
+}
+
+pub(super) struct Unit {
+    pub(super) reading: Reading,
+    pub(super) object: Option<Object>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl Settings<'_> {
+    fn compiler(&self) -> &'static dyn Compiler {
+        compiler::of_kind(self.toolchain.map_or(Kind::Clang, |it| it.bundle.kind))
+    }
+
+    pub(super) fn build(&self, variant: &Variant, target: &Target) -> Unit {
+        let (reading, built) = self.read_and_compile(variant, target);
+        let mut diagnostics = self.merge(&reading, built.diagnostics);
+        let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
+        let kernels = &reading.interface.kernels;
+        if is_sound && kernels.is_empty() && matches!(self.request.source, Source::Inline(_)) {
+            diagnostics.push(Diagnostic::error(
+                "there is no kernel here; mark a function `__global__` or `[[loom::kernel]]`",
+            ));
+        }
+        let mut object = None;
+        if let Some(code) = built.object.filter(|_| is_sound) {
+            match Object::new(code, kernels, target, self.compiler().widens_constants()) {
+                Ok(placed) => object = Some(placed),
+                Err(problem) => diagnostics.push(reading.sources.error(&problem)),
+            }
+        }
+        Unit {
+            reading,
+            object,
+            diagnostics,
+        }
+    }
+
+    fn read_and_compile(&self, variant: &Variant, target: &Target) -> (Reading, Built) {
+        let options = self.options;
+        let defines = overlay(&options.defines, &variant.defines);
+        let macros = [self.compiler().macros(target, options), defines.clone()].concat();
+        let mut answers = Answers::default();
+        let mut round = 0;
+        loop {
+            round += 1;
+            let mut reading = frontend::for_source(&self.request.source).read(&Input {
+                root: &self.project.root,
+                out_dir: self.project.out_dir.as_deref(),
+                source: &self.request.source,
+                options,
+                macros: &macros,
+                wave_size: target.wave_size(options.wavefront_size),
+                answers: &answers,
+            });
+            let Some(toolchain) = self.toolchain else {
+                // These wait for a build that has a compiler to ask.
+                reading.problems.retain(|problem| !problem.is_unreadable);
+                return (reading, Built::default());
+            };
+            if !reading.complete {
+                return (reading, Built::default());
+            }
+            let built = self.compile(toolchain, &reading, &defines, target);
+            match corrections::learn(&mut answers, &reading, &built) {
+                Ok(true) if round < MAX_ROUNDS => continue,
+                Ok(true) => reading.problems.push(Place::default().problem(
+                    "hrx and the compiler do not come to agree on this source; write its kernels' declarations with fewer macros and conditions",
+                )),
+                Ok(false) => {}
+                Err(problem) => reading.problems.push(problem),
+            }
+            return (reading, built);
+        }
+    }
+
+    fn compile(
+        &self,
+        toolchain: &Toolchain,
+        reading: &Reading,
+        defines: &[(String, String)],
+        target: &Target,
+    ) -> Built {
+        let none = Interface::default();
+        let job = Job {
+            sources: &reading.sources,
+            interface: if reading.problems.is_empty() {
+                &reading.interface
+            } else {
+                &none
+            },
+            inquiry: &reading.inquiry,
+            options: self.options,
+            defines,
+            target,
+        };
+        compiler::build(&toolchain.toolchains, &toolchain.bundle, &job).unwrap_or_else(|failure| {
+            Built {
+                diagnostics: vec![failure],
+                ..Built::default()
+            }
+        })
+    }
+
+    /// The compiler's `diagnostics`, then the front end's problems. Where the compiler refuses a line
+    /// too, its words are the better ones.
+    fn merge(&self, reading: &Reading, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let compilers = diagnostics.len();
+        let compiler_erred = diagnostics.iter().any(Diagnostic::is_error);
+        for problem in &reading.problems {
+            let own = reading.sources.error(problem);
+            let mut same_line = diagnostics[..compilers]
+                .iter_mut()
+                .filter(|it| it.is_error() && on_one_line(it, &own));
+            match same_line.next() {
+                Some(theirs) => self.advise(problem, theirs),
+                // The compiler could not answer for its own errors, which come first.
+                None if problem.is_unreadable && compiler_erred => {}
+                None => {
+                    diagnostics.push(own);
+                    let last = diagnostics.len() - 1;
+                    self.advise(problem, &mut diagnostics[last]);
+                }
+            }
+        }
+        diagnostics
+    }
+
+    /// In a Rust signature, it is natural to use a name that only Rust knows.
+    fn advise(&self, problem: &Problem, diagnostic: &mut Diagnostic) {
+        let is_inline = diagnostic
+            .location
+            .as_ref()
+            .is_some_and(|at| at.file.is_none());
+        if self.request.item.is_some() && is_inline && problem.is_unreadable {
+            diagnostic.message = diagnostic.message.replace(RUST_ADVICE, "") + RUST_ADVICE;
+        }
+    }
+}
+
+fn on_one_line(first: &Diagnostic, second: &Diagnostic) -> bool {
+    match (&first.location, &second.location) {
+        (Some(first), Some(second)) => first.file == second.file && first.line == second.line,
+        _ => false,
+    }
+}
