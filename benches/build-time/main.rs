@@ -1,5 +1,7 @@
 //! What kernels add to `cargo build`, in a user's default dev profile.
 
+mod ir;
+
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -183,6 +185,10 @@ fn main() {
     package.manifest("clock/Cargo.toml", "clock", "[lib]\nproc-macro = true");
     package.write("clock/src/lib.rs", include_str!("clock.rs"));
     run(&mut build(&package, &block(&kernel(0))));
+    ir::one_file(&package);
+    if std::env::args().any(|argument| argument == "ir") {
+        return;
+    }
     one_kernel(&package);
     if !std::env::args().any(|argument| argument == "quick") {
         many_kernels(&package);

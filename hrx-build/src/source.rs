@@ -42,6 +42,12 @@ impl Problem {
 }
 
 impl Place {
+    /// For a problem that is in no text.
+    pub(crate) const NOWHERE: Self = Self {
+        file: u32::MAX,
+        offset: 0,
+    };
+
     /// A mistake in the source.
     pub(crate) fn problem(self, message: impl Into<String>) -> Problem {
         Problem {
@@ -115,7 +121,9 @@ pub(crate) struct SourceFile {
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     pub(crate) files: Vec<SourceFile>,
-    /// The file that includes the options' headers and then the user's source.
+    /// Whether the staged files are Loom's IR, to be linked, and not C++.
+    pub(crate) is_ir: bool,
+    /// The file that includes the options' headers and then the user's source. In IR, that source.
     pub(crate) root: usize,
     /// Where a header was looked for and not found. One that appears there changes the result.
     pub(crate) absent: Vec<PathBuf>,

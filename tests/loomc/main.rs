@@ -1,8 +1,9 @@
-//! Building through libloomc, of which `native/loomc` has a stand-in. It checks how it is called, and
-//! emits an object that clang made.
+//! Building through libloomc. `real` has AMD's compiler, which lacks the C++ importer. The others have the
+//! stand-in of `native/loomc`, which checks how it is called, and emits an object that clang made.
 #![cfg(target_os = "linux")]
 
 mod compiling;
 mod failures;
 mod loading;
+mod real;
 mod stand_in;

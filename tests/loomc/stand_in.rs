@@ -120,6 +120,8 @@ fn main() {
             build.compiler(&choice);
         }
         build.files(fs::exists("more").unwrap().then_some("more"));
-        build.file("kernel.cpp").compile("kernels");
+        build
+            .file(env::var("HRX_TEST_FILES").unwrap_or("kernel.cpp".into()))
+            .compile("kernels");
     }
 }

@@ -21,6 +21,25 @@ void probe(unsigned* out) {
     out[i] = i ^ SALT;
 }";
 
+const KERNEL_IN_IR: &str = "kernel.def @probe() {
+  %one = index.constant 1 : index
+  %groups = index.constant 4 : index
+  %size = index.constant 64 : index
+  kernel.launch.config workgroups(%groups, %one, %one) workgroup_size(%size, %one, %one) : index
+} launch(%out: buffer) {
+  %start = index.constant 0 : offset
+  %size = index.constant 64 : index
+  %group = kernel.workgroup.id<x> : index
+  %item = kernel.workitem.id<x> : index
+  %i = index.madd %group, %size, %item : index
+  %number = index.cast %i : index to i32
+  %salt = scalar.constant SALT : i32
+  %value = scalar.xori %number, %salt : i32
+  %view = buffer.view %out[%start] : buffer -> view<256xi32>
+  view.store %value, %view[%i] : i32, view<256xi32>
+  kernel.return
+}";
+
 /// Prints each check as it ends.
 struct Report {
     passed: bool,
@@ -66,8 +85,19 @@ pub(crate) fn run() -> Result<ExitCode> {
                 nvidia if nvidia.starts_with("sm_") => "sm_80",
                 amd => amd,
             };
-            report.check(&subject, probe(bundle, device, target), |()| {
-                format!("a kernel for {target} ran")
+            let mut outcome = probe(KERNEL, bundle, device, target);
+            let mut language = "";
+            // A libloomc with no C++ importer is still of use.
+            if let (Err(error), Kind::Loom) = (&outcome, bundle.kind)
+                && probe(KERNEL_IN_IR, bundle, device, target).is_ok()
+            {
+                let note = format!("note   {subject}: it builds no C++: {error:#}");
+                say(note.replace('\n', "\n       "))?;
+                outcome = Ok(());
+                language = " in IR";
+            }
+            report.check(&subject, outcome, |()| {
+                format!("a kernel{language} for {target} ran")
             })?;
         }
     }
@@ -153,18 +183,16 @@ fn describe(device: &Device) -> String {
     format!("{} ({}){through}", info.name, info.target)
 }
 
-fn probe(bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
+fn probe(kernel: &str, bundle: &Bundle, device: &Device, target: &str) -> Result<()> {
     // A new value each time, so that the compiler runs and the cache does not answer.
     let salt = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
         .subsec_nanos();
-    let defines = vec![("SALT".into(), format!("{salt}u"))];
     let request = Request {
-        source: Source::Inline(KERNEL.into()),
+        source: Source::Inline(kernel.replace("SALT", &salt.to_string())),
         options: Options {
             targets: vec![target.into()],
-            defines,
             ..Options::default()
         },
         item: None,

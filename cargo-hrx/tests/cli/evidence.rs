@@ -154,6 +154,14 @@ fn a_record_of_version_1_still_opens() {
         &package,
         "attest ../record.json --binary ../out/app --native ../native",
     ));
+    package.write(
+        "../record.json",
+        include_str!("../../../tests/formats/evidence-1-ir.json"),
+    );
+    run(&mut hrx(
+        &package,
+        "attest ../record.json --binary ../out/app --native ../native",
+    ));
     package.edit(
         "../record.json",
         "\"format_version\": 1",

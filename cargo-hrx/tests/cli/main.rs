@@ -14,6 +14,7 @@ mod emulate;
 mod evidence;
 mod fuzz;
 mod inspect;
+mod ir;
 mod programs;
 mod rust;
 mod split;

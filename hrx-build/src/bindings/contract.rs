@@ -73,6 +73,9 @@ fn parameter(parameter: &Parameter, ty: &TokenStream, hrx: &TokenStream) -> Toke
         if parameter.widened {
             calls.extend(quote!(.widened()));
         }
+        if let Some(bytes) = parameter.passed_as {
+            calls.extend(quote!(.passed_as(#bytes)));
+        }
         for field in &parameter.fields {
             let (name, offset) = (&field.name, field.offset);
             let ty = ident(&field.layout.name);

@@ -212,6 +212,21 @@ impl Launcher<'_> {
     }
 }
 
+/// A `launch` that only says why there is none: as a warning in an editor, and as an error in a build.
+fn explanation(reason: &str, style: &Style) -> TokenStream {
+    let hrx = &style.hrx;
+    let message = format!(
+        "{reason}; use `launch_with`, or under `#[hrx::kernel]` give `groups` or add that argument to the signature"
+    );
+    quote! {
+        #[doc(hidden)]
+        #[deprecated = #message]
+        pub fn launch(self, _: &impl #hrx::Queue) -> #hrx::Result<()> {
+            const { ::core::panic!("{}", #message) }
+        }
+    }
+}
+
 /// `image` names the static that holds the code, if any was compiled.
 pub(super) fn write(binding: &Binding<'_>, image: Option<&Ident>, style: &Style, code: &mut Code) {
     let mut arguments = Arguments {
@@ -240,12 +255,12 @@ pub(super) fn write(binding: &Binding<'_>, image: Option<&Ident>, style: &Style,
         callee: quote!(<Self as #hrx::Kernel>::entry().launch),
         own_grid: OwnGrid::of(binding.kernel, style),
     };
-    arguments.write(
-        &docs::of_kernel(binding),
-        &launcher.methods(style),
-        style,
-        code,
-    );
+    let mut methods = launcher.methods(style);
+    if let (OwnGrid::Absent, Some(reason)) = (launcher.own_grid, &binding.kernel.geometry.why_open)
+    {
+        methods.extend(explanation(reason, style));
+    }
+    arguments.write(&docs::of_kernel(binding), &methods, style, code);
 
     let implementation = arguments.implementation(&quote!(#hrx::Kernel for), style);
     let name = &binding.contract.name;

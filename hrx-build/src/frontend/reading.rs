@@ -27,6 +27,7 @@ pub(crate) struct Input<'a> {
     pub(crate) answers: &'a Answers,
 }
 
+#[derive(Default)]
 pub(crate) struct Reading {
     /// Every file that the compiler will need.
     pub(crate) sources: Sources,
@@ -34,6 +35,7 @@ pub(crate) struct Reading {
     /// What the compiler is to confirm or answer.
     pub(crate) inquiry: Inquiry,
     pub(crate) problems: Vec<Problem>,
+    pub(crate) warnings: Vec<Problem>,
     /// False if a file is missing or a limit was passed, so that a compiler has nothing to add.
     pub(crate) complete: bool,
 }

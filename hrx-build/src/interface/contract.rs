@@ -9,12 +9,14 @@ use super::kernel::{Buffer, Kernel, Parameter};
 use super::types::{Scalar, Type};
 
 /// Where an object takes one parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Slot {
     /// `None` if the compiler dropped it.
     pub(crate) offset: Option<u32>,
     /// It is a constant of one or two bytes, and taken as four with the sign extended.
     pub(crate) widened: bool,
+    /// It is an integer, and taken as these bytes in place of its own.
+    pub(crate) passed_as: Option<u32>,
 }
 
 /// `name` is what messages call the kernel. `slots` has one for each parameter.
@@ -93,6 +95,7 @@ fn of_constant(
     let mut described =
         hrx_contract::Parameter::constant(&parameter.name, slot.offset, layout(&parameter.ty));
     described.widened = slot.widened;
+    described.passed_as = slot.passed_as;
     if matches!(parameter.ty, Type::Scalar(_)) {
         return described;
     }

@@ -15,7 +15,7 @@ pub(crate) struct Kernel {
     pub(crate) symbol: String,
     /// The template that it is an instance of.
     pub(crate) template: Option<String>,
-    /// C++ that names it from the global scope.
+    /// C++ that names it from the global scope, or its symbol in IR.
     pub(crate) callee: String,
     /// Its parameters in C++, where other functions may have its name.
     pub(crate) overload: Option<String>,
@@ -26,6 +26,8 @@ pub(crate) struct Kernel {
     pub(crate) requires: Vec<Expression>,
     /// Whether it uses an `extern __shared__` array.
     pub(crate) uses_dynamic_memory: bool,
+    /// The size of a wave, if its contract was read with one that the object must confirm.
+    pub(crate) wave_size: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +39,19 @@ pub(crate) struct Parameter {
     /// Of the value, or of a buffer's elements.
     pub(crate) ty: Type,
     pub(crate) buffer: Option<Buffer>,
+    pub(crate) passing: Passing,
+}
+
+/// How a parameter reaches the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Passing {
+    AsItIs,
+    /// An integer that the compiler may take as four bytes or as eight. Four must hold all its values.
+    Resized {
+        fits_a_word: bool,
+    },
+    /// It only decides the grid.
+    Withheld,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,6 +82,8 @@ pub(crate) struct Geometry {
     pub(crate) most_items: Option<u32>,
     /// From `amdgpu_waves_per_eu`.
     pub(crate) waves: Vec<u32>,
+    /// Why a launch must give the grid, where the source has one that could not be read.
+    pub(crate) why_open: Option<String>,
 }
 
 impl Geometry {

@@ -7,7 +7,7 @@ mod kernel;
 pub(crate) mod names;
 mod types;
 
-pub(crate) use kernel::{Buffer, Geometry, Kernel, Parameter};
+pub(crate) use kernel::{Buffer, Geometry, Kernel, Parameter, Passing};
 pub(crate) use types::{Enum, Field, Record, Scalar, Type};
 
 use crate::request::number::Value;

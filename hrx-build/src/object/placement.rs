@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use hrx_contract::MAX_ARGUMENT_BYTES;
-use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
+use hrx_object::{Argument, ArgumentKind, CodeObject, KernelMetadata};
 
-use crate::interface::Kernel;
 use crate::interface::contract::Slot;
+use crate::interface::{Kernel, Parameter, Passing};
 use crate::request::target::Target;
 use crate::source::{Place, Problem};
 
@@ -43,7 +43,7 @@ impl Placed {
             end = offset + parameter.size();
             slots.push(Slot {
                 offset: Some(u32::try_from(offset).unwrap_or(u32::MAX)),
-                widened: false,
+                ..Slot::default()
             });
         }
         Self {
@@ -117,7 +117,11 @@ fn place(kernel: &Kernel, metadata: &KernelMetadata, widens: bool) -> Result<Pla
         .iter()
         .filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
         .collect();
-    if kernel.parameters.len() != explicit.len() {
+    let passed = kernel
+        .parameters
+        .iter()
+        .filter(|it| it.passing != Passing::Withheld);
+    if passed.count() != explicit.len() {
         return Err(format!("the object takes {} arguments", explicit.len()));
     }
     if let Some(built) = metadata.required_workgroup_size
@@ -125,29 +129,52 @@ fn place(kernel: &Kernel, metadata: &KernelMetadata, widens: bool) -> Result<Pla
     {
         return Err(format!("the object is only for workgroups of {built:?}"));
     }
+    if kernel
+        .wave_size
+        .is_some_and(|size| size != metadata.wavefront_size)
+    {
+        return Err(format!(
+            "the object has waves of {}; give the kernel a target with that `subgroup_size`",
+            metadata.wavefront_size
+        ));
+    }
+    let mut explicit = explicit.into_iter();
     let mut slots = Vec::new();
-    for (parameter, found) in kernel.parameters.iter().zip(explicit) {
-        let kind = if parameter.buffer.is_some() {
-            ArgumentKind::Buffer
-        } else {
-            ArgumentKind::Value
+    for parameter in &kernel.parameters {
+        let found = match parameter.passing {
+            Passing::Withheld => None,
+            _ => explicit.next(),
         };
-        let widened = widens && parameter.size() < 4;
-        let size = if widened { 4 } else { parameter.size() };
-        if found.kind != kind || u64::from(found.size) != size {
-            return Err(format!(
-                "for `{}` the object takes a {:?} of {} bytes",
-                parameter.name, found.kind, found.size
-            ));
-        }
-        slots.push(Slot {
-            offset: Some(found.offset),
-            widened,
-        });
+        slots.push(found.map_or(Ok(Slot::default()), |found| slot(parameter, found, widens))?);
     }
     Ok(Placed {
         slots,
         metadata: Some(metadata.clone()),
+    })
+}
+
+fn slot(parameter: &Parameter, found: &Argument, widens: bool) -> Result<Slot, String> {
+    let kind = if parameter.buffer.is_some() {
+        ArgumentKind::Buffer
+    } else {
+        ArgumentKind::Value
+    };
+    let widened = widens && parameter.size() < 4;
+    let has_own_size = u64::from(found.size) == if widened { 4 } else { parameter.size() };
+    let can_be_resized = match parameter.passing {
+        Passing::Resized { fits_a_word } => found.size == 8 || found.size == 4 && fits_a_word,
+        _ => false,
+    };
+    if found.kind != kind || !(has_own_size || can_be_resized) {
+        return Err(format!(
+            "for `{}` the object takes a {:?} of {} bytes",
+            parameter.name, found.kind, found.size
+        ));
+    }
+    Ok(Slot {
+        offset: Some(found.offset),
+        widened,
+        passed_as: (!has_own_size).then_some(found.size),
     })
 }
 

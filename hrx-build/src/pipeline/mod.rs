@@ -42,7 +42,10 @@ pub fn run_with(
         project.variable("DOCS_RS").is_none() && !request.bindings_only && failures.is_empty();
     let mut toolchain = None;
     if wants_code {
-        toolchain = or_report(choose(&mut project, compiler, announce), &mut failures);
+        toolchain = or_report(
+            choose(request, &mut project, compiler, announce),
+            &mut failures,
+        );
     }
 
     let block = Block {
@@ -75,15 +78,29 @@ fn or_report<T>(result: Result<T>, failures: &mut Vec<Diagnostic>) -> Option<T> 
 
 /// The block's options, completed from its project, and its targets.
 fn settle(request: &Request, project: &mut Project) -> Result<(Options, Vec<Target>)> {
-    let options = project.complete(request.options.clone())?;
+    let mut options = request.options.clone();
+    if request.source.is_ir() {
+        options = options.for_ir();
+    } else if !options.links.is_empty() {
+        return Err(Diagnostic::error(
+            "`link` is for Loom's IR; C++ shares code through headers",
+        ));
+    }
+    let options = project.complete(options)?;
     let targets = options.validate()?;
     Ok((options, targets))
 }
 
-fn choose(project: &mut Project, given: Option<&Bundle>, announce: fn(&str)) -> Result<Toolchain> {
+fn choose(
+    request: &Request,
+    project: &mut Project,
+    given: Option<&Bundle>,
+    announce: fn(&str),
+) -> Result<Toolchain> {
     let toolchains = Toolchains::new(announce)?;
     let bundle = match given {
         Some(bundle) => bundle.clone(),
+        None if request.source.is_ir() => toolchains.select_for_ir(project)?,
         None => toolchains.select(project)?,
     };
     // One that is absent is fetched only if the cache lacks a result.

@@ -3,7 +3,7 @@
 use super::corrections;
 use crate::compiler::job::{Compiler, Job};
 use crate::compiler::{self, Built};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::frontend::{
     self,
     reading::{Input, Reading},
@@ -52,11 +52,20 @@ impl Settings<'_> {
     }
 
     pub(super) fn build(&self, variant: &Variant, target: &Target) -> Unit {
-        let (reading, built) = self.read_and_compile(variant, target);
+        let options = &Options {
+            configs: overlay(&self.options.configs, &variant.configs),
+            ..self.options.clone()
+        };
+        let (reading, built) = Settings { options, ..*self }.read_and_compile(variant, target);
         let mut diagnostics = self.merge(&reading, built.diagnostics);
         let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
         let kernels = &reading.interface.kernels;
-        if is_sound && kernels.is_empty() && matches!(self.request.source, Source::Inline(_)) {
+        if is_sound && kernels.is_empty() && reading.sources.is_ir && !options.shared {
+            diagnostics.push(Diagnostic::error(
+                "there is no `kernel.def` here; a file of templates or functions goes in the option `link`",
+            ));
+        } else if is_sound && kernels.is_empty() && matches!(self.request.source, Source::Inline(_))
+        {
             diagnostics.push(Diagnostic::error(
                 "there is no kernel here; mark a function `__global__` or `[[loom::kernel]]`",
             ));
@@ -161,6 +170,9 @@ impl Settings<'_> {
                     self.advise(problem, &mut diagnostics[last]);
                 }
             }
+        }
+        for Problem { at, message, .. } in &reading.warnings {
+            diagnostics.push(reading.sources.diagnostic(Severity::Warning, *at, message));
         }
         diagnostics
     }

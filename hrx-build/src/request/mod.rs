@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use self::options::Options;
 
-/// Where the C++ is.
+/// Where the C++ or the IR is.
 #[derive(Clone, Debug)]
 pub enum Source {
     /// In a Rust file.
@@ -22,6 +22,24 @@ pub enum Source {
         /// A C++ declaration. Only that kernel is built, and it must match.
         declaration: Option<String>,
     },
+}
+
+impl Source {
+    /// Whether it is Loom's IR: a `.loom` file, or a text that starts with a name such as `kernel.def`.
+    pub(crate) fn is_ir(&self) -> bool {
+        match self {
+            Self::File { path, .. } => path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("loom")),
+            Self::Inline(text) => {
+                let mut lines = text.lines().map(str::trim_start);
+                let first = lines.find(|line| !line.is_empty() && !line.starts_with("//"));
+                let word = first.and_then(|line| line.split([' ', '\t', '<']).next());
+                word.and_then(|word| word.split_once('.'))
+                    .is_some_and(|(dialect, _)| options::is_identifier(dialect))
+            }
+        }
+    }
 }
 
 /// What `#[hrx::kernel]` carries over to the struct, as Rust source.
@@ -36,7 +54,7 @@ pub struct Item {
 /// One block of kernels.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// The C++.
+    /// The kernels.
     pub source: Source,
     /// The options written with it.
     pub options: Options,

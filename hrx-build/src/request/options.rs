@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::request::number::Number;
+use crate::request::number::{Number, Value};
 use crate::request::target::Target;
 
 /// How freely the compiler may treat floating-point arithmetic.
@@ -42,6 +42,8 @@ pub struct Variant {
     pub name: String,
     /// Names and values.
     pub defines: Vec<(String, String)>,
+    /// What `defines` become for IR, which has no macros.
+    pub configs: Vec<(String, String)>,
 }
 
 /// The options of one block. Each is described on the setter of [`Build`](crate::Build) of its name.
@@ -60,6 +62,12 @@ pub struct Options {
     /// The names among `binds` that a Rust signature implied, which need not match a type.
     pub implied_binds: Vec<String>,
     pub configs: Vec<(String, String)>,
+    /// The configs that the block itself names, which its IR must declare. `hrx.toml`'s may be for others.
+    pub own_configs: Vec<String>,
+    /// More files of IR, for their functions, templates and configs.
+    pub links: Vec<PathBuf>,
+    /// More files of IR, whose kernels are built too.
+    pub more_files: Vec<PathBuf>,
     pub constants: Vec<(String, Number)>,
     pub exports: Vec<(String, String)>,
     pub std: Option<String>,
@@ -108,6 +116,32 @@ impl Options {
         self.wavefront_size = self.wavefront_size.or(defaults.wavefront_size);
         self.code_object_version = self.code_object_version.or(defaults.code_object_version);
         self.compress = self.compress.or(defaults.compress);
+        self
+    }
+
+    /// These options as they apply to IR. A config may take its value from a `constant`.
+    pub(crate) fn for_ir(mut self) -> Self {
+        for variant in &mut self.variants {
+            variant.configs = std::mem::take(&mut variant.defines);
+        }
+        let of_variants = self
+            .variants
+            .iter_mut()
+            .flat_map(|variant| &mut variant.configs);
+        for (name, value) in self.configs.iter_mut().chain(of_variants) {
+            self.own_configs.push(name.clone());
+            if let Some((_, number)) = self
+                .constants
+                .iter()
+                .find(|(constant, _)| constant == value)
+            {
+                *value = match number.0 {
+                    Value::Integer(integer, _) => integer.to_string(),
+                    Value::F32(float) => format!("{float:?}"),
+                    Value::F64(float) => format!("{float:?}"),
+                };
+            }
+        }
         self
     }
 

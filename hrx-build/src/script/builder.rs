@@ -10,8 +10,8 @@ use crate::request::options::{Math, Options, Variant};
 
 /// Compiles files of kernels from a build script, for `hrx::include_kernels!`.
 ///
-/// Each file is compiled by itself, in parallel within cargo's limit on jobs. Paths start at the package
-/// root. What is not set here comes from `hrx.toml`.
+/// Each C++ file is compiled by itself, in parallel within cargo's limit on jobs. All `.loom` files are
+/// linked together. Paths start at the package root. What is not set here comes from `hrx.toml`.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     inputs: Vec<PathBuf>,
@@ -40,9 +40,15 @@ impl Build {
         paths.into_iter().fold(self, Self::file)
     }
 
-    /// Adds every `.cpp`, `.cc`, `.cxx`, `.c++`, `.hip` and `.cu` file in a folder and below it.
+    /// Adds every `.cpp`, `.cc`, `.cxx`, `.c++`, `.hip`, `.cu` and `.loom` file in a folder and below it.
     pub fn folder(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.file(path)
+    }
+
+    /// Links a `.loom` file with the others for its functions, templates and configs, without building its
+    /// own kernels.
+    pub fn link(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.set(|options| options.links.push(path.as_ref().into()))
     }
 
     /// Adds a folder in which `#include` looks.
@@ -79,7 +85,7 @@ impl Build {
         self.set(|options| options.instances.push((name.into(), template.into())))
     }
 
-    /// Builds every kernel once more with these macros, with `name` added to its own.
+    /// Builds every kernel once more with these macros, or in IR these configs, with `name` added to its own.
     pub fn variant<'a>(
         &mut self,
         name: &str,
@@ -93,6 +99,7 @@ impl Build {
             options.variants.push(Variant {
                 name: name.into(),
                 defines,
+                ..Variant::default()
             })
         })
     }
@@ -116,7 +123,7 @@ impl Build {
         self.set(|options| options.exports.push((name.into(), constant.into())))
     }
 
-    /// Gives a value to a `[[loom::config("key")]]` declaration.
+    /// Gives a value to a `config.decl @key` in IR, or to a `[[loom::config("key")]]` declaration.
     pub fn config(&mut self, key: &str, value: &str) -> &mut Self {
         self.set(|options| options.configs.push((key.into(), value.into())))
     }

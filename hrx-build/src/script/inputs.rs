@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::cargo::Cargo;
 use crate::diagnostic::{Diagnostic, Result};
 
-const EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "hip", "cu", "c++"];
+const EXTENSIONS: [&str; 7] = ["cpp", "cc", "cxx", "hip", "cu", "c++", "loom"];
 const MAX_DEPTH: usize = 32;
 
 /// Each file once, in the order of `inputs`, and within a folder by name.

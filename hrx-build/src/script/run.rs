@@ -32,16 +32,10 @@ pub(super) fn run(inputs: &[PathBuf], options: &Options, name: &str) -> Result<(
         .clone()
         .unwrap_or_else(|| manifest::crate_path(&cargo.root));
     let project = Project::load(&cargo.root, Some(&folder));
-    let mut outputs = parallel::map(&files, |path| {
+    let mut outputs = parallel::map(&units(files, options), |(source, options)| {
         let request = Request {
-            source: Source::File {
-                path: path.clone(),
-                declaration: None,
-            },
-            options: Options {
-                shared: files.len() > 1,
-                ..options.clone()
-            },
+            source: source.clone(),
+            options: options.clone(),
             item: None,
             hrx: hrx.clone(),
             bindings_only: false,
@@ -63,6 +57,42 @@ pub(super) fn run(inputs: &[PathBuf], options: &Options, name: &str) -> Result<(
     outputs.retain(|output| !output.bindings.kernels.is_empty());
     share_definitions(&mut outputs)?;
     Ok(write(&outputs, &hrx, &folder, name)?)
+}
+
+/// What is compiled by itself: each file of C++, and all the IR together.
+fn units(files: Vec<PathBuf>, options: &Options) -> Vec<(Source, Options)> {
+    let source = |path| Source::File {
+        path,
+        declaration: None,
+    };
+    let (ir, cpp): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .partition(|path| source(path.clone()).is_ir());
+    let shared = cpp.len() + ir.len().min(1) > 1;
+    let mut units = Vec::new();
+    for path in cpp {
+        let links = Vec::new();
+        units.push((
+            source(path),
+            Options {
+                shared,
+                links,
+                ..options.clone()
+            },
+        ));
+    }
+    if let Some((first, rest)) = ir.split_first() {
+        let more_files = rest.to_vec();
+        units.push((
+            source(first.clone()),
+            Options {
+                shared,
+                more_files,
+                ..options.clone()
+            },
+        ));
+    }
+    units
 }
 
 fn watch(outputs: &[Output], cargo: &Cargo) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::strings::Strings;
 use crate::tokens::{is, unwrapped};
 
 const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, instance, variant, bind, \
-                     config, std, math, opt_level, wavefront_size, code_object_version, compress and crate";
+                     config, link, std, math, opt_level, wavefront_size, code_object_version, compress and crate";
 
 /// The options of one invocation, as far as they have been read.
 pub(crate) struct Settings {
@@ -125,6 +125,9 @@ impl Values<'_> {
                     .extend(pairs.map(|(name, path)| (name, path.replace(' ', ""))));
             }
             "config" => options.configs.extend(self.pairs(Omitted::Refused)?),
+            "link" => options
+                .links
+                .extend(self.texts()?.into_iter().map(Into::into)),
             "std" => options.std = Some(self.word()?),
             "math" => options.math = self.parsed("\"strict\", \"contract\" or \"fast\"")?,
             "opt_level" => options.opt_level = self.parsed("a number")?,
@@ -198,6 +201,7 @@ impl Values<'_> {
                 .iter()
                 .map(|item| self.pair(item, Omitted::One))
                 .collect::<Result<_>>()?,
+            ..Variant::default()
         })
     }
 

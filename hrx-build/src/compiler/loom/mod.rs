@@ -1,20 +1,24 @@
-//! Compiling with libloomc. `launches` gives each C++ kernel its launch contract. `isolation` then hands a
-//! request of `protocol` to a process of its own, whose source is `worker/`.
+//! Compiling with libloomc. `launches` gives each C++ kernel its launch contract, while `ir` needs none.
+//! `isolation` then hands a request of `protocol` to a process of its own, whose source is `worker/`.
 
+mod ir;
 mod isolation;
 mod launches;
 mod protocol;
 
+use std::path::Path;
+use std::time::Instant;
+
 use hrx_object::CodeObject;
 
-use self::protocol::{Import, Request};
+use self::protocol::{Answer, Import, Refusal, Request};
 use super::job::{Compiled, Compiler, FINGERPRINT, Job};
 use super::message::Message;
 use super::process;
 use super::staging::Staged;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::dialect::headers;
-use crate::interface::Constant;
+use crate::interface::{Constant, Kernel};
 use crate::request::options::{Math, Options};
 use crate::request::target::Target;
 use crate::storage::cache::{Cache, Fields, Reader};
@@ -49,6 +53,9 @@ impl Compiler for Loom {
     }
 
     fn stage<'a>(&self, job: &Job<'a>) -> Result<Staged<'a>> {
+        if job.sources.is_ir {
+            return Ok(Staged::verbatim(job.sources));
+        }
         let mut staged = Staged::new(job.sources, &launches::rewrite, &|_| Vec::new());
         staged
             .files
@@ -63,44 +70,10 @@ impl Compiler for Loom {
         staged: &Staged<'_>,
         cache: &Cache,
     ) -> Result<Compiled> {
-        let Job {
-            options, interface, ..
-        } = job;
-        let Target::Amd(target) = job.target else {
-            return Err(Diagnostic::error(format!(
-                "libloomc cannot build for {}; {USE_CLANG}",
-                job.target
-            )));
-        };
-        if options.code_object_version.is_some() {
-            return Err(Diagnostic::error(format!(
-                "libloomc has no choice of `code_object_version`; leave it out, or {USE_CLANG}"
-            )));
-        }
-        let mut files = plain_headers();
-        files.extend(
-            staged
-                .files
-                .iter()
-                .map(|file| (file.name.clone(), file.text.clone())),
-        );
-        let request = Request {
-            import: Some(import(job)),
-            files,
-            kernels: interface
-                .kernels
-                .iter()
-                .map(|it| it.symbol.clone())
-                .collect(),
-            configs: options.configs.clone(),
-            target: target.to_string(),
-            seconds: process::time_limit()?.as_secs() as usize,
-        };
-        let answer = isolation::run(&bundle.compiler(), &request, cache)?;
+        let request = request(job, staged)?;
+        let answer = ask(&bundle.compiler(), &request, cache)?;
         if let Some(refusal) = answer.refusal {
-            return Err(Diagnostic::error(format!(
-                "{refusal}\nto do without libloomc, {USE_CLANG}"
-            )));
+            return Err(refused(job, &refusal));
         }
         let compiled = Compiled {
             object: answer.object,
@@ -114,6 +87,85 @@ impl Compiler for Loom {
     fn widens_constants(&self) -> bool {
         true
     }
+}
+
+fn request(job: &Job<'_>, staged: &Staged<'_>) -> Result<Request> {
+    let Target::Amd(target) = job.target else {
+        let cause = format!("libloomc cannot build for {}", job.target);
+        return Err(refused(
+            job,
+            &Refusal {
+                cause,
+                is_about_target: true,
+            },
+        ));
+    };
+    if job.options.code_object_version.is_some() {
+        let cause = "libloomc has no choice of `code_object_version`; leave it out".into();
+        return Err(refused(
+            job,
+            &Refusal {
+                cause,
+                is_about_target: false,
+            },
+        ));
+    }
+    let is_ir = job.sources.is_ir;
+    let mut files = if is_ir { Vec::new() } else { plain_headers() };
+    files.extend(
+        staged
+            .files
+            .iter()
+            .map(|file| (file.name.clone(), file.text.clone())),
+    );
+    let symbol = |kernel: &Kernel| {
+        if is_ir {
+            kernel.callee.clone()
+        } else {
+            kernel.symbol.clone()
+        }
+    };
+    Ok(Request {
+        import: (!is_ir).then(|| import(job)),
+        files,
+        kernels: job.interface.kernels.iter().map(symbol).collect(),
+        configs: job.options.configs.clone(),
+        target: target.to_string(),
+        seconds: process::time_limit()?.as_secs() as usize,
+    })
+}
+
+fn ask(library: &Path, request: &Request, cache: &Cache) -> Result<Answer> {
+    let run = |request: &Request| isolation::run(library, request, cache);
+    let start = Instant::now();
+    match run(request) {
+        Ok(mut answer) => {
+            ir::advise(&mut answer.messages);
+            Ok(answer)
+        }
+        Err(crash) if request.import.is_none() && start.elapsed() < process::time_limit()? => {
+            let messages = ir::errors_before_crash(request, |request| run(request).ok());
+            if messages.is_empty() {
+                return Err(crash);
+            }
+            Ok(Answer {
+                messages,
+                ..Answer::default()
+            })
+        }
+        Err(failure) => Err(failure),
+    }
+}
+
+fn refused(job: &Job<'_>, refusal: &Refusal) -> Diagnostic {
+    let cause = &refusal.cause;
+    Diagnostic::error(if !job.sources.is_ir {
+        format!("{cause}\nto do without libloomc, {USE_CLANG}")
+    } else if refusal.is_about_target {
+        format!("{cause}\n{}", ir::TARGET_ADVICE)
+    } else {
+        cause.clone()
+    })
 }
 
 fn plain_headers() -> Vec<(String, String)> {
@@ -171,6 +223,9 @@ fn check_wavefront_size(compiled: &Compiled, job: &Job<'_>) -> Result<()> {
         .flat_map(CodeObject::kernels)
         .map(|kernel| kernel.wavefront_size);
     match sizes.find(|&size| is_needed && size != job.target.wave_size(asked)) {
+        Some(size) if job.sources.is_ir => Err(Diagnostic::error(format!(
+            "libloomc built waves of {size}; IR chooses with `subgroup_size` in its target, not with `wavefront_size`"
+        ))),
         Some(size) => Err(Diagnostic::error(format!(
             "libloomc built waves of {size}, and has no choice of size; set `wavefront_size({size})`, or {USE_CLANG}"
         ))),

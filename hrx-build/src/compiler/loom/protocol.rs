@@ -29,10 +29,15 @@ pub(super) struct Import {
 /// The outcome of a [`Request`].
 #[derive(Default)]
 pub(super) struct Answer {
-    /// Why the library cannot be used. A fault of the source is among the messages.
-    pub(super) refusal: Option<String>,
+    pub(super) refusal: Option<Refusal>,
     pub(super) object: Option<Vec<u8>>,
     pub(super) messages: Vec<Message>,
+}
+
+/// Why the library cannot be used. A fault of the source is among the messages instead.
+pub(super) struct Refusal {
+    pub(super) cause: String,
+    pub(super) is_about_target: bool,
 }
 
 /// One of the library's diagnostics.
@@ -171,5 +176,6 @@ wire_structs! {
     Request { import, files, kernels, configs, target, seconds }
     Import { main, standard, fast_math, defines, functions }
     Answer { refusal, object, messages }
+    Refusal { cause, is_about_target }
     Message { severity, code, text, file, line, column }
 }

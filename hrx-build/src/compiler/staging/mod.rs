@@ -59,6 +59,22 @@ impl<'a> Staged<'a> {
         Self { sources, files }
     }
 
+    /// The user's files, with only the front end's edits.
+    pub(super) fn verbatim(sources: &'a Sources) -> Self {
+        let files = sources.files.iter().zip(0..).filter_map(|(file, index)| {
+            Some(StagedFile::edited(
+                file.staged.as_ref()?,
+                index,
+                &file.text,
+                file.edits.clone(),
+            ))
+        });
+        Self {
+            sources,
+            files: files.collect(),
+        }
+    }
+
     fn locate(&self, message: &Message) -> Option<Origin> {
         let name = message.file.trim_start_matches("./");
         let file = self.files.iter().find(|file| file.name == name)?;

@@ -34,6 +34,7 @@ impl FrontEnd for Cpp {
             } else {
                 unit.problems
             },
+            warnings: Vec::new(),
             complete,
         }
     }

@@ -19,7 +19,7 @@ use std::time::Duration;
 use std::{env, fs, io, process, thread};
 
 use self::library::Library;
-use self::protocol::{Answer, Request, Wire};
+use self::protocol::{Answer, Refusal, Request, Wire};
 use self::session::{Session, Stop};
 
 /// A C++ front end recurses deeply.
@@ -67,7 +67,18 @@ fn answer(path: &Path, request: &Request) -> Answer {
     match compile(path, request, &mut answer.messages) {
         Ok(object) => answer.object = Some(object),
         Err(Stop::NoObject) => {}
-        Err(Stop::Refused(cause)) => answer.refusal = Some(cause),
+        Err(Stop::Refused(cause)) => {
+            answer.refusal = Some(Refusal {
+                cause,
+                is_about_target: false,
+            })
+        }
+        Err(Stop::UnknownTarget(cause)) => {
+            answer.refusal = Some(Refusal {
+                cause,
+                is_about_target: true,
+            })
+        }
     }
     answer
 }

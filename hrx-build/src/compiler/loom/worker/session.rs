@@ -15,6 +15,8 @@ pub(super) enum Stop {
     NoObject,
     /// The library is unfit, or failed.
     Refused(String),
+    /// It cannot build for the target.
+    UnknownTarget(String),
 }
 
 /// One reference to an object of the library's.
@@ -201,17 +203,14 @@ impl<'a> Session<'a> {
         sources: &[Handle],
         request: &Request,
     ) -> Result<Vec<u8>, Stop> {
-        let api = self.api;
         let index = self.index(sources)?;
         if request.kernels.is_empty() {
             return Err(Stop::NoObject);
         }
-        let options = profile_options(&request.target);
-        let profile = create!(
-            api,
-            api.target_profile_create_amdgpu(self.environment.raw, &options, self.allocator),
-            api.target_profile_release
-        );
+        let profile = self.profile(&request.target).map_err(|stop| match stop {
+            Stop::Refused(cause) => Stop::UnknownTarget(cause),
+            other => other,
+        })?;
         let kernels = request.kernels.iter().map(|symbol| sys::Specialization {
             function_symbol: symbol.into(),
             target_profile: profile.raw,
@@ -227,6 +226,16 @@ impl<'a> Session<'a> {
         let module = self.link(&index, request, &target)?;
         self.lower(&module, &target)?;
         self.emit(&module)
+    }
+
+    fn profile(&self, target: &str) -> Result<Handle, Stop> {
+        let api = self.api;
+        let options = profile_options(target);
+        Ok(create!(
+            api,
+            api.target_profile_create_amdgpu(self.environment.raw, &options, self.allocator),
+            api.target_profile_release
+        ))
     }
 
     /// Parses the sources, and lists their symbols.

@@ -11,7 +11,7 @@ use crate::dialect::attribute::Attribute;
 use crate::dialect::cursor::Cursor;
 use crate::dialect::lexer::{Token, spell_apart, squeeze};
 use crate::interface::inquiry::{Probe, SignatureQuestion, TemplateUse};
-use crate::interface::{Buffer, Kernel, Parameter, Type};
+use crate::interface::{Buffer, Kernel, Parameter, Passing, Type};
 use crate::source::{Place, Problem};
 
 /// One declaration of a kernel, with its types read and its attributes still unread.
@@ -247,6 +247,7 @@ impl<'a> Parser<'a> {
             at: cursor.at(),
             ty: Type::Void,
             buffer: None,
+            passing: Passing::AsItIs,
         };
         let mut declared = Declared {
             parameter,
