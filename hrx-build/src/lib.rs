@@ -16,6 +16,8 @@
 //! | `object` | where each argument lies, and the bundle to embed |
 //! | `bindings` | the Rust |
 
+extern crate proc_macro;
+
 mod bindings;
 mod compiler;
 mod diagnostic;

@@ -21,6 +21,13 @@ pub(super) fn number(value: impl Into<i128>) -> Literal {
 
 /// Rust that hrx wrote, or that rustc has read before.
 pub fn parse(text: &str) -> TokenStream {
+    // Within a macro, `proc_macro2` would first read the text itself, unoptimised, which is 40% of an
+    // unchanged block's time.
+    if proc_macro::is_available()
+        && let Ok(tokens) = text.parse::<proc_macro::TokenStream>()
+    {
+        return tokens.into();
+    }
     text.parse().unwrap_or_else(|error| {
         let message = format!("hrx cannot read its bindings: {error}; run `cargo clean`");
         quote! { ::core::compile_error!(#message); }

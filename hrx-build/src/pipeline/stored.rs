@@ -9,7 +9,6 @@ use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::object::bundle::Embedding;
 use crate::source::{Origin, Sources};
 use crate::storage::cache::{Cache, Fields, Reader};
-use crate::storage::digest::sha256;
 use crate::storage::files::read_text;
 
 const SHELF: &str = "bindings";
@@ -42,9 +41,8 @@ pub(super) fn store(cache: &Cache, key: &str, inputs: &Inputs<'_>, output: &Outp
     let mut fields = Fields::default();
     fields
         .list(&files, |fields, (path, text)| {
-            fields
-                .text(&path.to_string_lossy())
-                .text(&sha256(text.as_bytes()))
+            // Unoptimised, as macros are, a hash of the text would take far longer than comparing it.
+            fields.text(&path.to_string_lossy()).text(text)
         })
         .list(&absent, |fields, path| fields.text(&path.to_string_lossy()))
         .list(&bindings.definitions, |fields, it| {
@@ -65,8 +63,7 @@ pub(super) fn load(cache: &Cache, key: &str) -> Option<Output> {
     let entry = &mut Reader(&entry);
     let files = entry.list(|entry| {
         let path = PathBuf::from(entry.text()?);
-        let hash = sha256(read_text(&path).ok()?.as_bytes());
-        (hash == entry.text()?).then_some(path)
+        (read_text(&path).ok()? == entry.text()?).then_some(path)
     })?;
     if entry
         .list(Reader::text)?
