@@ -14,6 +14,18 @@ use crate::refused;
 )]
 fn combine(rows: u32, amount: i32, #[len(rows * 32)] values: &mut [i32]);
 
+#[hrx::kernel(file = "tests/ir/kernels/constants.loom", config(base = -1_000, scale = 0.5), unsafe(trusted))]
+fn constants(#[len(1)] out: &mut [f32]);
+
+#[test]
+fn configs_take_rusts_numbers_and_override_a_default() -> hrx::Result<()> {
+    let device = Device::open()?;
+    let mut out = device.zeros(1)?;
+    Constants { out: &mut out }.launch(&device)?;
+    assert_eq!(out.to_vec()?, [-500.0]);
+    Ok(())
+}
+
 #[test]
 fn each_variant_has_its_own_provider_and_assumptions() -> hrx::Result<()> {
     let device = Device::open()?;

@@ -130,6 +130,11 @@ impl Options {
             .flat_map(|variant| &mut variant.configs);
         for (name, value) in self.configs.iter_mut().chain(of_variants) {
             self.own_configs.push(name.clone());
+            // A macro's tokens are printed apart, and Rust's numbers may have underscores.
+            let number = value.replacen("- ", "-", 1).replace('_', "");
+            if number.parse::<f64>().is_ok() {
+                *value = number;
+            }
             if let Some((_, number)) = self
                 .constants
                 .iter()

@@ -101,6 +101,7 @@ impl<'a> Evaluator<'a> {
             .program
             .subgroup_size(kernel)
             .unwrap_or(self.default_subgroup_size);
+        self.findings = Findings::default();
         let always = Reach {
             guard: Value::number(1),
             is_certain: true,
