@@ -4,11 +4,15 @@
 
 mod attribute;
 mod block;
+mod constants;
+mod contracts;
+mod judged;
 mod records;
 mod scalars;
 mod spellings;
 mod targets;
 mod variants;
+mod wrappers;
 
 fn device() -> hrx::Device {
     if std::env::var_os("HRX_DEVICE").is_some() {
@@ -17,4 +21,15 @@ fn device() -> hrx::Device {
         hrx::Device::emulator()
     }
     .unwrap()
+}
+
+/// One work-item.
+fn single() -> hrx::Grid {
+    hrx::Grid::groups(1).workgroup(1)
+}
+
+#[track_caller]
+fn assert_refused(launch: hrx::Result<()>, words: &str) {
+    let message = launch.unwrap_err().to_string();
+    assert!(message.contains(words), "{message}");
 }

@@ -1,0 +1,1 @@
+struct Extent { unsigned width, height; };

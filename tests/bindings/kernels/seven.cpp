@@ -1,0 +1,1 @@
+[[loom::kernel]] void seven(int* out) { *out = 7; }
