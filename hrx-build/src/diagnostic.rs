@@ -70,8 +70,8 @@ impl fmt::Display for Location {
         let gutter = " ".repeat(line.to_string().len());
         // Generated tables can have lines of megabytes.
         let skipped = column.saturating_sub(120);
-        let shown =
-            String::from_iter(self.excerpt.chars().skip(skipped).take(200)).replace('\t', " ");
+        let shown: String = self.excerpt.chars().skip(skipped).take(200).collect();
+        let shown = shown.replace('\t', " ");
         let marks = " ".repeat(column - 1 - skipped) + &"^".repeat(self.length.clamp(1, 80));
         let file = self.file.as_deref().unwrap_or("<kernel>");
         write!(

@@ -147,3 +147,24 @@ fn the_attribute_takes_the_same_contracts() {
     Mark { y, size }.launch(&device).unwrap();
     assert_eq!(y.to_vec().unwrap(), [1, 1, 1, 1, 0, 0, 0, 0]);
 }
+
+#[test]
+fn a_contract_in_rust_may_mix_types_and_use_cpps_spellings() {
+    #[hrx::kernel(workgroup = 1, groups = 1, require = !(rows % 2) && columns, unsafe(trusted))]
+    fn mixed(
+        #[len(rows * columns + (rows > 2 ? sizeof(unsigned short) : 0))] y: &mut [u8],
+        rows: u32,
+        columns: i64,
+    ) {
+        ""
+    }
+    let device = device();
+    let launch = |length, rows, columns| {
+        let y = &mut device.zeros(length)?;
+        Mixed { y, rows, columns }.launch(&device)
+    };
+    launch(14, 4, 3).unwrap();
+    assert_refused(launch(13, 4, 3), "= 14");
+    assert_refused(launch(99, 3, 3), "requires");
+    assert_refused(launch(99, 4, 0), "requires");
+}

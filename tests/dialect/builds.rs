@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hrx_build::__private::{Options, Project, Request, Source, run};
+use hrx_build::__private::{Options, Project, Request, Source, Variant, run};
 use hrx_build::Math;
 use hrx_test_support::checkout;
 
@@ -278,4 +278,57 @@ fn what_is_missing_or_meant_for_the_host_is_explained() {
     ] {
         assert_refused(options("gfx1151"), line, message);
     }
+}
+
+#[test]
+fn an_error_names_the_variant_and_target_that_caused_it() {
+    let variant = |name: &str, width: &str| Variant {
+        name: name.into(),
+        defines: vec![("WIDTH".into(), width.into())],
+        configs: Vec::new(),
+    };
+    let options = Options {
+        targets: vec!["gfx1151".into(), "gfx90a".into()],
+        variants: vec![variant("narrow", "32"), variant("wide", "64")],
+        ..options("")
+    };
+    let source =
+        "#ifdef __gfx90a__\nstatic_assert(WIDTH < 64);\n#endif\n[[loom::kernel]] void k() {}";
+    let messages = build(Source::Inline(source.into()), options);
+    assert!(
+        messages.contains("`wide`") && messages.contains("gfx90a"),
+        "{messages}"
+    );
+    assert!(
+        !messages.contains("narrow") && !messages.contains("gfx1151"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn two_targets_signatures_are_both_shown() {
+    let options = Options {
+        targets: vec!["gfx1151".into(), "gfx90a".into()],
+        ..options("")
+    };
+    let source = "#ifdef __gfx90a__\nusing T = long;\n#else\nusing T = int;\n#endif\n[[loom::kernel]] void k(T n) {}";
+    let messages = build(Source::Inline(source.into()), options);
+    assert!(
+        messages.contains("gfx1151: fn k(n: i32)\n  gfx90a: fn k(n: i64)"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn a_bind_that_matches_nothing_is_an_error() {
+    let options = Options {
+        binds: vec![("Pont".into(), "Point".into())],
+        ..options("gfx1151")
+    };
+    let source = "struct Point { int x; }; [[loom::kernel]] void k(Point p) {}";
+    let messages = build(Source::Inline(source.into()), options);
+    assert!(
+        messages.contains("no struct, enum or vector called `Pont`"),
+        "{messages}"
+    );
 }

@@ -77,7 +77,8 @@ fn parameter(parameter: &Parameter, ty: &TokenStream, hrx: &TokenStream) -> Toke
             calls.extend(quote!(.passed_as(#bytes)));
         }
         for field in &parameter.fields {
-            let (name, offset) = (&field.name, field.offset);
+            let name = &field.name;
+            let offset = field.offset;
             let ty = ident(&field.layout.name);
             calls.extend(quote!(.field(#name, #offset, #hrx::Layout::of::<#ty>())));
         }

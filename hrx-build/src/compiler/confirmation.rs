@@ -82,10 +82,8 @@ impl Writer {
         let mut types = Vec::new();
         for (position, parameter) in parameters.iter().enumerate() {
             self.file.blame(parameter.at);
-            let (ty, belief) = (
-                self.alias(&format!("{list}::__at<{position}>")),
-                format!("this is `{parameter}`"),
-            );
+            let ty = self.alias(&format!("{list}::__at<{position}>"));
+            let belief = format!("this is `{parameter}`");
             if let Some(buffer) = &parameter.buffer {
                 self.assert(
                     &format!(
@@ -175,7 +173,8 @@ impl Writer {
 
     fn confirm_fields(&mut self, alias: &str, record: &Record) {
         for field in &record.fields {
-            let (name, offset) = (&field.name, field.offset);
+            let name = &field.name;
+            let offset = field.offset;
             let belief = format!(
                 "`{}` has `{name}: {}` at offset {offset}",
                 record.name, field.ty

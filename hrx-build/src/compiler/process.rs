@@ -71,10 +71,8 @@ fn supervise(program: &Path, command: &mut Command) -> Result<(bool, String)> {
         reader.map_err(failed)?;
         return Err(overdue(program, limit));
     };
-    let (status, text) = (
-        child.wait().map_err(failed)?,
-        String::from_utf8_lossy(&bytes).into_owned(),
-    );
+    let status = child.wait().map_err(failed)?;
+    let text = String::from_utf8_lossy(&bytes).into_owned();
     if matches!(status.code(), Some(0 | 1)) {
         return Ok((status.success(), text));
     }
@@ -90,7 +88,8 @@ fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
 }
 
 fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
-    let start = Vec::from_iter(output.lines().take(12)).join("\n");
+    let lines: Vec<&str> = output.lines().take(12).collect();
+    let start = lines.join("\n");
     Diagnostic::error(
         format!(
             "the compiler {} crashed ({status})\n{start}",

@@ -146,7 +146,8 @@ fn nesting(text: &str) -> isize {
 
 /// The index of the bracket that closes the first token, or the length.
 fn group_end(tokens: Tokens<'_>) -> usize {
-    let (mut depth, mut index) = (0, 0);
+    let mut depth = 0;
+    let mut index = 0;
     while index < tokens.len() {
         depth += nesting(tokens[index].text);
         if depth <= 0 {
@@ -158,7 +159,8 @@ fn group_end(tokens: Tokens<'_>) -> usize {
 }
 
 fn angle_end(tokens: Tokens<'_>) -> usize {
-    let (mut depth, mut index) = (0, 0);
+    let mut depth = 0;
+    let mut index = 0;
     while index < tokens.len() {
         match tokens[index].text {
             "<" => depth += 1,
@@ -175,7 +177,8 @@ fn angle_end(tokens: Tokens<'_>) -> usize {
 
 /// The parts between commas. With `templates`, angle brackets enclose as well.
 pub(crate) fn split(tokens: Tokens<'_>, templates: bool) -> Vec<Tokens<'_>> {
-    let (mut cursor, mut parts) = (Cursor::new(tokens, Place::default()), Vec::new());
+    let mut cursor = Cursor::new(tokens, Place::default());
+    let mut parts = Vec::new();
     while !cursor.rest.is_empty() {
         parts.push(cursor.until_comma(templates));
         cursor.skip(1);

@@ -92,10 +92,15 @@ pub(crate) fn conditional_directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<&'t
 
 /// `>>` is left as two tokens, since it may close two templates.
 pub(crate) fn tokenize(text: &str, file: u32) -> Vec<Token<'_>> {
-    let (bytes, mut tokens) = (text.as_bytes(), Vec::new());
-    let (length, mut at, mut starts_line, mut spaced) = (bytes.len(), 0, true, true);
+    let bytes = text.as_bytes();
+    let mut tokens = Vec::new();
+    let length = bytes.len();
+    let mut at = 0;
+    let mut starts_line = true;
+    let mut spaced = true;
     while at < length {
-        let (start, next) = (at, if at + 1 < length { bytes[at + 1] } else { 0 });
+        let start = at;
+        let next = if at + 1 < length { bytes[at + 1] } else { 0 };
         let kind = match (bytes[at], next) {
             (b' ' | b'\t' | b'\r' | 0x0b | 0x0c | b'\n', _) => {
                 starts_line |= bytes[at] == b'\n';

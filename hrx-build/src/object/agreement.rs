@@ -24,7 +24,8 @@ struct Aspect {
 
 /// Fails at the first kernel of `ours` that `theirs` lacks or has otherwise, and shows how they differ.
 pub(crate) fn check(ours: Build<'_>, theirs: Build<'_>) -> Result<(), Problem> {
-    let (our_target, their_target) = (&ours.object.target, &theirs.object.target);
+    let our_target = &ours.object.target;
+    let their_target = &theirs.object.target;
     for (index, (kernel, placed)) in ours.kernels.iter().zip(&ours.object.placed).enumerate() {
         let name = &kernel.name;
         let Some(other) = theirs

@@ -113,7 +113,8 @@ fn find_rename(table: &DeTable<'_>) -> Option<String> {
         .iter()
         .filter(|(key, _)| !["patch", "build-dependencies"].contains(&key.get_ref().as_ref()))
         .find_map(|(key, value)| {
-            let (key, inner) = (key.get_ref(), value.get_ref().as_table()?);
+            let key = key.get_ref();
+            let inner = value.get_ref().as_table()?;
             let package = inner
                 .get("package")
                 .and_then(|name| name.get_ref().as_str());

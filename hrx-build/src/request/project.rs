@@ -59,7 +59,7 @@ impl Project {
         let mut project = Self {
             root: root.into(),
             out_dir: env::var_os("OUT_DIR").map(PathBuf::from),
-            files: Vec::from_iter(lock.clone()),
+            files: lock.iter().cloned().collect(),
             lock,
             ..Self::default()
         };
@@ -71,7 +71,8 @@ impl Project {
     }
 
     fn read_settings(&mut self, path: &Path) -> Result<()> {
-        let (file, folder) = (Document::read(path)?, path.parent().unwrap_or(path));
+        let file = Document::read(path)?;
+        let folder = path.parent().unwrap_or(path);
         let options = &mut self.defaults;
         for (key, value) in &file.table()? {
             let invalid = |message| file.error(value.span().start, message);

@@ -25,7 +25,9 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// The hash of the file at `path`.
 pub fn sha256_of_file(path: &Path) -> io::Result<String> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 18]);
+    let mut file = File::open(path)?;
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 18];
     loop {
         match file.read(&mut buffer)? {
             0 => return Ok(hexadecimal(hasher)),

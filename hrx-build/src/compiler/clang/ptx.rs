@@ -43,7 +43,8 @@ fn narrowing_store(line: &str) -> Option<String> {
         .parse()
         .ok()?;
     let (address, values) = operands.split_once("], ")?;
-    let (mut before, mut stored) = (String::new(), String::new());
+    let mut before = String::new();
+    let mut stored = String::new();
     for (index, piece) in values
         .split_inclusive([',', '{', '}', ';', ' '])
         .enumerate()

@@ -57,7 +57,9 @@ impl Vectors {
 
 /// For `using V = T __attribute__((ext_vector_type(4)));`, and the same as a `typedef`.
 fn alias(mut cursor: Cursor<'_>, is_template: bool) -> Option<Edit> {
-    let (first, mut attributes, mut words) = (&cursor.skip(1)[0], Vec::new(), Vec::new());
+    let first = &cursor.skip(1)[0];
+    let mut attributes = Vec::new();
+    let mut words = Vec::new();
     while cursor.peek() != ";" {
         if !attribute::read(&mut cursor, &mut attributes) {
             let word = cursor.skip(1).first()?;

@@ -216,7 +216,8 @@ fn not_built(function: &Function<'_>) -> Problem {
         labels.push(label);
         arguments.push(argument);
     }
-    let (labels, arguments) = (labels.join("_"), arguments.join(", "));
+    let labels = labels.join("_");
+    let arguments = arguments.join(", ");
     at.problem(format!(
         "a template needs an option such as `instance({name}_{labels} = {name}<{arguments}>)`"
     ))

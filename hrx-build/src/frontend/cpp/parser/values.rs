@@ -268,7 +268,8 @@ fn gather<'a>(tree: &Tree<'a>, tokens: &mut Vec<Token<'a>>) {
             }
             Part::Tree(Expression::Choice(parts)) => {
                 let [condition, then, otherwise] = &**parts;
-                let (question, colon) = (Part::Symbol("?"), Part::Symbol(":"));
+                let question = Part::Symbol("?");
+                let colon = Part::Symbol(":");
                 waiting.extend([
                     Part::Tree(otherwise),
                     colon,

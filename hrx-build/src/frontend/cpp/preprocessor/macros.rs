@@ -54,7 +54,8 @@ impl<'a> Macros<'a> {
         let Some((name, mut body)) = line.split_first() else {
             return;
         };
-        let (mut parameters, mut variadic) = (None, false);
+        let mut parameters = None;
+        let mut variadic = false;
         if body
             .first()
             .is_some_and(|next| next.text == "(" && !next.spaced)
@@ -65,11 +66,11 @@ impl<'a> Macros<'a> {
                 .unwrap_or(body.len() - 1);
             let list = &body[..close];
             variadic = list.last().is_some_and(|last| last.text == "...");
-            let mut names = Vec::from_iter(
-                list.iter()
-                    .filter(|token| token.kind == Kind::Name)
-                    .map(|token| token.text),
-            );
+            let mut names: Vec<&str> = list
+                .iter()
+                .filter(|token| token.kind == Kind::Name)
+                .map(|token| token.text)
+                .collect();
             if variadic && list[list.len() - 2].kind != Kind::Name {
                 names.push("__VA_ARGS__");
             }
@@ -138,7 +139,8 @@ impl<'a> Macros<'a> {
         output: &mut Vec<Token<'a>>,
         depth: usize,
     ) -> Result<(), Problem> {
-        let (mut pending, mut rest) = (Pending::new(), input);
+        let mut pending = Pending::new();
+        let mut rest = input;
         while let Some(mut token) = self.next(&mut pending, &mut rest) {
             let Some(definition) = self.find(&token).cloned() else {
                 output.push(token);
@@ -205,7 +207,9 @@ impl<'a> Macros<'a> {
         let Some(parameters) = &definition.parameters else {
             return Vec::new();
         };
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0;
         self.next(pending, rest);
         while let Some(token) = self.next(pending, rest) {
             let gathers_rest = definition.variadic && arguments.len() + 1 >= parameters.len();
@@ -245,7 +249,9 @@ impl<'a> Macros<'a> {
             )
         };
         // Whether `##` came just before, and whether its left side had any token.
-        let (mut index, mut pasting, mut has_left) = (0, false, false);
+        let mut index = 0;
+        let mut pasting = false;
+        let mut has_left = false;
         while let Some(token) = body.get(index) {
             index += 1;
             if token.text == "##" {
