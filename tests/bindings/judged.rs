@@ -44,6 +44,7 @@ lengths! {
     a_pack: 6, "template <int... N> constexpr int sum = (N + ...);\n#define LENGTH (sum<1, 2, 3>)";
     a_partial_specialisation: 5,
         "template <class T> struct Size { enum { n = 2 }; };\ntemplate <class T> struct Size<T*> { enum { n = 5 }; };\n#define LENGTH Size<int*>::n";
+    a_renumbered_line: 102, "#line 100\n#if 1\n#endif\nenum { LENGTH = __LINE__ };";
     a_float: 7, "constexpr float factor = 1.5f;\n#define LENGTH int(5 * factor)";
 }
 

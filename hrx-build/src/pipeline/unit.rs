@@ -153,6 +153,11 @@ impl Settings<'_> {
     /// The compiler's `diagnostics`, then the front end's problems. Where the compiler refuses a line
     /// too, its words are the better ones.
     fn merge(&self, reading: &Reading, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        // A question to the compiler repeats the user's tokens, and each copy may fail in its own way.
+        diagnostics.dedup_by(|later, earlier| {
+            let is_same_place = later.location.is_some() && later.location == earlier.location;
+            is_same_place && later.is_error() && earlier.is_error()
+        });
         let compilers = diagnostics.len();
         let compiler_erred = diagnostics.iter().any(Diagnostic::is_error);
         for problem in &reading.problems {

@@ -21,15 +21,29 @@ pub(super) fn marks(file: &Lexed<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut line = 1;
     let mut counted = 0;
-    for (name, last) in directives(file.tokens) {
-        line += file.text[counted..last.end()].matches('\n').count();
-        counted = last.end();
-        edits.push(Edit::insert(
-            last.end(),
-            format!("\n#define {}\n#line {line}\n", mark(name.at)),
-        ));
+    for tokens in file.tokens.chunk_by(|_, next| !next.starts_line) {
+        let end = tokens.last().map_or(counted, Token::end);
+        if let Some(next) = renumbering(tokens) {
+            line = next.saturating_sub(1);
+            counted = end;
+        } else if let Some(name) = conditional_directive(tokens) {
+            line += file.text[counted..end].matches('\n').count();
+            counted = end;
+            let text = format!("\n#define {}\n#line {line}\n", mark(name.at));
+            edits.push(Edit::insert(end, text));
+        }
     }
     edits
+}
+
+/// The number that the source's own `#line` gives the next line.
+fn renumbering(line: Tokens<'_>) -> Option<usize> {
+    match line {
+        [hash, name, number, ..] if hash.text == "#" && name.text == "line" => {
+            number.text.parse().ok()
+        }
+        _ => None,
+    }
 }
 
 /// C++ that says, for each condition of a group that clang reached, whether its arm was ever taken.
