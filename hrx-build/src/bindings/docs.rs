@@ -12,7 +12,7 @@ fn plain(comment: &str) -> String {
 }
 
 fn plain_line(line: &str) -> String {
-    let has_spans = line.matches('`').count() % 2 == 0 && !line.contains("``");
+    let has_spans = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
     let mut text = String::new();
     let mut in_span = false;
     for letter in line.chars() {
