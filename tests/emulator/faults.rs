@@ -278,3 +278,21 @@ fn an_unknown_instruction_is_printed_once_it_is_reached() {
         "{listing}"
     );
 }
+
+kernel! {
+    #![compiler("clang")]
+    #include <hip/hip_runtime.h>
+
+    // As hipcc's `printf` starts: the hidden argument at byte 80 is the hostcall buffer.
+    __global__ void call_the_host(unsigned* out) { *out = ((unsigned**)__builtin_amdgcn_implicitarg_ptr())[10][6]; }
+}
+
+#[test]
+fn a_hostcall_is_refused_by_name() {
+    let report = report(emulator(false), |device| {
+        let out = &mut device.zeros(1)?;
+        // SAFETY: see the top of the file.
+        unsafe { CallTheHost { out }.launch_with(device, groups(1)) }
+    });
+    assert!(report.contains("it makes a hostcall"), "{report}");
+}

@@ -131,11 +131,12 @@ pub(crate) unsafe fn submit(
         packed[place.clone()].copy_from_slice(&bytes[..place.len()]);
     }
     check_requirements(plan, packed)?;
-    let mut recorded = false;
+    let (mut recorded, mut takes_bools) = (false, false);
     for (index, argument) in arguments.iter().enumerate() {
         if let Kind::Buffer { region, len, .. } = argument.0 {
             check_buffer(plan, index, region, len, context, packed)?;
             recorded |= region.allocation.is_recorded();
+            takes_bools |= region.holds_bools();
         }
     }
 
@@ -169,8 +170,10 @@ pub(crate) unsafe fn submit(
         ),
         Destination::Stream(Stream { timeline, .. }) => {
             let _gate = context.hold_replays(recorded);
-            for (region, intent) in buffers.clone() {
-                region.check_bools(intent, &plan.contract.name, spans)?;
+            if takes_bools {
+                for (region, intent) in buffers.clone() {
+                    region.check_bools(intent, &plan.contract.name, spans)?;
+                }
             }
             let uses = buffers.map(|(region, intent)| (region.allocation.usage(), intent));
             let uses = uses.chain([(&function.module.usage, Intent::Read)]);

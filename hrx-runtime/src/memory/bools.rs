@@ -30,6 +30,7 @@ impl BoolLayout {
 }
 
 impl Region {
+    #[inline]
     pub(crate) fn holds_bools(&self) -> bool {
         self.bools.is_some()
     }
