@@ -16,11 +16,13 @@ pub enum Severity {
     Warning,
     /// It explains the diagnostic before it.
     Note,
+    /// A warning that `#![deny(warnings)]` does not turn into an error.
+    Advice,
 }
 
 impl Severity {
     /// In the order of their numbers in the cache.
-    pub(crate) const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Note];
+    pub(crate) const ALL: [Self; 4] = [Self::Error, Self::Warning, Self::Note, Self::Advice];
 }
 
 /// A token in a kernel's source, or in a file of settings.
@@ -187,7 +189,7 @@ impl fmt::Display for Error {
         for diagnostic in self.diagnostics() {
             let label = match diagnostic.severity {
                 Severity::Error => "error",
-                Severity::Warning => "warning",
+                Severity::Warning | Severity::Advice => "warning",
                 Severity::Note => "note",
             };
             writeln!(f, "{label}: {diagnostic}")?;

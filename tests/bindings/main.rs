@@ -6,6 +6,7 @@ mod attribute;
 mod block;
 mod constants;
 mod contracts;
+mod foreign;
 mod judged;
 mod records;
 mod scalars;

@@ -332,3 +332,61 @@ fn a_bind_that_matches_nothing_is_an_error() {
         "{messages}"
     );
 }
+
+#[test]
+fn a_flag_that_could_name_a_file_or_has_an_option_is_refused() {
+    for (flag, message) in [
+        ("-fplugin=a.so", "does not take the flag"),
+        ("-mllvm -load=/a.so", "does not take the flag"),
+        ("-Wl,-rpath", "does not take the flag"),
+        ("-DA=1", "use the option `define`"),
+    ] {
+        let options = Options {
+            flags: vec![flag.into()],
+            ..options("gfx1151")
+        };
+        let messages = build(
+            Source::Inline("[[loom::kernel]] void k() {}".into()),
+            options,
+        );
+        assert!(messages.contains(message), "{flag}: {messages}");
+    }
+}
+
+#[test]
+fn every_flag_that_is_listed_is_one_that_clang_takes() {
+    let with = |flags: Vec<String>| {
+        let options = Options {
+            flags,
+            ..options("gfx1151")
+        };
+        let source =
+            "#include <hip/hip_runtime.h>\n__global__ void k(float* x) { *x = sinf(*x) / 3; }";
+        build(Source::Inline(source.into()), options)
+    };
+    let message = with(vec!["-unknown".into()]);
+    let (_, listed) = message.trim_end().split_once("number`, ").unwrap();
+    let flags = listed.split(", ").map(|flag| match flag {
+        "-ffp-contract=" => "-ffp-contract=off".into(),
+        _ if flag.ends_with('=') => format!("{flag}100000"),
+        _ => flag.into(),
+    });
+    assert_eq!(with(flags.collect()), "");
+}
+
+#[test]
+fn an_option_that_names_no_kernel_or_pointer_is_an_error() {
+    let refusal = |kernels: &[&str], pointer: &str| {
+        let options = Options {
+            kernels: kernels.iter().map(|&name| name.into()).collect(),
+            optionals: vec![("k".into(), pointer.into())],
+            ..options("gfx1151")
+        };
+        build(
+            Source::Inline("[[loom::kernel]] void k(int* p, int n) {}".into()),
+            options,
+        )
+    };
+    assert!(refusal(&["j"], "p").contains("names the kernel `j`, but the kernels are: k"));
+    assert!(refusal(&["k"], "n").contains("`n`, which is no pointer of `k`"));
+}

@@ -38,3 +38,29 @@ fn main() { let _ = (Empty, |input| Blur { input, width: -1 }); }
     ];
     fails(&mut package.cargo("check"), &parts);
 }
+
+#[test]
+fn advice_is_shown_and_fails_no_build() {
+    let package = Package::new("advised", HRX);
+    package.write(
+        "src/lib.rs",
+        "#![deny(warnings)]
+        hrx::prelude::kernel! {
+            #include <cuda_runtime.h>
+            __global__ void total(float* y) {
+                float sum;
+            #ifdef __CUDA_ARCH__
+                sum = 0;
+            #endif
+                *y += sum;
+            }
+        }",
+    );
+    let output = package.cargo("build").output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{log}");
+    assert!(
+        log.contains("'sum' is uninitialized") && log.contains("`cuda_arch(800)`"),
+        "{log}"
+    );
+}

@@ -88,7 +88,13 @@ fn overdue(compiler: &Path, limit: Duration) -> Diagnostic {
 }
 
 fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
-    let lines: Vec<&str> = output.lines().take(12).collect();
+    // What it had said about the source until then is not the cause.
+    let is_remark = |line: &&str| line.contains(": warning: ") || line.contains(": note: ");
+    let lines: Vec<&str> = output
+        .lines()
+        .filter(|line| !is_remark(line))
+        .take(12)
+        .collect();
     let start = lines.join("\n");
     Diagnostic::error(
         format!(

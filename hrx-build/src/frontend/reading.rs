@@ -36,6 +36,8 @@ pub(crate) struct Reading {
     pub(crate) inquiry: Inquiry,
     pub(crate) problems: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
+    /// What the source may not mean.
+    pub(crate) advice: Vec<Problem>,
     /// False if a file is missing or a limit was passed, so that a compiler has nothing to add.
     pub(crate) complete: bool,
 }

@@ -80,6 +80,11 @@ fn or_report<T>(result: Result<T>, failures: &mut Vec<Diagnostic>) -> Option<T> 
 fn settle(request: &Request, project: &mut Project) -> Result<(Options, Vec<Target>)> {
     let mut options = request.options.clone();
     if request.source.is_ir() {
+        if !options.shared && (!options.kernels.is_empty() || !options.optionals.is_empty()) {
+            return Err(Diagnostic::error(
+                "`kernels` and `optional` are for C++; leave them out for IR",
+            ));
+        }
         options = options.for_ir();
     } else if !options.links.is_empty() {
         return Err(Diagnostic::error(

@@ -179,6 +179,9 @@ impl Settings<'_> {
         for Problem { at, message, .. } in &reading.warnings {
             diagnostics.push(reading.sources.diagnostic(Severity::Warning, *at, message));
         }
+        for Problem { at, message, .. } in &reading.advice {
+            diagnostics.push(reading.sources.diagnostic(Severity::Advice, *at, message));
+        }
         diagnostics
     }
 

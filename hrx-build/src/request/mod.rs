@@ -1,5 +1,6 @@
 //! What a front door asks for: a source, its `options`, and the `project` around it.
 
+pub(crate) mod flag;
 pub(crate) mod manifest;
 pub(crate) mod number;
 pub(crate) mod options;

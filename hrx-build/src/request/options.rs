@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::request::flag::Flag;
 use crate::request::number::{Number, Value};
 use crate::request::target::Target;
 
@@ -18,6 +19,8 @@ pub enum Math {
     Contract,
     /// Operations may also be reordered and approximated.
     Fast,
+    /// As `Contract`, but across statements too, which is hipcc's default.
+    Hipcc,
 }
 
 impl std::str::FromStr for Math {
@@ -27,9 +30,10 @@ impl std::str::FromStr for Math {
         match name {
             "strict" => Ok(Self::Strict),
             "contract" => Ok(Self::Contract),
+            "hipcc" => Ok(Self::Hipcc),
             "fast" => Ok(Self::Fast),
             _ => Err(format!(
-                "`math` is `{name}`; it takes \"strict\", \"contract\" or \"fast\""
+                "`math` is `{name}`; it takes \"strict\", \"contract\", \"hipcc\" or \"fast\""
             )),
         }
     }
@@ -56,6 +60,10 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     pub includes: Vec<PathBuf>,
     pub headers: Vec<String>,
+    /// The only kernels to build, beside `instances`. None means all.
+    pub kernels: Vec<String>,
+    /// Each kernel with a pointer of it.
+    pub optionals: Vec<(String, String)>,
     pub instances: Vec<(String, String)>,
     pub variants: Vec<Variant>,
     pub binds: Vec<(String, String)>,
@@ -72,6 +80,8 @@ pub struct Options {
     pub exports: Vec<(String, String)>,
     pub std: Option<String>,
     pub math: Option<Math>,
+    pub flags: Vec<String>,
+    pub cuda_arch: Option<u32>,
     pub opt_level: Option<u32>,
     pub wavefront_size: Option<u32>,
     pub code_object_version: Option<u32>,
@@ -112,6 +122,8 @@ impl Options {
         self.includes.extend_from_slice(&defaults.includes);
         self.std = self.std.or(defaults.std.clone());
         self.math = self.math.or(defaults.math);
+        self.flags = [&defaults.flags[..], &self.flags].concat();
+        self.cuda_arch = self.cuda_arch.or(defaults.cuda_arch);
         self.opt_level = self.opt_level.or(defaults.opt_level);
         self.wavefront_size = self.wavefront_size.or(defaults.wavefront_size);
         self.code_object_version = self.code_object_version.or(defaults.code_object_version);
@@ -155,6 +167,9 @@ impl Options {
         self.check_names()?;
         self.check_texts()?;
         self.check_settings()?;
+        for flag in &self.flags {
+            Flag::parse(flag).map_err(Diagnostic::error)?;
+        }
         if self.targets.is_empty() {
             return Ok(vec![Target::default()]);
         }

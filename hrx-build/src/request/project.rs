@@ -4,11 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::request::flag::Flag;
 use crate::request::manifest::Document;
 use crate::request::options::Options;
 use crate::request::target::Target;
 
-const KEYS: &str = "compiler, targets, include, define, config, std, math, opt-level, wavefront-size, \
+const KEYS: &str = "compiler, targets, include, define, config, std, math, flags, cuda-arch, opt-level, wavefront-size, \
                     code-object-version and compress";
 
 /// The settings that all kernels of a package share.
@@ -103,6 +104,15 @@ impl Project {
                 "config" => options.configs = file.pairs(value)?,
                 "std" => options.std = Some(file.string(value)?),
                 "math" => options.math = Some(file.string(value)?.parse().map_err(invalid)?),
+                "flags" => {
+                    for flag in file.list(value)? {
+                        let text = file.string(flag)?;
+                        Flag::parse(&text)
+                            .map_err(|message| file.error(flag.span().start, message))?;
+                        options.flags.push(text);
+                    }
+                }
+                "cuda-arch" => options.cuda_arch = Some(file.number(value)?),
                 "opt-level" => options.opt_level = Some(file.number(value)?),
                 "wavefront-size" => options.wavefront_size = Some(file.number(value)?),
                 "code-object-version" => options.code_object_version = Some(file.number(value)?),

@@ -144,6 +144,27 @@ impl Build {
         self.set(|options| options.math = Some(math))
     }
 
+    /// Adds one of hipcc's flags, such as `-mcumode`, `-Wall` or `-mllvm -inline-threshold=100`.
+    pub fn flag(&mut self, flag: &str) -> &mut Self {
+        self.set(|options| options.flags.push(flag.into()))
+    }
+
+    /// Defines `__CUDA_ARCH__` on AMD's GPUs too: 800 takes a CUDA file's code for an A100. With 0 it
+    /// stays undefined there, as it does by default, and hrx does not warn of that.
+    pub fn cuda_arch(&mut self, version: u32) -> &mut Self {
+        self.set(|options| options.cuda_arch = Some(version))
+    }
+
+    /// Builds this kernel. Once any is named, the files' other kernels are left out.
+    pub fn kernel(&mut self, name: &str) -> &mut Self {
+        self.set(|options| options.kernels.push(name.into()))
+    }
+
+    /// Lets a pointer of a kernel be null, as `[[hrx::optional]]` does: `optional("blur", "mask")`.
+    pub fn optional(&mut self, kernel: &str, pointer: &str) -> &mut Self {
+        self.set(|options| options.optionals.push((kernel.into(), pointer.into())))
+    }
+
     /// Sets clang's optimisation level, from 0 to the default, 3. Cargo's profile has no effect on it.
     pub fn opt_level(&mut self, level: u32) -> &mut Self {
         self.set(|options| options.opt_level = Some(level))

@@ -149,7 +149,15 @@ fn check_options_apply(outputs: &[Output], options: &Options) -> Result<()> {
         kernels.extend(own);
         bound.extend_from_slice(&bindings.bound);
     }
-    if let Some((name, template)) = options
+    let mut named = options
+        .kernels
+        .iter()
+        .chain(options.optionals.iter().map(|(kernel, _)| kernel));
+    if let Some(name) = named.find(|name| !kernels.contains(name)) {
+        return Err(Diagnostic::error(format!(
+            "no file has the kernel `{name}`"
+        )));
+    } else if let Some((name, template)) = options
         .instances
         .iter()
         .find(|(name, _)| !kernels.contains(name))

@@ -14,8 +14,8 @@ use crate::host::package_root;
 use crate::strings::Strings;
 use crate::tokens::{is, unwrapped};
 
-const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, instance, variant, bind, \
-                     config, link, std, math, opt_level, wavefront_size, code_object_version, compress and crate";
+const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, kernels, optional, instance, variant, bind, \
+                     config, link, std, math, flags, cuda_arch, opt_level, wavefront_size, code_object_version, compress and crate";
 
 /// The options of one invocation, as far as they have been read.
 pub(crate) struct Settings {
@@ -129,7 +129,13 @@ impl Values<'_> {
                 .links
                 .extend(self.texts()?.into_iter().map(Into::into)),
             "std" => options.std = Some(self.word()?),
-            "math" => options.math = self.parsed("\"strict\", \"contract\" or \"fast\"")?,
+            "math" => {
+                options.math = self.parsed("\"strict\", \"contract\", \"hipcc\" or \"fast\"")?
+            }
+            "flags" => options.flags.extend(self.texts()?),
+            "cuda_arch" => options.cuda_arch = self.parsed("a number")?,
+            "kernels" => options.kernels.extend(self.names()?),
+            "optional" => options.optionals.extend(self.pointers()?),
             "opt_level" => options.opt_level = self.parsed("a number")?,
             "wavefront_size" => options.wavefront_size = self.parsed("a number")?,
             "code_object_version" => options.code_object_version = self.parsed("a number")?,
@@ -177,6 +183,26 @@ impl Values<'_> {
             .iter()
             .map(|item| self.text(item))
             .collect()
+    }
+
+    fn names(&mut self) -> Result<Vec<String>> {
+        self.setting
+            .items()
+            .into_iter()
+            .map(|item| self.name(&unwrapped(item.clone())))
+            .collect()
+    }
+
+    /// Each `kernel.pointer`.
+    fn pointers(&mut self) -> Result<Vec<(String, String)>> {
+        let mut pointers = Vec::new();
+        for (name, item) in self.names()?.iter().zip(self.setting.items()) {
+            let Some((kernel, pointer)) = name.split_once('.') else {
+                return Err(Error::new_spanned(item, "expected `kernel.pointer`"));
+            };
+            pointers.push((kernel.into(), pointer.into()));
+        }
+        Ok(pointers)
     }
 
     fn targets(&mut self) -> Result<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use hrx_build::{Diagnostic, Severity};
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 
 use crate::cpp::text::Text;
 use crate::tokens::Position;
@@ -35,8 +35,10 @@ pub(super) fn tokens(
     if first.severity == Severity::Error {
         return syn::Error::new(span, message).into_compile_error();
     }
+    let level = (first.severity == Severity::Advice).then(|| quote!(#[warn(warnings, deprecated)]));
     // A stable macro has no other way to warn.
     quote_spanned! {span=>
+        #level
         const _: () = {
             #[deprecated = #message]
             const CPP_WARNING: () = ();

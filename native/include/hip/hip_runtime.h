@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <hip/hip_vector_types.h>
+#include <hip/hip_version.h>
 #include <hrx/hip/atomics.h>
 #include <hrx/hip/barriers.h>
 #include <hrx/hip/coordinates.h>

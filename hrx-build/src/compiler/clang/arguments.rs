@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::compiler::job::Job;
 use crate::dialect::headers;
+use crate::request::flag::Flag;
 use crate::request::options::{Math, Options};
 use crate::request::target::Target;
 
@@ -28,6 +29,17 @@ const NVIDIA: &str = "-triple nvptx64-nvidia-cuda -target-feature +ptx78 -mllvm 
 
 const FAST_MATH: &str = "-ffp-contract=fast-honor-pragmas -funsafe-math-optimizations -mreassociate -freciprocal-math -fapprox-func \
     -fno-signed-zeros -fgpu-approx-transcendentals";
+
+/// Warnings that clang leaves off, and that nearly always show a bug.
+pub(super) const ADVICE: [&str; 6] = [
+    "-Wuninitialized",
+    // One lane often sets a value, which a shuffle then gives to the others.
+    "-Wno-sometimes-uninitialized",
+    "-Winfinite-recursion",
+    "-Wtautological-overlap-compare",
+    "-Wtautological-bitwise-compare",
+    "-Wfor-loop-analysis",
+];
 
 /// To precompile headers. Of the source's macros they get only those that they would see.
 pub(super) fn for_headers(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
@@ -93,6 +105,7 @@ fn common(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
     let math = match options.math.unwrap_or_default() {
         Math::Strict => "-ffp-contract=off",
         Math::Contract => "-ffp-contract=on",
+        Math::Hipcc => "-ffp-contract=fast-honor-pragmas",
         Math::Fast => FAST_MATH,
     };
     let target = match job.target {
@@ -108,6 +121,20 @@ fn common(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
         options.standard()
     );
     let mut arguments: Vec<OsString> = words(&flags).collect();
+    arguments.extend(ADVICE.map(OsString::from));
+    for flag in options.flags.iter().flat_map(|text| Flag::parse(text)) {
+        match flag {
+            Flag::Feature { .. } if matches!(job.target, Target::Nvidia(_)) => {}
+            Flag::Feature { name, is_on } => {
+                let sign = if is_on { '+' } else { '-' };
+                // The one feature whose flag has another name.
+                let name = name.replace("amdgpu-precise-memory-op", "precise-memory");
+                arguments.extend(words(&format!("-target-feature {sign}{name}")));
+            }
+            Flag::Llvm(setting) => arguments.extend(["-mllvm".into(), setting.into()]),
+            Flag::Plain(flag) => arguments.push(flag.into()),
+        }
+    }
     arguments.extend(["-isystem".into(), headers.into()]);
     for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
         arguments.push(
@@ -140,13 +167,15 @@ fn for_amd(target: &hrx_object::Target, wave_size: u32, options: &Options) -> St
 
 /// What hrx defines on the command line.
 fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
-    vec![
+    let wave_size = target.wave_size(options.wavefront_size);
+    let mut macros = vec![
         ("__HRX__".into(), "1".into()),
-        (
-            "__HRX_WAVEFRONT_SIZE__".into(),
-            target.wave_size(options.wavefront_size).to_string(),
-        ),
-    ]
+        ("__HRX_WAVEFRONT_SIZE__".into(), wave_size.to_string()),
+    ];
+    if let (Target::Amd(_), Some(version @ 1..)) = (target, options.cuda_arch) {
+        macros.push(("__CUDA_ARCH__".into(), version.to_string()));
+    }
+    macros
 }
 
 /// Those, and what clang and the prelude define.

@@ -3,6 +3,7 @@
 //! clang gives an error no code, so it is known by its words. That only rewords, adds advice, or drops
 //! an error that repeats another. Whether a build fails does not depend on it.
 
+use super::arguments::ADVICE;
 use crate::compiler::message::Message;
 use crate::diagnostic::Severity;
 use crate::dialect::attribute::{KERNEL_ATTRIBUTES, POINTER_ATTRIBUTES, listed};
@@ -21,6 +22,8 @@ pub(super) fn explain(mut messages: Vec<Message>) -> Vec<Message> {
             && let Some(text) = reworded(&message.text)
         {
             message.text = text;
+        } else if message.severity == Severity::Warning && is_advice(&message.text) {
+            message.severity = Severity::Advice;
         }
     }
     if messages.iter().any(Message::is_error) {
@@ -31,6 +34,13 @@ pub(super) fn explain(mut messages: Vec<Message>) -> Vec<Message> {
         !message.file.is_empty() && !message.text.contains("by non-kernel function")
     });
     messages
+}
+
+fn is_advice(text: &str) -> bool {
+    let flag = text
+        .strip_suffix(']')
+        .and_then(|text| text.rsplit_once('['));
+    flag.is_some_and(|(_, flag)| ADVICE.contains(&flag))
 }
 
 /// Drops the errors that only follow from an earlier one.

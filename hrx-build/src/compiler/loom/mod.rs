@@ -100,8 +100,8 @@ fn request(job: &Job<'_>, staged: &Staged<'_>) -> Result<Request> {
             },
         ));
     };
-    if job.options.code_object_version.is_some() {
-        let cause = "libloomc has no choice of `code_object_version`; leave it out".into();
+    if let Some(option) = clangs_option(job) {
+        let cause = format!("libloomc has no choice of `{option}`; leave it out");
         return Err(refused(
             job,
             &Refusal {
@@ -154,6 +154,20 @@ fn ask(library: &Path, request: &Request, cache: &Cache) -> Result<Answer> {
             })
         }
         Err(failure) => Err(failure),
+    }
+}
+
+/// An option that is set, and that libloomc cannot honour. IR ignores those that are about C++.
+fn clangs_option(job: &Job<'_>) -> Option<&'static str> {
+    let options = job.options;
+    if options.code_object_version.is_some() {
+        Some("code_object_version")
+    } else if job.sources.is_ir {
+        None
+    } else if !options.flags.is_empty() {
+        Some("flags")
+    } else {
+        matches!(options.cuda_arch, Some(1..)).then_some("cuda_arch")
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod builtin;
+mod cuda;
 mod parser;
 mod preprocessor;
 #[cfg(test)]
@@ -26,6 +27,9 @@ impl FrontEnd for Cpp {
         parsed.inquiry.attributes = unit.attributes;
         let complete = unit.problems.is_empty();
         Reading {
+            advice: cuda::dropped_code(&unit.sources, input)
+                .into_iter()
+                .collect(),
             sources: unit.sources,
             interface: parsed.interface,
             inquiry: parsed.inquiry,

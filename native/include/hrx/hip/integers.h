@@ -47,14 +47,31 @@ __HRX_INLINE unsigned __urhadd(unsigned a, unsigned b) { return (__hrx::u64(a) +
 __HRX_INLINE unsigned __sad(int a, int b, unsigned sum) { return sum + (a > b ? unsigned(a) - b : unsigned(b) - a); }
 __HRX_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (a > b ? a - b : b - a); }
 
-// Adds the products of four pairs of bytes, which are signed if `T` is.
-template <class T> __HRX_INLINE T __dp4a(T a, T b, __hrx::same<T> sum) { return __hrx::dot4<__is_signed(T), __is_signed(T)>(a, b, sum); }
+// HIP lacks the functions from here to `__vcmpne4`, so ported sources define their own. An argument reaches
+// ours only through a constructor, which makes any function of the source's the better match.
+namespace __hrx {
+struct word {
+    unsigned bits;
+    __HRX_INLINE word(unsigned bits) : bits(bits) {}
+};
+template <bool IsSigned> struct bytes : word {
+    template <class T, __type_pack_element<__is_signed(T) == IsSigned, void, int> = 0> __HRX_INLINE bytes(T bits) : word(bits) {}
+};
+}
 
-// CUDA's operations on each of the bytes in a word.
+// Adds the products of four pairs of bytes.
+template <class = void> __HRX_INLINE int __dp4a(__hrx::bytes<true> a, __hrx::bytes<true> b, __hrx::word sum) {
+    return __hrx::dot4<true, true>(a.bits, b.bits, sum.bits);
+}
+template <class = void> __HRX_INLINE unsigned __dp4a(__hrx::bytes<false> a, __hrx::bytes<false> b, __hrx::word sum) {
+    return __hrx::dot4<false, false>(a.bits, b.bits, sum.bits);
+}
+
+// Operations on each of the bytes in a word.
 #define __HRX_BYTEWISE(name, Byte, ...)                                                  \
-    template <class Word = unsigned> __HRX_INLINE Word name(unsigned x, unsigned y) {    \
+    template <class Word = unsigned> __HRX_INLINE Word name(__hrx::word x, __hrx::word y) { \
         using Bytes = Byte __attribute__((ext_vector_type(4)));                          \
-        Bytes a = __builtin_bit_cast(Bytes, Word(x)), b = __builtin_bit_cast(Bytes, Word(y)); \
+        Bytes a = __builtin_bit_cast(Bytes, Word(x.bits)), b = __builtin_bit_cast(Bytes, Word(y.bits)); \
         return __builtin_bit_cast(Word, __VA_ARGS__);                                    \
     }
 __HRX_BYTEWISE(__vadd4, unsigned char, a + b)

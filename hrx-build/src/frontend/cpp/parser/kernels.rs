@@ -46,7 +46,10 @@ impl<'a> Parser<'a> {
             }
             let arguments = wanted.instance.map(|(_, arguments)| arguments);
             match self.read_kernel(&mut kernel, &wanted.function.declarations, arguments) {
-                Ok(()) => kernels.push(kernel),
+                Ok(()) => {
+                    self.allow_null(&mut kernel);
+                    kernels.push(kernel);
+                }
                 Err(problem) => self.problems.push(problem),
             }
         }
@@ -60,6 +63,7 @@ impl<'a> Parser<'a> {
                     self.problems.push(not_in_file(&expected, &others));
                     kernels.push(self.expected_alone(expected));
                 }
+                None if self.options.shared && !self.options.kernels.is_empty() => {}
                 None => self.problems.extend(functions.first().map(not_built)),
             }
         }
@@ -109,7 +113,15 @@ impl<'a> Parser<'a> {
         let plain = functions
             .iter()
             .filter(|function| !is_template(function) && function.declarations[0].defined);
+        let plain: Vec<_> = plain.collect();
+        self.check_chosen(&plain);
+        let chosen = &self.options.kernels;
+        let is_chosen = |function: &&Function<'_>| {
+            chosen.is_empty() || chosen.iter().any(|name| name == function.head.name.text)
+        };
         let mut wanted: Vec<_> = plain
+            .into_iter()
+            .filter(is_chosen)
             .map(|function| Wanted {
                 function,
                 instance: None,
@@ -135,6 +147,44 @@ impl<'a> Parser<'a> {
             }
         }
         wanted
+    }
+
+    /// Each name in the option `kernels` must be one of `plain`, or an instance.
+    fn check_chosen(&mut self, plain: &[&Function<'a>]) {
+        let options = self.options;
+        let mut names: Vec<&str> = plain.iter().map(|it| it.head.name.text).collect();
+        names.extend(options.instances.iter().map(|(name, _)| name.as_str()));
+        let mut chosen = options
+            .kernels
+            .iter()
+            .chain(options.optionals.iter().map(|(kernel, _)| kernel));
+        if let Some(name) = chosen.find(|name| !names.contains(&name.as_str()))
+            && !options.shared
+        {
+            self.problems.push(Place::default().problem(format!(
+                "an option names the kernel `{name}`, but the kernels are: {}",
+                names.join(", ")
+            )));
+        }
+    }
+
+    /// Applies the option `optional`.
+    fn allow_null(&mut self, kernel: &mut Kernel) {
+        for (_, pointer) in self
+            .options
+            .optionals
+            .iter()
+            .filter(|(name, _)| *name == kernel.name)
+        {
+            let parameter = kernel.parameters.iter_mut().find(|it| it.name == *pointer);
+            match parameter.and_then(|parameter| parameter.buffer.as_mut()) {
+                Some(buffer) => buffer.optional = true,
+                None => self.problems.push(kernel.at.problem(format!(
+                    "the option `optional` names `{pointer}`, which is no pointer of `{}`",
+                    kernel.name
+                ))),
+            }
+        }
     }
 
     /// The kernel, with its names and no more.

@@ -402,13 +402,13 @@ impl<'a> Parser<'a> {
 }
 
 fn is_same_parameter(rust: &Parameter, file: &Parameter) -> bool {
-    let access = |it: &Parameter| {
-        it.buffer
-            .as_ref()
-            .map(|buffer| (buffer.constant, buffer.optional))
+    let has_same_access = match (&rust.buffer, &file.buffer) {
+        // Rust may say that a pointer can be null, where the file is silent.
+        (Some(rust), Some(file)) => {
+            rust.constant == file.constant && (rust.optional || !file.optional)
+        }
+        (rust, file) => rust.is_none() && file.is_none(),
     };
     let layout = |it: &Parameter| (it.ty.to_string(), it.ty.size(), it.ty.align());
-    (!file.named || rust.name == file.name)
-        && layout(rust) == layout(file)
-        && access(rust) == access(file)
+    (!file.named || rust.name == file.name) && layout(rust) == layout(file) && has_same_access
 }
