@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 use hrx_build::__private::quoted;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const LIBRARIES: [&str; 6] = [
+const LIBRARIES: [&str; 7] = [
     "hrx-kernel",
     "hrx-build",
+    "hrx-contract",
     "hrx-emu",
     "hrx-macros",
     "hrx-object",
