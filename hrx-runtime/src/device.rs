@@ -67,11 +67,9 @@ impl Device {
                     ("gpu", Ok(index)) => Self::gpu(index),
                     ("hip", Ok(index)) => Self::hip(index),
                     ("hsa", Ok(index)) => Self::hsa(index),
-                    _ => Err(Error::NoDevice {
-                        reason: format!(
-                            "HRX_DEVICE is `{other}`; it takes `gpu[:N]`, `hip[:N]`, `hsa[:N]` or `emulator`"
-                        ),
-                    }),
+                    _ => Err(Error::no_device(format!(
+                        "HRX_DEVICE is `{other}`; it takes `gpu[:N]`, `hip[:N]`, `hsa[:N]` or `emulator`"
+                    ))),
                 }
             }
         }
@@ -84,9 +82,9 @@ impl Device {
 
     #[cfg(not(feature = "emulator"))]
     fn named_emulator(why: &str) -> Result<Self> {
-        Err(Error::NoDevice {
-            reason: format!("{why}, and this program was built without hrx's `emulator` feature"),
-        })
+        Err(Error::no_device(format!(
+            "{why}, and this program was built without hrx's `emulator` feature"
+        )))
     }
 
     /// Opens the GPU at `index` of [`Self::list`]. Every call gives the same device, which stays open.
@@ -116,9 +114,9 @@ impl Device {
 
     fn of(platform: &'static dyn Platform, ordinal: usize) -> Result<Self> {
         if ordinal >= platform.count()? {
-            return Err(Error::NoDevice {
-                reason: format!("the driver finds no GPU {ordinal}"),
-            });
+            return Err(Error::no_device(format!(
+                "the driver finds no GPU {ordinal}"
+            )));
         }
         Ok(Self::new(Context::new(platform.open(ordinal)?)?, false))
     }
@@ -259,7 +257,7 @@ fn no_gpu(index: usize) -> Error {
     if cfg!(feature = "emulator") {
         reason += "; HRX_DEVICE=emulator runs kernels on the CPU";
     }
-    Error::NoDevice { reason }
+    Error::no_device(reason)
 }
 
 /// Opens a device of the HIP library at `path`, apart from the process-wide ones.

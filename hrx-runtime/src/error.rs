@@ -1,6 +1,8 @@
 //! Every way in which a call can fail.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of a call into hrx.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,7 +14,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The device that was asked for is absent or unusable.
     #[non_exhaustive]
-    NoDevice { reason: String },
+    NoDevice {
+        reason: String,
+        #[doc(hidden)]
+        cause: Cause,
+    },
     /// A kernel faulted or the device failed. Every later call on that device returns this too.
     #[non_exhaustive]
     DeviceLost { cause: String },
@@ -36,7 +42,11 @@ pub enum Error {
     },
     /// Device code could not be found, read or loaded.
     #[non_exhaustive]
-    InvalidCode { reason: String },
+    InvalidCode {
+        reason: String,
+        #[doc(hidden)]
+        cause: Cause,
+    },
     /// A contract contradicts itself or the code object.
     #[non_exhaustive]
     InvalidContract { kernel: String, reason: String },
@@ -134,8 +144,8 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoDevice { reason }
-            | Self::InvalidCode { reason }
+            Self::NoDevice { reason, .. }
+            | Self::InvalidCode { reason, .. }
             | Self::Unsupported { reason } => f.write_str(reason),
             Self::DeviceLost { cause } => write!(f, "{cause}; the device is lost"),
             Self::Driver {
@@ -289,12 +299,64 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
-
-impl From<hrx_object::Error> for Error {
-    fn from(error: hrx_object::Error) -> Self {
-        Self::InvalidCode {
-            reason: error.to_string(),
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::NoDevice { cause, .. } | Self::InvalidCode { cause, .. } => {
+                Some(cause.0.as_ref()?.0.as_ref())
+            }
+            _ => None,
         }
     }
 }
+
+impl Error {
+    pub(crate) fn no_device(reason: impl Into<String>) -> Self {
+        Self::NoDevice {
+            reason: reason.into(),
+            cause: Cause(None),
+        }
+    }
+
+    pub(crate) fn invalid_code(reason: impl Into<String>) -> Self {
+        Self::InvalidCode {
+            reason: reason.into(),
+            cause: Cause(None),
+        }
+    }
+
+    /// Gives one of those two its source.
+    pub(crate) fn because(
+        mut self,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        if let Self::NoDevice { cause, .. } | Self::InvalidCode { cause, .. } = &mut self {
+            cause.0 = Some(AssertUnwindSafe(source.into().into()));
+        }
+        self
+    }
+}
+
+impl From<hrx_object::Error> for Error {
+    fn from(error: hrx_object::Error) -> Self {
+        Self::invalid_code(error.to_string()).because(error)
+    }
+}
+
+/// An error's source. It is never changed, so a panic cannot leave it half-written.
+pub struct Cause(Option<AssertUnwindSafe<Arc<dyn std::error::Error + Send + Sync>>>);
+
+impl Clone for Cause {
+    fn clone(&self) -> Self {
+        Self(self.0.as_deref().cloned().map(AssertUnwindSafe))
+    }
+}
+
+/// The message beside it already has its text.
+impl PartialEq for Cause {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Cause {}

@@ -136,10 +136,10 @@ fn a_contract_that_misdescribes_the_object_is_refused() {
     );
     assert!(changed(|it| _ = it.parameters.pop()).contains("the object takes 4"));
     assert!(changed(|it| it.items = vec!["m +".into()]).contains("invalid contract"));
-    assert!(matches!(
-        load(&object::<Add>(&device)[..100]),
-        Err(Error::InvalidCode { .. })
-    ));
+    let error = load(&object::<Add>(&device)[..100]).err().unwrap();
+    assert!(matches!(error, Error::InvalidCode { .. }));
+    let source = std::error::Error::source(&error).unwrap();
+    assert_eq!(source.to_string(), error.to_string());
 }
 
 #[test]

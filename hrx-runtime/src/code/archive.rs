@@ -25,26 +25,30 @@ pub(super) unsafe fn read(wrapper: &Wrapper, object: &Object) -> Result<Vec<u8>>
     for path in paths.iter().filter(|path| path.exists()) {
         match read_entry(path, &key, object) {
             Ok(code) => return Ok(code),
-            Err(cause) => {
-                _ = failure.get_or_insert(format!("cannot use {}: {cause}", path.display()))
+            Err(cause) if failure.is_none() => {
+                let reason = format!("cannot use {}: {cause}", path.display());
+                failure = Some(Error::invalid_code(reason).because(cause));
             }
+            Err(_) => {}
         }
     }
-    let reason = failure.unwrap_or_else(|| {
-        let paths =
-            Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(" or ");
-        format!(
-            "this program was split, and its {target} code is not installed: there is no {paths}"
-        )
-    });
-    Err(Error::InvalidCode { reason })
+    Err(failure.unwrap_or_else(|| {
+        let paths: Vec<String> = paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
+        Error::invalid_code(format!(
+            "this program was split, and its {target} code is not installed: there is no {}",
+            paths.join(" or ")
+        ))
+    }))
 }
 
 fn read_entry(
     path: &Path,
     key: &str,
     object: &Object,
-) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
     let mut archive = Archive::open(File::open(path)?)?;
     let entry = archive.find(key, object.target).cloned();
     let code = archive.read(

@@ -128,9 +128,9 @@ pub(super) fn expand(stored: &[u8]) -> Result<Cow<'_, [u8]>> {
         archive::MAX_OBJECT_BYTES,
     )?));
     #[cfg(not(feature = "zstd"))]
-    Err(Error::InvalidCode {
-        reason: "the bundle is compressed; turn on hrx's `zstd` feature".into(),
-    })
+    Err(Error::invalid_code(
+        "the bundle is compressed; turn on hrx's `zstd` feature",
+    ))
 }
 
 fn entry<'a>(bundle: &'a [u8], target: &str) -> Result<&'a [u8]> {
@@ -139,7 +139,7 @@ fn entry<'a>(bundle: &'a [u8], target: &str) -> Result<&'a [u8]> {
         .iter()
         .find(|entry| entry.target() == target)
         .map(|entry| entry.data());
-    found.ok_or_else(|| Error::InvalidCode {
-        reason: format!("the embedded bundle has lost its {target} object"),
+    found.ok_or_else(|| {
+        Error::invalid_code(format!("the embedded bundle has lost its {target} object"))
     })
 }

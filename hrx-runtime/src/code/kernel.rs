@@ -110,11 +110,11 @@ impl Entry {
     #[cold]
     fn load<'a>(&self, context: &'a Context) -> Result<&'a Arc<Loaded>> {
         let (library, contract) = (&context.library, self.contract());
-        let image = self.image.ok_or_else(|| Error::InvalidCode {
-            reason: format!(
+        let image = self.image.ok_or_else(|| {
+            Error::invalid_code(format!(
                 "{}: the program was built with DOCS_RS set, and holds no device code",
                 contract.name
-            ),
+            ))
         })?;
         let _serial = lock(&library.loading);
         let (kernel, module) = (

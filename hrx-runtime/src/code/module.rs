@@ -79,9 +79,9 @@ impl Module {
                 .ok_or_else(|| {
                     let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str()))
                         .join(", ");
-                    Error::InvalidCode {
-                        reason: format!("the module has no kernel `{symbol}`; it has: {names}"),
-                    }
+                    Error::invalid_code(format!(
+                        "the module has no kernel `{symbol}`; it has: {names}"
+                    ))
                 })?;
             contract.workgroup = contract.workgroup.or(kernel.required_workgroup_size);
             compare(&contract, kernel).map_err(|reason| Error::InvalidContract {

@@ -47,12 +47,12 @@ impl AmdRuntime {
 
     /// Its GPUs, or why it cannot be loaded.
     pub(crate) fn platform(self) -> Result<&'static dyn Platform> {
-        self.find()?.ok_or_else(|| Error::NoDevice {
-            reason: format!(
+        self.find()?.ok_or_else(|| {
+            Error::no_device(format!(
                 "{} was not found; install it, or name it in {}",
                 self.file_names()[0],
                 self.variable()
-            ),
+            ))
         })
     }
 
@@ -61,11 +61,10 @@ impl AmdRuntime {
         let find = || match self.named_file() {
             Some(path) => {
                 // SAFETY: whoever sets the variable vouches for the library, as with `LD_LIBRARY_PATH`.
-                unsafe { self.load_at(&path) }
-                    .map(Some)
-                    .map_err(|cause| Error::NoDevice {
-                        reason: format!("{} cannot be used: {cause}", self.variable()),
-                    })
+                unsafe { self.load_at(&path) }.map(Some).map_err(|cause| {
+                    Error::no_device(format!("{} cannot be used: {cause}", self.variable()))
+                        .because(cause)
+                })
             }
             None => self.search(),
         };
@@ -107,11 +106,11 @@ impl AmdRuntime {
     }
 
     unsafe fn bind(self, library: &'static Library, path: &Path) -> Result<&'static dyn Platform> {
-        let too_old = |function| Error::NoDevice {
-            reason: format!(
+        let too_old = |function| {
+            Error::no_device(format!(
                 "{} has no {function}; hrx needs that of ROCm 6 or later",
                 path.display()
-            ),
+            ))
         };
         // SAFETY: the promise of `load_at`.
         unsafe {
@@ -155,10 +154,11 @@ impl Inventory {
         };
         let found = runtime.find();
         let is_misnamed = found.is_err() && runtime.named_file().is_some();
-        let neither = || Error::NoDevice {
-            reason: "neither HIP nor ROCr (libhsa-runtime64.so.1) was found; \
-                install either, or set ROCM_PATH"
-                .into(),
+        let neither = || {
+            Error::no_device(
+                "neither HIP nor ROCr (libhsa-runtime64.so.1) was found; \
+                install either, or set ROCM_PATH",
+            )
         };
         let Some(cause) = self.add(found.and_then(|platform| platform.ok_or_else(neither))) else {
             return;
@@ -195,9 +195,7 @@ unsafe fn load(path: &Path) -> Result<&'static Library> {
     let library = unsafe { Library::new(path) }.map_err(|error| {
         let cause = std::error::Error::source(&error)
             .map_or_else(|| error.to_string(), ToString::to_string);
-        Error::NoDevice {
-            reason: format!("cannot load {}: {cause}", path.display()),
-        }
+        Error::no_device(format!("cannot load {}: {cause}", path.display())).because(error)
     })?;
     Ok(Box::leak(Box::new(library)))
 }
@@ -255,9 +253,7 @@ fn find_cuda() -> Result<&'static dyn Platform> {
     // SAFETY: a library of this name is the CUDA driver.
     let cuda =
         unsafe { super::gpu::cuda::Cuda::new(load(Path::new(name))?) }.map_err(|function| {
-            Error::NoDevice {
-                reason: format!("{name} has no {function}; update the driver"),
-            }
+            Error::no_device(format!("{name} has no {function}; update the driver"))
         })?;
     Ok(Box::leak(Box::new(cuda)))
 }

@@ -80,7 +80,7 @@ pub(crate) fn info() -> DeviceInfo {
 }
 
 pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
-    let mut options = Options::from_env().map_err(|reason| Error::NoDevice { reason })?;
+    let mut options = Options::from_env().map_err(Error::no_device)?;
     options.check = chosen.check.unwrap_or(options.check);
     options.budget = chosen.budget.unwrap_or(options.budget);
     options.threads = chosen.threads.unwrap_or(options.threads);
@@ -264,10 +264,8 @@ impl Emulator {
     }
 }
 
-fn invalid(error: impl ToString) -> Error {
-    Error::InvalidCode {
-        reason: error.to_string(),
-    }
+fn invalid(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::invalid_code(error.to_string()).because(error)
 }
 
 impl Driver for Emulator {

@@ -435,9 +435,7 @@ impl<V: Vendor> Driver for Gpu<V> {
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let (api, vendor) = (self.api()?, self.vendor);
-        let name = CString::new(name).map_err(|_| Error::InvalidCode {
-            reason: "a symbol holds a NUL".into(),
-        })?;
+        let name = CString::new(name).map_err(|_| Error::invalid_code("a symbol holds a NUL"))?;
         let (mut items, mut shared) = (0, 0);
         // SAFETY: the module is live, and the other pointers are to locals.
         unsafe {
@@ -497,11 +495,9 @@ fn explain_refusal(error: Error, code: &[u8]) -> Error {
                 ..
             },
             Ok(target),
-        ) if target.is_generic() => Error::InvalidCode {
-            reason: format!(
-                "{error}; {target} needs the HIP of ROCm 6.4 or later, so update it or add the device's own target to `targets`"
-            ),
-        },
+        ) if target.is_generic() => Error::invalid_code(format!(
+            "{error}; {target} needs the HIP of ROCm 6.4 or later, so update it or add the device's own target to `targets`"
+        )).because(error),
         _ => error,
     }
 }

@@ -72,12 +72,11 @@ fn find_pool(api: &Api, agent: u64, wanted: c_int) -> Result<u64> {
         let asked = unsafe { call!(api, pool_info, pool, attribute, (&raw mut flags).cast()) };
         asked.is_ok() && flags == wanted
     };
-    pools
-        .into_iter()
-        .find(has_flags)
-        .ok_or_else(|| Error::NoDevice {
-            reason: format!("ROCr has no memory pool with the flags {wanted:#x}"),
-        })
+    pools.into_iter().find(has_flags).ok_or_else(|| {
+        Error::no_device(format!(
+            "ROCr has no memory pool with the flags {wanted:#x}"
+        ))
+    })
 }
 
 /// # Safety

@@ -89,12 +89,10 @@ impl Platform for Rocr {
     fn open(&'static self, ordinal: usize) -> Result<Description> {
         let info = self.info(ordinal)?;
         if !info.target.starts_with("gfx11") {
-            return Err(Error::NoDevice {
-                reason: format!(
-                    "without HIP, hrx runs only on gfx11 GPUs, and this is a {}; install ROCm's HIP runtime",
-                    info.target
-                ),
-            });
+            return Err(Error::no_device(format!(
+                "without HIP, hrx runs only on gfx11 GPUs, and this is a {}; install ROCm's HIP runtime",
+                info.target
+            )));
         }
         // SAFETY: it is one of ROCr's agents.
         let agent = unsafe { Agent::open(&self.api, self.gpus()?[ordinal])? };

@@ -94,9 +94,7 @@ impl Module {
     }
 
     pub(super) fn kernel(&self, name: &str) -> Result<Kernel> {
-        let invalid = |problem: &str| Error::InvalidCode {
-            reason: format!("the kernel `{name}` {problem}"),
-        };
+        let invalid = |problem: &str| Error::invalid_code(format!("the kernel `{name}` {problem}"));
         let metadata = self
             .kernels
             .iter()
