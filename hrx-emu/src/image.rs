@@ -126,6 +126,16 @@ impl Image {
         code.unwrap_or_default()
     }
 
+    /// Where the host finds `bytes` bytes at `address`, if they lie within one segment.
+    pub(crate) fn host_address(&self, address: u64, bytes: u64) -> Option<*mut u8> {
+        let end = address.checked_add(bytes)?;
+        self.segments
+            .iter()
+            .find(|segment| segment.addresses.start <= address && end <= segment.addresses.end)?;
+        let memory = self.memory.as_ptr().cast::<u8>().cast_mut();
+        Some(memory.wrapping_add(address as usize))
+    }
+
     pub(crate) fn areas<'a>(&self) -> impl Iterator<Item = Area<'a>> {
         self.segments.iter().map(
             |&Segment {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::sync::{Arc, OnceLock};
 
+use hrx_object::elf::Elf;
 use hrx_object::{CodeObject, KernelMetadata};
 
 use crate::code::Code;
@@ -86,6 +87,23 @@ impl Program {
             image: Arc::new(Image::load(object.elf())?),
             kernels,
         })
+    }
+
+    /// The host address and the size of an exported `__device__` or `__constant__` variable.
+    ///
+    /// The memory lives as long as the program or one of its kernels. The host may read and write it while
+    /// none of them runs, even where kernels may only read it.
+    pub fn variable(&self, symbol: &str) -> Option<(*mut u8, usize)> {
+        const DATA: u8 = 1;
+        let symbols = Elf::parse(&self.image.object)
+            .ok()?
+            .dynamic_symbols()
+            .ok()?;
+        let found = symbols
+            .iter()
+            .find(|it| it.name == symbol && it.kind == DATA && it.section != 0)?;
+        let address = self.image.host_address(found.value, found.size)?;
+        Some((address, found.size as usize))
     }
 
     /// Finds a kernel by the name in its metadata, which for C++ linkage is the mangled one.
