@@ -85,7 +85,7 @@ pub use hrx_runtime::{
     Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Argument,
     Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions, Element, Error,
     Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module, Parameter, Queue,
-    Recorder, Result, Stream, View, ViewMut, bf16, f16,
+    Recorder, Resources, Result, Stream, Variable, View, ViewMut, bf16, f16,
 };
 
 /// What most programs need.

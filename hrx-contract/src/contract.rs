@@ -119,7 +119,11 @@ impl Contract {
     /// Adds the next parameter.
     #[must_use]
     pub fn parameter(mut self, parameter: Parameter) -> Self {
-        if !parameter.fields.is_empty() || parameter.passed_as.is_some() {
+        if !parameter.fields.is_empty()
+            || parameter.passed_as.is_some()
+            || parameter.continues
+            || parameter.table
+        {
             self.version = VERSION;
         }
         if let Some(extent) = parameter

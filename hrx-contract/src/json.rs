@@ -93,6 +93,12 @@ fn parameter(parameter: &Parameter) -> String {
     if !parameter.fields.is_empty() {
         members.push(("fields", array(parameter.fields.iter().map(field))));
     }
+    if parameter.continues {
+        members.push(("continues", "true".into()));
+    }
+    if parameter.table {
+        members.push(("table", "true".into()));
+    }
     object(members)
 }
 

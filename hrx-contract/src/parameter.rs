@@ -42,6 +42,19 @@ pub struct Parameter {
         serde(default, skip_serializing_if = "Vec::is_empty")
     )]
     pub fields: Vec<Field>,
+    /// Whether it is part of the same kernel argument as the parameter before it. A struct that holds
+    /// pointers is described by one parameter for each of its members.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
+    pub continues: bool,
+    /// Whether the buffer's entries hold pointers, and are uploaded by each launch.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
+    pub table: bool,
 }
 
 impl Parameter {
@@ -55,6 +68,8 @@ impl Parameter {
             widened: false,
             passed_as: None,
             fields: Vec::new(),
+            continues: false,
+            table: false,
         }
     }
 
@@ -74,6 +89,23 @@ impl Parameter {
         Self {
             buffer: Some(buffer),
             ..Self::constant(name, offset, element)
+        }
+    }
+
+    /// A pointer to entries that hold pointers, such as a `float* const*`. The kernel only reads the entries.
+    pub fn table(name: &str, offset: impl Into<Option<u32>>, entry: Layout) -> Self {
+        Self {
+            table: true,
+            ..Self::buffer(name, offset, entry, Access::Read)
+        }
+    }
+
+    /// Makes it a later member of the struct that the parameter before it belongs to.
+    #[must_use]
+    pub fn continuing(self) -> Self {
+        Self {
+            continues: true,
+            ..self
         }
     }
 

@@ -1,12 +1,12 @@
 //! The state that all handles to one device share.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::code::Library;
-use crate::driver::{Driver, Limits, Link};
+use crate::driver::{Driver, GuardedDriver, Limits};
 use crate::memory::Pool;
-use crate::order::{Timeline, Timelines};
+use crate::order::{Timeline, Timelines, Usage};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// A device that a driver has opened.
@@ -21,7 +21,7 @@ pub(crate) struct Context {
     number: usize,
     pub(crate) info: DeviceInfo,
     pub(crate) limits: Limits,
-    pub(crate) link: Arc<Link>,
+    pub(crate) driver: Arc<GuardedDriver>,
     /// The stream behind `&Device`.
     pub(crate) main: Arc<Timeline>,
     /// For copies that the host waits for, so that they do not queue behind unrelated kernels.
@@ -33,9 +33,11 @@ pub(crate) struct Context {
     overdue: Mutex<Option<(Arc<Timeline>, u64)>>,
     pub(crate) pool: Pool,
     pub(crate) library: Library,
-    /// A graph uses its buffers without borrowing them. It takes this exclusively while it is queued,
-    /// and every other use of those buffers shares it.
-    pub(crate) replay_gate: RwLock<()>,
+    /// Cooperative launches write this, and so run one at a time.
+    pub(crate) cooperation: Arc<Usage>,
+    /// Stands in for a borrow. A replay, the use of a variable and a cooperative launch have none, so they take this
+    /// exclusively while they are queued. Every other use of recorded memory, or of code with variables, shares it.
+    replay_gate: RwLock<()>,
 }
 
 impl Context {
@@ -47,10 +49,10 @@ impl Context {
         }: Description,
     ) -> Result<Arc<Self>> {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
-        let link = Arc::new(Link::new(driver));
+        let driver = Arc::new(GuardedDriver::new(driver));
         let timelines = Timelines::default();
-        let main = timelines.add(Timeline::create(&link)?);
-        let transfers = timelines.add(Timeline::create(&link)?);
+        let main = timelines.add(Timeline::create(&driver)?);
+        let transfers = timelines.add(Timeline::create(&driver)?);
         Ok(Arc::new(Self {
             number: OPENED.fetch_add(1, Ordering::Relaxed),
             info,
@@ -60,10 +62,11 @@ impl Context {
             overdue: Mutex::default(),
             main,
             transfers,
-            pool: Pool::new(&link),
+            pool: Pool::new(&driver),
             library: Library::default(),
+            cooperation: Arc::new(Usage::new()),
             replay_gate: RwLock::default(),
-            link,
+            driver,
         }))
     }
 
@@ -79,6 +82,13 @@ impl Context {
                 .read()
                 .unwrap_or_else(PoisonError::into_inner)
         })
+    }
+
+    /// Holds back every other call that takes the gate.
+    pub(crate) fn queue_alone(&self) -> RwLockWriteGuard<'_, ()> {
+        self.replay_gate
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Fails unless `owner`, the device of `what`, is this one.
@@ -108,9 +118,9 @@ impl Drop for Context {
         if let Some((timeline, epoch)) = lock(&self.overdue).take()
             && !timeline.poll(epoch)
         {
-            self.link.abandon();
+            self.driver.abandon();
         }
         // The pool and the library release what they hold next.
-        self.link.drain();
+        self.driver.drain();
     }
 }

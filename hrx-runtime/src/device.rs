@@ -174,13 +174,12 @@ impl Device {
 
     /// The bytes that the driver has yet to hand out.
     pub fn free_memory(&self) -> Result<usize> {
-        self.context().link.call(|driver| driver.free_memory())
+        self.context().driver.call(|driver| driver.free_memory())
     }
 
     /// A buffer that holds a copy of `values`.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = Buffer::unwritten(self.context(), values.len(), Placement::Device)?;
-        buffer.copy_from(values).map(|()| buffer)
+        Buffer::holding(self.context(), values)
     }
 
     /// A buffer of `len` elements whose bytes are all zero.
@@ -228,7 +227,9 @@ impl Device {
 
     /// Waits for all work on all streams, and returns a kernel's fault.
     pub fn synchronize(&self) -> Result<()> {
-        self.context().timelines.synchronize(&self.context().link)?;
+        self.context()
+            .timelines
+            .synchronize(&self.context().driver)?;
         self.context().pool.shrink();
         self.context().library.collect();
         Ok(())

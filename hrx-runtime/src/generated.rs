@@ -3,7 +3,7 @@
 use std::fmt;
 use std::mem::MaybeUninit;
 
-use crate::Element;
+use crate::{Element, Layout};
 
 /// For a glob import, which an import of the user's hides.
 pub mod halves {
@@ -15,6 +15,11 @@ pub const fn bytes<const N: usize>(text: &'static str) -> &'static [u8; N] {
     text.as_bytes()
         .first_chunk()
         .expect("the build counted the bytes")
+}
+
+/// The layout of a table's entry, whose Rust type has another.
+pub fn layout(name: &'static str, size: u32, align: u32) -> Layout {
+    hrx_contract::parameter::layout(name.into(), size, align)
 }
 
 /// The value whose bytes are all zero. `Default` stops at arrays of 32.

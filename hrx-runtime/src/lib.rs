@@ -18,7 +18,7 @@ mod memory;
 mod order;
 mod stream;
 
-pub use code::{Function, Kernel, Module};
+pub use code::{Function, Kernel, Module, Resources, Variable};
 pub use device::{Device, DeviceInfo};
 #[cfg(feature = "emulator")]
 pub use driver::emulator::EmulatorOptions;
@@ -42,7 +42,8 @@ pub mod __private {
     pub use crate::driver::discovery::rocm_folders;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
     pub use crate::driver::hsa::declarations as hsa_declarations;
-    pub use crate::generated::{bytes, halves, write_enum, zeroed};
+    pub use crate::generated::{bytes, halves, layout, write_enum, zeroed};
+    pub use crate::launch::{Entries, TableWriter};
     pub use hrx_contract::__element as element;
     pub use hrx_contract::element::is_made_of;
 }

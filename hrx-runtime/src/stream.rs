@@ -13,8 +13,8 @@ use crate::{Device, DeviceSlice, Element, Event, Recorder, Result};
 
 /// A queue of launches, copies and fills. Calls return once the work is queued.
 ///
-/// Streams run side by side, except that work waits for earlier work on any stream that writes a buffer
-/// it uses, or uses a buffer it writes. Clones are handles to the same stream.
+/// Streams run side by side, except that work waits for earlier work on any stream that writes memory
+/// it uses, or uses memory it writes. Clones are handles to the same stream.
 #[derive(Clone)]
 pub struct Stream {
     pub(crate) timeline: Arc<Timeline>,
@@ -45,7 +45,7 @@ impl Stream {
     }
 
     pub(crate) fn create(context: &Arc<Context>) -> Result<Self> {
-        Ok(Self::around(context, Timeline::create(&context.link)?))
+        Ok(Self::around(context, Timeline::create(&context.driver)?))
     }
 
     fn around(context: &Arc<Context>, timeline: Timeline) -> Self {
@@ -68,7 +68,7 @@ impl Stream {
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Self {
         let context = device.context();
         // SAFETY: the caller's promise, and its retirement seals the timeline.
-        let timeline = unsafe { Timeline::borrow(&context.link, Handle(raw as usize)) };
+        let timeline = unsafe { Timeline::borrow(&context.driver, Handle(raw as usize)) };
         Self::around(context, timeline)
     }
 
@@ -96,13 +96,13 @@ impl Stream {
 
     /// An event that is reached when the work queued so far is done.
     pub fn event(&self) -> Result<Event> {
-        Recorder::forbid(&self.context, "an event")?;
+        Recorder::forbid(self, "an event")?;
         Event::record(self)
     }
 
     /// Makes later work on this stream wait for `event`.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
-        Recorder::forbid(&self.context, "a wait for an event")?;
+        Recorder::forbid(self, "a wait for an event")?;
         self.context.owns(event.context(), || "the event".into())?;
         self.timeline.follow(event.marker())
     }

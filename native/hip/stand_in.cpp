@@ -27,7 +27,7 @@ struct Object {
     bool live = true;
     // What a stream has queued and follows, what an event stands behind, or the work that uses anything else.
     Progress work;
-    // A function's module, an event's stream, or all that a graph launches.
+    // The module of a function or a variable, an event's stream, or all that a graph launches.
     std::vector<Object*> needs;
     bool queried = false;
 };
@@ -212,6 +212,8 @@ int hipEventQuery(void* handle) {
 int hipModuleLoadData(void** handle, const void*) { ENTER; return create(module, handle); }
 int hipModuleUnload(void* handle) { return release(handle); }
 int hipModuleGetFunction(void** handle, void* from, const char*) { ENTER; return create(function, handle, {find(from)}); }
+int hipModuleGetGlobal(void** address, size_t* bytes, void* from, const char*) { ENTER; return *bytes = 4, create(function, address, {find(from)}, 4); }
+int hipModuleOccupancyMaxPotentialBlockSize(int* count, int* size, void* kernel, size_t, int most) { ENTER; return find(kernel), *count = 1, *size = most, ok; }
 int hipFuncGetAttribute(int* value, int which, void*) { ENTER; return *value = which == 0 ? 1024 : 0, ok; }
 
 int hipModuleLaunchKernel(void* kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void* queue, void**, void** extra) {

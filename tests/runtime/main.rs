@@ -15,4 +15,7 @@ mod launches;
 mod memory;
 mod modules;
 mod ordering;
+mod pointers;
+mod resources;
 mod stand_in;
+mod variables;

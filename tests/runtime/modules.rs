@@ -11,7 +11,7 @@ hrx::prelude::kernel! {
     void mark([[hrx::write_only]] unsigned* out) { *out = VALUE; }
 }
 
-fn object<K: Kernel>(device: &Device) -> &'static [u8] {
+pub(crate) fn object<K: Kernel>(device: &Device) -> &'static [u8] {
     let targets = [device.info().target.split(':').next().unwrap(), "sm_80"];
     targets.into_iter().find_map(K::code_object).unwrap()
 }

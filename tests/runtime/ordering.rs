@@ -13,10 +13,10 @@ use hrx_test_support::Random;
 use crate::executors::{Gate, each, in_own_process};
 use crate::kernels::{Add, Step};
 
-const BRIEF: Duration = Duration::from_millis(5);
+pub(crate) const BRIEF: Duration = Duration::from_millis(5);
 
 /// A driver may wait for the whole device when it loads code, so that is done before any gate closes.
-fn load_kernels(device: &Device) -> hrx::Result<()> {
+pub(crate) fn load_kernels(device: &Device) -> hrx::Result<()> {
     let (x, mut y) = (device.zeros(1)?, device.zeros(1)?);
     Add {
         amount: 0,

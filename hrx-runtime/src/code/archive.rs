@@ -55,11 +55,10 @@ fn read_entry(
         &entry.ok_or_else(|| format!("it has no entry {key}"))?,
         MAX_OBJECT_BYTES,
     )?;
-    let found = String::from_iter(
-        Sha256::digest(&code)
-            .iter()
-            .map(|byte| format!("{byte:02x}")),
-    );
+    let found: String = Sha256::digest(&code)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     if found != object.sha256 {
         let expected = object.sha256;
         let advice = "install the archive that was split from this program";

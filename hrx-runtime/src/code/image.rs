@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use hrx_object::bundle::{self, Bundle};
 
-use super::archive;
-use super::library::Key;
-use crate::{Error, Result};
+use super::library::{Key, LoadedModule};
+use super::{archive, selection};
+use crate::context::Context;
+use crate::{Error, Result, lock};
 
 const EMBEDDED: u32 = 0x4849_5046; // "HIPF"
 
@@ -73,8 +74,9 @@ pub struct Image {
     wrapper: &'static Wrapper,
     bundle_size: usize,
     pub(super) objects: &'static [Object],
-    pub(super) origin: Origin,
-    pub(super) key: Key,
+    origin: Origin,
+    has_variables: bool,
+    key: Key,
 }
 
 impl Image {
@@ -91,8 +93,44 @@ impl Image {
             bundle_size,
             objects,
             origin,
+            has_variables: false,
             key: Key::new(),
         }
+    }
+
+    /// Says that the host uses its variables, so that launches are ordered against those uses from any thread.
+    #[must_use]
+    pub const fn with_variables(mut self) -> Self {
+        self.has_variables = true;
+        self
+    }
+
+    /// Loads the device's object of `image`, unless that is done. `user` is the kernel or variable to blame.
+    pub(super) fn module<'a>(
+        image: Option<&'static Self>,
+        context: &'a Context,
+        user: &str,
+    ) -> Result<&'a LoadedModule> {
+        let image = image.ok_or_else(|| {
+            Error::invalid_code(format!(
+                "{user}: the program was built with DOCS_RS set, and holds no device code"
+            ))
+        })?;
+        let slot = context.library.images.get(&image.key);
+        if let Some(module) = slot.get() {
+            return Ok(module);
+        }
+        let _serial = lock(&context.library.loading);
+        if let Some(module) = slot.get() {
+            return Ok(module);
+        }
+        let targets: Vec<_> = image.objects.iter().map(|object| object.target).collect();
+        let index = selection::choose(user, &targets, &context.info.target)?;
+        let code = image.code(&image.objects[index])?;
+        // SAFETY: the build made this object.
+        let module =
+            unsafe { LoadedModule::load(context, code, Some(&image.origin), image.has_variables)? };
+        Ok(slot.get_or_init(|| module))
     }
 
     /// The bytes of one of this image's objects.

@@ -3,11 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::library::Key;
-use super::{Image, Loaded, Retained, selection};
+use super::{Image, Loaded, Resources};
 use crate::context::Context;
-use crate::driver::Resource;
 use crate::launch::{self, Destination};
-use crate::{Argument, Contract, Error, Grid, Queue, Result, lock};
+use crate::{Argument, Contract, Dimensions, Grid, Queue, Result};
 
 /// What every generated argument struct says of its kernel.
 pub trait Kernel {
@@ -26,14 +25,22 @@ pub trait Kernel {
     /// ending in a NUL.
     fn code_object(target: &str) -> Option<&'static [u8]> {
         let image = Self::entry().image?;
-        image
-            .code(
-                image
-                    .objects
-                    .iter()
-                    .find(|object| object.target == target)?,
-            )
-            .ok()
+        let object = image
+            .objects
+            .iter()
+            .find(|object| object.target == target)?;
+        image.code(object).ok()
+    }
+
+    /// The registers and memory that the kernel takes on the device of `on`. It loads the kernel.
+    fn resources(on: &impl Queue) -> Result<Resources> {
+        Self::entry().resources(on)
+    }
+
+    /// How many workgroups of this size, each with this much dynamic workgroup memory, the whole device runs
+    /// at once. It is the largest [cooperative](Grid::cooperative) grid, and 0 if no such workgroup can run.
+    fn occupancy(on: &impl Queue, workgroup: impl Dimensions, shared_bytes: u32) -> Result<u32> {
+        Self::entry().occupancy(on, workgroup, shared_bytes)
     }
 }
 
@@ -60,6 +67,24 @@ impl Entry {
     /// The kernel's contract.
     pub fn contract(&self) -> &Contract {
         self.contract.get_or_init(self.describe)
+    }
+
+    /// As [`Kernel::resources`].
+    pub fn resources(&self, on: &impl Queue) -> Result<Resources> {
+        let context = on.destination().context();
+        self.loaded(context)?.resources(context)
+    }
+
+    /// As [`Kernel::occupancy`].
+    pub fn occupancy(
+        &self,
+        on: &impl Queue,
+        workgroup: impl Dimensions,
+        shared_bytes: u32,
+    ) -> Result<u32> {
+        let context = on.destination().context();
+        self.loaded(context)?
+            .occupancy(context, workgroup.axes(), shared_bytes)
     }
 
     /// # Safety
@@ -99,56 +124,28 @@ impl Entry {
         grid: Option<&Grid>,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
-        let function = match on.context().library.kernels.get(&self.key).get() {
-            Some(function) => function,
-            None => self.load(on.context())?,
-        };
+        let function = self.loaded(on.context())?;
         // SAFETY: the caller's promise.
         unsafe { launch::submit(function, on, grid, arguments) }
     }
 
+    #[inline]
+    fn loaded<'a>(&self, context: &'a Context) -> Result<&'a Arc<Loaded>> {
+        match context.library.kernels.get(&self.key).get() {
+            Some(function) => Ok(function),
+            None => self.load(context),
+        }
+    }
+
     #[cold]
     fn load<'a>(&self, context: &'a Context) -> Result<&'a Arc<Loaded>> {
-        let (library, contract) = (&context.library, self.contract());
-        let image = self.image.ok_or_else(|| {
-            Error::invalid_code(format!(
-                "{}: the program was built with DOCS_RS set, and holds no device code",
-                contract.name
-            ))
-        })?;
-        let _serial = lock(&library.loading);
-        let (kernel, module) = (
-            library.kernels.get(&self.key),
-            library.images.get(&image.key),
-        );
-        if let Some(function) = kernel.get() {
-            return Ok(function);
-        }
-        let (module, handle) = match module.get() {
-            Some(loaded) => loaded,
-            None => {
-                let targets = Vec::from_iter(image.objects.iter().map(|object| object.target));
-                let code = image.code(
-                    &image.objects
-                        [selection::choose(&contract.name, &targets, &context.info.target)?],
-                )?;
-                // SAFETY: the build made this object.
-                let handle = context
-                    .link
-                    .call(|driver| unsafe { driver.load(code, Some(&image.origin)) })?;
-                module.get_or_init(|| {
-                    (
-                        Arc::new(Retained::new(
-                            &context.link,
-                            Resource::Module(handle),
-                            Vec::new(),
-                        )),
-                        handle,
-                    )
-                })
-            }
-        };
-        let function = Loaded::new(module, *handle, contract.clone())?;
-        Ok(kernel.get_or_init(|| function))
+        let contract = self.contract();
+        let module = Image::module(self.image, context, &contract.name)?;
+        let function = module.kernel(contract.clone())?;
+        Ok(context
+            .library
+            .kernels
+            .get(&self.key)
+            .get_or_init(|| function))
     }
 }

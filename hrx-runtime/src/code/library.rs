@@ -1,37 +1,93 @@
 //! The code that one device has loaded.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::driver::{Handle, Link, Resource, Symbol};
+use super::Origin;
+use super::resources::{self, Footprint};
+use crate::context::Context;
+use crate::driver::{GuardedDriver, Handle, Resource, Symbol};
 use crate::launch::Plan;
 use crate::order::Usage;
 use crate::{Contract, Result, lock};
 
-/// A module or graph of the driver. Its last owner is the [`Library`], which knows when it is idle.
+/// A module, graph or registration of the driver. Its last owner is the [`Library`], which knows when it is idle.
 pub(crate) struct Retained {
-    link: Arc<Link>,
+    driver: Arc<GuardedDriver>,
     resource: Resource,
-    pub(crate) usage: Usage,
-    /// The modules that a graph launches from.
-    _modules: Vec<Arc<Self>>,
+    pub(crate) usage: Arc<Usage>,
+    /// What must outlive the resource, such as the modules that a graph launches from.
+    _needs: Box<dyn Send + Sync>,
 }
 
 impl Retained {
-    pub(crate) fn new(link: &Arc<Link>, resource: Resource, modules: Vec<Arc<Self>>) -> Self {
-        Self {
-            link: link.clone(),
+    pub(crate) fn new(
+        driver: &Arc<GuardedDriver>,
+        resource: Resource,
+        needs: impl Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            driver: driver.clone(),
             resource,
-            usage: Usage::new(),
-            _modules: modules,
-        }
+            usage: Arc::new(Usage::new()),
+            _needs: Box::new(needs),
+        })
     }
 }
 
 impl Drop for Retained {
     fn drop(&mut self) {
         // SAFETY: the library lets go only of what is idle, or once the device is drained.
-        unsafe { self.link.release(self.resource) }
+        unsafe { self.driver.release(self.resource) }
+    }
+}
+
+/// A code object on one device. Launches read its usage, and uses of its variables write it.
+pub(crate) struct LoadedModule {
+    pub(super) retained: Arc<Retained>,
+    pub(super) handle: Handle,
+    /// Whether the host may use its variables.
+    has_variables: bool,
+    footprints: BTreeMap<String, Footprint>,
+}
+
+impl LoadedModule {
+    /// # Safety
+    /// `code` comes from a compiler that is trusted.
+    pub(super) unsafe fn load(
+        context: &Context,
+        code: &[u8],
+        origin: Option<&'static Origin>,
+        has_variables: bool,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let handle = context
+            .driver
+            .call(|driver| unsafe { driver.load(code, origin) })?;
+        Ok(Self {
+            retained: Retained::new(&context.driver, Resource::Module(handle), ()),
+            handle,
+            has_variables,
+            footprints: resources::footprints(code),
+        })
+    }
+
+    pub(super) fn kernel(&self, contract: Contract) -> Result<Arc<Loaded>> {
+        let plan = Plan::new(contract)?;
+        let name = &plan.contract.symbol;
+        // SAFETY: the module is live.
+        let symbol = self
+            .retained
+            .driver
+            .call(|driver| unsafe { driver.symbol(self.handle, name) })?;
+        Ok(Arc::new(Loaded {
+            footprint: self.footprints.get(name).copied(),
+            plan,
+            symbol,
+            module: self.retained.clone(),
+            has_variables: self.has_variables,
+        }))
     }
 }
 
@@ -40,32 +96,15 @@ pub(crate) struct Loaded {
     pub(crate) plan: Plan,
     pub(crate) symbol: Symbol,
     pub(crate) module: Arc<Retained>,
-}
-
-impl Loaded {
-    /// `handle` is that of `module`.
-    pub(super) fn new(
-        module: &Arc<Retained>,
-        handle: Handle,
-        contract: Contract,
-    ) -> Result<Arc<Self>> {
-        let plan = Plan::new(contract)?;
-        // SAFETY: `module` keeps the handle live.
-        let symbol = module
-            .link
-            .call(|driver| unsafe { driver.symbol(handle, &plan.contract.symbol) })?;
-        Ok(Arc::new(Self {
-            plan,
-            symbol,
-            module: module.clone(),
-        }))
-    }
+    pub(crate) has_variables: bool,
+    /// `None` for PTX, which has no metadata.
+    pub(super) footprint: Option<Footprint>,
 }
 
 #[derive(Default)]
 pub(crate) struct Library {
     pub(super) kernels: Slots<Arc<Loaded>>,
-    pub(super) images: Slots<(Arc<Retained>, Handle)>,
+    pub(super) images: Slots<LoadedModule>,
     /// Held while loading, so that two threads do not load one image twice.
     pub(super) loading: Mutex<()>,
     retired: Mutex<Vec<Arc<Retained>>>,
@@ -78,8 +117,12 @@ impl Library {
     }
 
     pub(crate) fn collect(&self) {
-        lock(&self.retired)
-            .retain(|resource| Arc::strong_count(resource) > 1 || !resource.usage.is_idle());
+        let is_unused = |resource: &mut Arc<Retained>| {
+            Arc::strong_count(resource) == 1 && resource.usage.is_idle()
+        };
+        let unused: Vec<_> = lock(&self.retired).extract_if(.., is_unused).collect();
+        // With the lock released, since this may run the program's own destructors.
+        drop(unused);
     }
 }
 

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use hrx_object::bundle::{self, Bundle};
 use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
 
-use super::{Loaded, Retained, image, selection};
+use super::library::LoadedModule;
+use super::{Loaded, Resources, Variable, image, selection};
 use crate::context::Context;
-use crate::driver::{Handle, Resource};
-use crate::{Argument, Contract, Device, Error, Grid, Queue, Result, launch};
+use crate::{Argument, Contract, Device, Dimensions, Element, Error, Grid, Queue, Result, launch};
 
 /// A code object loaded on one device. It is unloaded once it and its functions are dropped and their
 /// work is done.
 pub struct Module {
-    loaded: Arc<Retained>,
-    handle: Handle,
+    loaded: Arc<LoadedModule>,
     /// `None` for PTX, which has no metadata.
     kernels: Option<Vec<KernelMetadata>>,
     context: Arc<Context>,
@@ -27,11 +26,16 @@ impl Module {
     /// # Safety
     /// A driver trusts the code that it loads, so `bytes` must come from a compiler that you trust.
     pub unsafe fn load(device: &Device, bytes: &[u8]) -> Result<Self> {
-        let (context, device) = (device.context().clone(), &device.info().target);
+        let context = device.context().clone();
+        let device = &device.info().target;
         let bytes = image::expand(bytes)?;
         let mut code = if bytes.starts_with(bundle::MAGIC) {
             let bundle = Bundle::parse(&bytes)?;
-            let targets = Vec::from_iter(bundle.entries().iter().map(|entry| entry.target()));
+            let targets: Vec<_> = bundle
+                .entries()
+                .iter()
+                .map(|entry| entry.target())
+                .collect();
             bundle.entries()[selection::choose("the module", &targets, device)?]
                 .data()
                 .to_vec()
@@ -48,18 +52,10 @@ impl Module {
         };
         context.library.collect();
         // SAFETY: the caller trusts the code.
-        let handle = context
-            .link
-            .call(|driver| unsafe { driver.load(&code, None) })?;
-        let loaded = Arc::new(Retained::new(
-            &context.link,
-            Resource::Module(handle),
-            Vec::new(),
-        ));
-        context.library.retire(loaded.clone());
+        let loaded = unsafe { LoadedModule::load(&context, &code, None, true)? };
+        context.library.retire(loaded.retained.clone());
         Ok(Self {
-            loaded,
-            handle,
+            loaded: Arc::new(loaded),
             kernels,
             context,
         })
@@ -73,16 +69,13 @@ impl Module {
     pub fn function(&self, symbol: &str, contract: &Contract) -> Result<Function> {
         let mut contract = contract.clone().symbol(symbol);
         if let Some(kernels) = &self.kernels {
-            let kernel = kernels
-                .iter()
-                .find(|kernel| kernel.name == symbol)
-                .ok_or_else(|| {
-                    let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name.as_str()))
-                        .join(", ");
-                    Error::invalid_code(format!(
-                        "the module has no kernel `{symbol}`; it has: {names}"
-                    ))
-                })?;
+            let Some(kernel) = kernels.iter().find(|kernel| kernel.name == symbol) else {
+                let names: Vec<_> = kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+                return Err(Error::invalid_code(format!(
+                    "the module has no kernel `{symbol}`; it has: {}",
+                    names.join(", ")
+                )));
+            };
             contract.workgroup = contract.workgroup.or(kernel.required_workgroup_size);
             compare(&contract, kernel).map_err(|reason| Error::InvalidContract {
                 kernel: contract.name.clone(),
@@ -90,9 +83,19 @@ impl Module {
             })?;
         }
         Ok(Function {
-            loaded: Loaded::new(&self.loaded, self.handle, contract)?,
+            loaded: self.loaded.kernel(contract)?,
             context: self.context.clone(),
         })
+    }
+
+    /// The `__device__` or `__constant__` variable `symbol`, which must have the size of a `T`.
+    pub fn variable<T: Element>(&self, symbol: &str) -> Result<Variable<T>> {
+        Variable::of_module(&self.context, &self.loaded, symbol, 1).checked::<T>(&self.context)
+    }
+
+    /// As [`Self::variable`], for an array of `len` elements.
+    pub fn array<T: Element>(&self, symbol: &str, len: usize) -> Result<Variable<[T]>> {
+        Variable::of_module(&self.context, &self.loaded, symbol, len).checked::<T>(&self.context)
     }
 }
 
@@ -106,42 +109,47 @@ fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
             "its workgroup size is {ours:?}, but the object was built for {theirs:?}"
         ));
     }
-    let explicit = || {
-        kernel
-            .arguments
-            .iter()
-            .filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
-    };
-    let passed = || {
-        contract
-            .parameters
-            .iter()
-            .filter_map(|parameter| Some((parameter, parameter.offset?)))
-    };
-    if passed().count() != explicit().count() {
+    let explicit: Vec<_> = kernel
+        .arguments
+        .iter()
+        .filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
+        .collect();
+    let passed: Vec<_> = contract
+        .parameters
+        .chunk_by(|_, next| next.continues)
+        .filter_map(|members| Some((members, members[0].offset?)))
+        .collect();
+    if passed.len() != explicit.len() {
         return Err(format!(
             "it has {} arguments, but the object takes {}",
-            passed().count(),
-            explicit().count()
+            passed.len(),
+            explicit.len()
         ));
     }
-    let describe = |buffer: bool, size: u32| {
-        if buffer {
+    let describe = |is_buffer: bool, size: u32| {
+        if is_buffer {
             "a buffer".into()
         } else {
             format!("a constant of {size} bytes")
         }
     };
-    for (parameter, offset) in passed() {
-        let ours = describe(parameter.buffer.is_some(), parameter.size());
-        let theirs = explicit().find(|argument| argument.offset == offset);
-        let theirs = theirs.map_or("nothing".into(), |found| {
-            describe(found.kind == ArgumentKind::Buffer, found.size)
-        });
-        if ours != theirs {
+    for (members, offset) in passed {
+        let ends = members
+            .iter()
+            .filter_map(|member| member.offset?.checked_add(member.size()));
+        let size = ends.max().unwrap_or(offset).saturating_sub(offset);
+        let ours = describe(members.len() == 1 && members[0].buffer.is_some(), size);
+        let theirs = match explicit.iter().find(|argument| argument.offset == offset) {
+            Some(found) => describe(found.kind == ArgumentKind::Buffer, found.size),
+            None => "nothing".into(),
+        };
+        // A struct of one pointer reaches the kernel as either.
+        let is_wrapped_pointer =
+            size == 8 && members[0].name.contains('.') && theirs == describe(false, 8);
+        if ours != theirs && !is_wrapped_pointer {
             return Err(format!(
                 "`{}` is {ours} at offset {offset}, where the object takes {theirs}",
-                parameter.name
+                members[0].name
             ));
         }
     }
@@ -159,6 +167,17 @@ impl Function {
     /// The contract that launches are checked against.
     pub fn contract(&self) -> &Contract {
         &self.loaded.plan.contract
+    }
+
+    /// As [`Kernel::resources`](crate::Kernel::resources).
+    pub fn resources(&self) -> Result<Resources> {
+        self.loaded.resources(&self.context)
+    }
+
+    /// As [`Kernel::occupancy`](crate::Kernel::occupancy).
+    pub fn occupancy(&self, workgroup: impl Dimensions, shared_bytes: u32) -> Result<u32> {
+        self.loaded
+            .occupancy(&self.context, workgroup.axes(), shared_bytes)
     }
 
     /// Launches with the geometry that the contract fixes.

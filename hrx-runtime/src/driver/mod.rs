@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use crate::code::Origin;
 use crate::context::Description;
+use crate::order::Extent;
 use crate::{DeviceInfo, Error, Result};
 
 /// A stream, event, module, function or graph of the driver that made it.
@@ -84,6 +85,13 @@ pub(crate) struct Symbol {
     pub(crate) static_shared_bytes: u32,
 }
 
+/// What each work-item of a kernel takes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LaneResources {
+    pub(crate) registers: u32,
+    pub(crate) scratch_bytes: u32,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Geometry {
     pub(crate) groups: [u32; 3],
@@ -96,7 +104,8 @@ pub(crate) struct Geometry {
 #[cfg_attr(not(feature = "emulator"), expect(dead_code))]
 pub(crate) struct Span {
     pub(crate) name: String,
-    pub(crate) offset: usize,
+    /// Where the pointer lies in the arguments. `None` if it lies in a table.
+    pub(crate) offset: Option<usize>,
     pub(crate) address: usize,
     pub(crate) bytes: usize,
     pub(crate) element_size: usize,
@@ -221,11 +230,30 @@ pub(crate) trait Driver: Send + Sync {
     /// The driver keeps its own copy of `code`.
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle>;
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol>;
+    /// The addresses of a `__device__` or `__constant__` variable.
+    unsafe fn variable(&self, module: Handle, name: &str) -> Result<Extent>;
+    /// `None` where the driver does not know, and the object's metadata must tell.
+    unsafe fn lane_resources(&self, _function: Handle) -> Result<Option<LaneResources>> {
+        Ok(None)
+    }
+    /// How many workgroups the whole device runs at once. `None` where the driver does not know.
+    unsafe fn occupancy(
+        &self,
+        _function: Handle,
+        _workgroup_items: u32,
+        _shared_bytes: u32,
+    ) -> Result<Option<u32>> {
+        Ok(None)
+    }
 
     unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle>;
     /// Replaces the launch at `node` with another of the same function. The graph is not running.
     unsafe fn update_graph(&self, graph: Handle, node: usize, launch: &Launch<'_>) -> Result<()>;
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
+}
+
+fn no_variable(name: &str) -> Error {
+    Error::invalid_code(format!("the module exports no variable `{name}`"))
 }
 
 /// Lets time pass between two polls of a wait that began at `start`: a tenth of the wait so far, and at most a
@@ -238,12 +266,12 @@ pub(crate) fn pause(start: Instant) {
 }
 
 /// Wraps a driver. After a fatal error, every call returns that error.
-pub(crate) struct Link {
+pub(crate) struct GuardedDriver {
     driver: Box<dyn Driver>,
     lost: OnceLock<Error>,
 }
 
-impl Link {
+impl GuardedDriver {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
         Self {
             driver,

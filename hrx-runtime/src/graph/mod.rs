@@ -1,14 +1,15 @@
-//! Work that is checked once and replayed many times. The `recorder` collects each `step` of it.
+//! Work that is checked once and replayed many times. The `recorder` collects each `step` of it, and
+//! `dependencies` orders them.
 
+mod dependencies;
 mod recorder;
 mod step;
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 pub use self::recorder::Recorder;
-use self::step::{Step, allocation_key};
+use self::step::{HeldClaim, Step};
 use crate::code::Retained;
 use crate::context::Context;
 use crate::driver::{Handle, Resource, Span};
@@ -32,8 +33,9 @@ pub struct Graph {
     handle: Handle,
     executable: Arc<Retained>,
     steps: Vec<Step>,
-    /// Each allocation once, with the strongest intent of any step.
-    uses: Vec<(Arc<Allocation>, Intent)>,
+    claims: Vec<HeldClaim>,
+    /// The pinned and mapped buffers that it uses.
+    host_buffers: Vec<Arc<Allocation>>,
     takes_bools: bool,
     changes: usize,
     context: Arc<Context>,
@@ -49,26 +51,27 @@ impl Graph {
 
     fn build(context: &Arc<Context>, steps: Vec<Step>) -> Result<Self> {
         context.library.collect();
-        let handle = context.link.call(|driver| {
+        let handle = context.driver.call(|driver| {
             // SAFETY: each step passed its checks, and the graph keeps its code and memory.
-            unsafe { driver.create_graph(&step::nodes(&steps)) }
+            unsafe { driver.create_graph(&dependencies::nodes(&steps)) }
         })?;
-        let modules = steps
+        let modules: Vec<_> = steps
             .iter()
-            .filter_map(Step::launch)
-            .map(|launch| launch.function.module.clone());
-        let executable = Retained::new(&context.link, Resource::Graph(handle), modules.collect());
-        let mut uses = BTreeMap::new();
-        for (region, intent) in steps.iter().flat_map(|step| &step.memory) {
-            let (_, strongest) = uses
-                .entry(allocation_key(region))
-                .or_insert((region.allocation.clone(), *intent));
-            *strongest = (*intent).max(*strongest);
-        }
+            .filter_map(|step| step.module.clone())
+            .collect();
+        let mut host_buffers: Vec<_> = steps
+            .iter()
+            .flat_map(|step| &step.memory)
+            .map(|(region, _)| region.allocation.clone())
+            .filter(|allocation| allocation.is_held_by_host())
+            .collect();
+        host_buffers.sort_unstable_by_key(Arc::as_ptr);
+        host_buffers.dedup_by_key(|allocation| Arc::as_ptr(allocation));
         Ok(Self {
             handle,
-            executable: Arc::new(executable),
-            uses: uses.into_values().collect(),
+            executable: Retained::new(&context.driver, Resource::Graph(handle), modules),
+            claims: dependencies::replay_claims(&steps),
+            host_buffers,
             takes_bools: takes_bools(&steps),
             steps,
             changes: 0,
@@ -91,14 +94,14 @@ impl Graph {
             *self = Self::build(&self.context, steps)?;
             return Ok(());
         }
-        self.executable.usage.wait(Intent::Write)?;
+        self.executable.usage.whole(Intent::Write).wait()?;
         self.takes_bools |= takes_bools(&steps);
         let mut node = 0;
         for (old, new) in self.steps.iter_mut().zip(steps) {
             if let Some((was, launch)) = old.launch().zip(new.launch())
                 && (was.packed != launch.packed || was.geometry != launch.geometry)
             {
-                self.context.link.call(|driver| {
+                self.context.driver.call(|driver| {
                     // SAFETY: the launch passed its checks, and takes the place of one with the same code and
                     // memory. No replay is running.
                     unsafe { driver.update_graph(self.handle, node, &launch.as_launch()) }
@@ -135,9 +138,9 @@ impl Graph {
             allocation.is_held_by_host() && !loans.iter().any(|loan| loan.is_of(allocation))
         };
         if self
-            .uses
+            .host_buffers
             .iter()
-            .any(|(allocation, _)| is_missing(allocation))
+            .any(|allocation| is_missing(allocation))
         {
             return Err(Error::Unsupported {
                 reason: "the graph uses a pinned or mapped buffer that was not lent to it; call \
@@ -145,22 +148,15 @@ impl Graph {
                     .into(),
             });
         }
-        let _alone = self
-            .context
-            .replay_gate
-            .write()
-            .unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.context.queue_alone();
         if self.takes_bools {
             self.check_bools()?;
         }
-        let memory = self
-            .uses
-            .iter()
-            .map(|(allocation, intent)| (allocation.usage(), *intent));
         // A driver runs one replay of a graph at a time.
-        let uses = memory.chain([(&self.executable.usage, Intent::Write)]);
+        let itself = self.executable.usage.whole(Intent::Write);
+        let claims = self.claims.iter().map(HeldClaim::borrowed).chain([itself]);
         // SAFETY: the steps passed their checks, and their code and memory are held until they end.
-        Usage::around(&stream.timeline, uses, |driver| unsafe {
+        Usage::around(&stream.timeline, claims, |driver| unsafe {
             driver.launch_graph(stream.timeline.handle, self.handle)
         })
     }

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::step::{Action, AllocationKey, RecordedLaunch, Step, allocation_key};
-use crate::code::Loaded;
+use super::step::{Action, RecordedLaunch, Step, UsageKey, usage_key};
+use crate::code::{Loaded, Retained};
 use crate::context::Context;
-use crate::driver::{Launch, Placement, Transfer};
+use crate::driver::{Launch, Transfer};
 use crate::launch::Destination;
-use crate::memory::{Allocation, Region};
+use crate::memory::Region;
 use crate::order::Intent;
 use crate::{DeviceSlice, Element, Error, Result, Stream};
 
@@ -26,7 +26,7 @@ pub struct Recorder {
     pub(crate) context: Arc<Context>,
     steps: RefCell<Vec<Step>>,
     /// How the steps so far use each allocation, but for the host's initial writes.
-    uses: RefCell<BTreeMap<AllocationKey, Vec<(Region, Intent)>>>,
+    uses: RefCell<BTreeMap<UsageKey, Vec<(Region, Intent)>>>,
     /// The call of [`Self::side_by_side`] that is running, and how many there have been.
     group: Cell<Option<usize>>,
     groups: Cell<usize>,
@@ -42,7 +42,7 @@ impl Drop for Activation<'_> {
     }
 }
 
-fn unrecordable(reason: String) -> Result<()> {
+fn unrecordable<T>(reason: String) -> Result<T> {
     Err(Error::Unsupported { reason })
 }
 
@@ -82,12 +82,17 @@ impl Recorder {
     }
 
     /// Fails within a recording, which `what` cannot be part of.
-    pub(crate) fn forbid(context: &Context, what: &str) -> Result<()> {
-        match Self::current(context) {
-            Some(_) => unrecordable(format!(
+    pub(crate) fn forbid(stream: &Stream, what: &str) -> Result<()> {
+        Self::stream_outside(Destination::Stream(stream), what).map(drop)
+    }
+
+    /// As [`Self::forbid`], for any destination. Returns its stream.
+    pub(crate) fn stream_outside<'a>(on: Destination<'a>, what: &str) -> Result<&'a Stream> {
+        match on {
+            Destination::Stream(stream) if Self::current(&stream.context).is_none() => Ok(stream),
+            _ => unrecordable(format!(
                 "{what} cannot be recorded; do it around the replay"
             )),
-            None => Ok(()),
         }
     }
 
@@ -106,11 +111,11 @@ impl Recorder {
     }
 
     /// Lets what `work` records run side by side, as if each call had a stream of its own: a step waits only
-    /// for those that write a buffer it uses, or use a buffer it writes. All of it comes after what was
+    /// for those that write memory it uses, or use memory it writes. All of it comes after what was
     /// recorded before, and before what is recorded after.
     ///
-    /// hrx does not see a `__device__` variable or a pointer within a buffer, so kernels that communicate
-    /// through those do not belong here.
+    /// hrx does not see a kernel's use of a `__device__` variable, or of an address that the program stored in a
+    /// buffer, so kernels that communicate through those do not belong here.
     pub fn side_by_side<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outer = self.group.get();
         self.groups.set(self.groups.get() + 1);
@@ -125,6 +130,7 @@ impl Recorder {
         function: &Arc<Loaded>,
         launch: &Launch<'_>,
         memory: Vec<(Region, Intent)>,
+        is_cooperative: bool,
     ) -> Result<()> {
         let launch = RecordedLaunch {
             function: function.clone(),
@@ -132,7 +138,11 @@ impl Recorder {
             packed: launch.packed.to_vec(),
             spans: launch.spans.list(),
         };
-        self.push(Action::Launch(launch), memory)
+        self.push(Step {
+            module: Some((function.module.clone(), Intent::Read)),
+            cooperation: is_cooperative.then(|| self.context.cooperation.clone()),
+            ..self.step(Action::Launch(launch), memory)
+        })
     }
 
     pub(crate) fn push_transfers(
@@ -140,11 +150,26 @@ impl Recorder {
         transfers: Vec<Transfer>,
         memory: Vec<(Region, Intent)>,
     ) -> Result<()> {
-        self.push(Action::Transfers(transfers), memory)
+        self.push(self.step(Action::Transfers(transfers), memory))
     }
 
-    fn push(&self, action: Action, memory: Vec<(Region, Intent)>) -> Result<()> {
-        let step = self.step(action, memory);
+    /// Records `copy`, from `source` to a variable of `module`.
+    pub(crate) fn push_variable(
+        &self,
+        module: Arc<Retained>,
+        source: &Region,
+        copy: Transfer,
+    ) -> Result<()> {
+        self.push(Step {
+            module: Some((module, Intent::Write)),
+            ..self.step(
+                Action::Transfers(vec![copy]),
+                vec![(source.clone(), Intent::Read)],
+            )
+        })
+    }
+
+    fn push(&self, step: Step) -> Result<()> {
         // Bools are checked before a replay, and not between its steps.
         if step.inputs().any(|(bools, _)| self.may_spoil(bools)) {
             return unrecordable(format!(
@@ -153,12 +178,11 @@ impl Recorder {
                 step.name()
             ));
         }
+        let mut uses = self.uses.borrow_mut();
         for (region, intent) in &step.memory {
             region.allocation.mark_recorded();
-            let mut uses = self.uses.borrow_mut();
-            uses.entry(allocation_key(region))
-                .or_default()
-                .push((region.clone(), *intent));
+            let key = usage_key(region.allocation.usage());
+            uses.entry(key).or_default().push((region.clone(), *intent));
         }
         self.steps.borrow_mut().push(step);
         Ok(())
@@ -177,7 +201,10 @@ impl Recorder {
     /// Whether a step so far uses `region` in a way that conflicts with `intent`.
     fn conflicts(&self, region: &Region, intent: Intent) -> bool {
         let uses = self.uses.borrow();
-        let mut uses = uses.get(&allocation_key(region)).into_iter().flatten();
+        let mut uses = uses
+            .get(&usage_key(region.allocation.usage()))
+            .into_iter()
+            .flatten();
         uses.any(|(other, theirs)| other.overlaps(region) && intent.max(*theirs) == Intent::Write)
     }
 
@@ -220,8 +247,7 @@ impl Recorder {
         step.action = if is_zero {
             Action::Transfers(region.fill_transfers(&[0]))
         } else {
-            let saved = Allocation::new(&self.context, region.bytes, Placement::Device)?;
-            let saved = Region::whole(saved, region.bytes);
+            let saved = Region::unwritten(&self.context, region.bytes)?;
             saved.copy(
                 Destination::Stream(&Stream::main(self.context.clone())),
                 &region,
@@ -237,6 +263,8 @@ impl Recorder {
         Step {
             action,
             memory,
+            module: None,
+            cooperation: None,
             group: self.group.get(),
         }
     }

@@ -1,17 +1,20 @@
-//! What a graph is made of, and which of its steps must wait for which.
+//! What a graph is made of.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::code::Loaded;
-use crate::driver::{Geometry, Launch, Node, Span, Transfer, Work};
+use crate::code::{Loaded, Retained};
+use crate::driver::{Geometry, Launch, Span, Transfer};
 use crate::memory::Region;
-use crate::order::Intent;
+use crate::order::{Claim, Extent, Intent, Usage};
 
 /// One call that was recorded.
 pub(super) struct Step {
     pub(super) action: Action,
     pub(super) memory: Vec<(Region, Intent)>,
+    /// The module that it launches from, or whose variable it sets.
+    pub(super) module: Option<(Arc<Retained>, Intent)>,
+    /// Set for a cooperative launch.
+    pub(super) cooperation: Option<Arc<Usage>>,
     /// Neighbours of one group are ordered only by their memory.
     pub(super) group: Option<usize>,
 }
@@ -61,6 +64,25 @@ impl Step {
         })
     }
 
+    pub(super) fn claims(&self) -> Vec<HeldClaim> {
+        let claim = |usage: &Arc<Usage>, extent, intent| HeldClaim {
+            usage: usage.clone(),
+            extent,
+            intent,
+        };
+        let mut claims = Vec::new();
+        for (region, intent) in &self.memory {
+            claims.push(claim(region.allocation.usage(), region.extent(), *intent));
+        }
+        if let Some((module, intent)) = &self.module {
+            claims.push(claim(&module.usage, Extent::WHOLE, *intent));
+        }
+        if let Some(cooperation) = &self.cooperation {
+            claims.push(claim(cooperation, Extent::WHOLE, Intent::Write));
+        }
+        claims
+    }
+
     /// The memory whose contents it may look at.
     pub(super) fn inputs(&self) -> impl Iterator<Item = &(Region, Intent)> {
         self.memory
@@ -87,7 +109,7 @@ impl Step {
         };
         let key = |(region, intent): &(Region, Intent)| {
             (
-                allocation_key(region),
+                usage_key(region.allocation.usage()),
                 region.address,
                 region.bytes,
                 *intent,
@@ -95,6 +117,7 @@ impl Step {
         };
         same_action
             && self.group == other.group
+            && self.cooperation.is_some() == other.cooperation.is_some()
             && self.memory.iter().map(key).eq(other.memory.iter().map(key))
     }
 
@@ -106,70 +129,27 @@ impl Step {
     }
 }
 
-pub(super) type AllocationKey = usize;
+/// Tells resources apart.
+pub(super) type UsageKey = usize;
 
-pub(super) fn allocation_key(region: &Region) -> AllocationKey {
-    Arc::as_ptr(&region.allocation).addr()
+pub(super) fn usage_key(usage: &Arc<Usage>) -> UsageKey {
+    Arc::as_ptr(usage).addr()
 }
 
-/// The nodes that last used one allocation.
-#[derive(Default)]
-struct Users {
-    writer: Option<usize>,
-    readers: Vec<usize>,
+/// A claim that keeps its usage.
+#[derive(Clone)]
+pub(super) struct HeldClaim {
+    pub(super) usage: Arc<Usage>,
+    pub(super) extent: Extent,
+    pub(super) intent: Intent,
 }
 
-/// The driver's nodes for `steps`.
-pub(super) fn nodes(steps: &[Step]) -> Vec<Node<'_>> {
-    let mut nodes = Vec::new();
-    // The last node of each step of the group before.
-    let mut previous = Vec::new();
-    for group in
-        steps.chunk_by(|first, second| first.group.is_some() && first.group == second.group)
-    {
-        let mut users = BTreeMap::new();
-        let mut ends = Vec::new();
-        for step in group {
-            let end = nodes.len() + step.node_count() - 1;
-            let mut after = conflicting_nodes(&mut users, step, end);
-            if after.is_empty() {
-                after.clone_from(&previous);
-            }
-            let works = match &step.action {
-                Action::Launch(launch) => vec![Work::Launch(launch.as_launch())],
-                Action::Transfers(transfers) => {
-                    transfers.iter().copied().map(Work::Transfer).collect()
-                }
-                Action::Initial { .. } => unreachable!("the recording has ended"),
-            };
-            for work in works {
-                let after = std::mem::replace(&mut after, vec![nodes.len()]);
-                nodes.push(Node { work, after });
-            }
-            ends.push(end);
-        }
-        previous = ends;
-    }
-    nodes
-}
-
-/// The nodes among `users` that `step` must wait for. It joins them, with `end` for its last node.
-fn conflicting_nodes(
-    users: &mut BTreeMap<AllocationKey, Users>,
-    step: &Step,
-    end: usize,
-) -> Vec<usize> {
-    let mut conflicts = BTreeSet::new();
-    for (region, intent) in &step.memory {
-        let users = users.entry(allocation_key(region)).or_default();
-        conflicts.extend(users.writer);
-        if *intent == Intent::Write {
-            conflicts.extend(users.readers.drain(..));
-            users.writer = Some(end);
-        } else {
-            users.readers.push(end);
+impl HeldClaim {
+    pub(super) fn borrowed(&self) -> Claim<'_> {
+        Claim {
+            usage: &self.usage,
+            extent: self.extent,
+            intent: self.intent,
         }
     }
-    conflicts.remove(&end);
-    conflicts.into_iter().collect()
 }

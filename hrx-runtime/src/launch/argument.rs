@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::table::{Entries, Table};
 use crate::memory::Region;
 use crate::{Contract, DeviceSlice, Element, Error, Layout, Result};
 
@@ -17,6 +18,7 @@ pub(super) enum Kind<'a> {
         len: usize,
         element: &'static Layout,
     },
+    Table(&'a dyn Table),
     Null,
 }
 
@@ -58,6 +60,20 @@ impl<'a> Argument<'a> {
         slice.map_or(Self(Kind::Null), Self::buffer)
     }
 
+    /// A table, which the launch uploads.
+    #[doc(hidden)]
+    #[inline]
+    pub fn table<E: Entries>(entries: &'a Vec<E>) -> Self {
+        Self(Kind::Table(entries))
+    }
+
+    /// A table, or a null pointer for an optional one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn optional_table<E: Entries>(entries: Option<&'a Vec<E>>) -> Self {
+        entries.map_or(Self(Kind::Null), Self::table)
+    }
+
     #[inline]
     pub(super) fn region(&self) -> Option<&'a Region> {
         if let Kind::Buffer { region, .. } = self.0 {
@@ -73,6 +89,7 @@ impl fmt::Debug for Argument<'_> {
         match self.0 {
             Kind::Value(value) => write!(f, "a constant {}", value.layout()),
             Kind::Buffer { element, .. } => write!(f, "a buffer of {element}"),
+            Kind::Table(table) => write!(f, "a table of entries of {} bytes", table.entry_size()),
             Kind::Null => f.write_str("a null pointer"),
         }
     }
@@ -80,7 +97,8 @@ impl fmt::Debug for Argument<'_> {
 
 /// Checks the number, kinds and types of `arguments`, as rustc does for a generated struct.
 pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Result<()> {
-    let (kernel, needed) = (&contract.name, contract.parameters.len());
+    let kernel = &contract.name;
+    let needed = contract.parameters.len();
     if arguments.len() != needed {
         return Err(Error::ArgumentCount {
             kernel: kernel.clone(),
@@ -91,12 +109,19 @@ pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Re
     for (parameter, argument) in contract.parameters.iter().zip(arguments) {
         let fits = match (argument.0, &parameter.buffer) {
             (Kind::Value(value), None) => value.layout() == parameter.layout,
-            (Kind::Buffer { element, .. }, Some(_)) => *element == parameter.layout,
+            (Kind::Buffer { element, .. }, Some(_)) => {
+                !parameter.table && *element == parameter.layout
+            }
+            (Kind::Table(table), Some(_)) => {
+                parameter.table && table.entry_size() == parameter.layout.size as usize
+            }
             (Kind::Null, Some(buffer)) => buffer.optional,
             _ => false,
         };
         if !fits {
-            let kind = if parameter.buffer.is_some() {
+            let kind = if parameter.table {
+                "a table of"
+            } else if parameter.buffer.is_some() {
                 "a buffer of"
             } else {
                 "a constant"

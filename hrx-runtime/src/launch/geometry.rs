@@ -3,6 +3,8 @@
 use std::fmt::Arguments;
 
 use super::{Grid, Plan};
+use crate::code::Loaded;
+use crate::context::Context;
 use crate::driver::{Geometry, Limits, Symbol};
 use crate::{Error, Result};
 
@@ -100,6 +102,29 @@ pub(super) fn resolve(
     let given = grid.map_or(0, |grid| grid.shared_bytes);
     *shared_bytes = choose_shared_bytes(plan, given, room, packed)?;
     Ok(true)
+}
+
+/// Refuses a cooperative grid whose workgroups cannot all run at once, since they would wait for each other for ever.
+pub(super) fn check_cooperative(
+    function: &Loaded,
+    context: &Context,
+    geometry: &Geometry,
+) -> Result<()> {
+    let Geometry {
+        groups,
+        workgroup,
+        shared_bytes,
+    } = *geometry;
+    let most = function.occupancy(context, workgroup, shared_bytes)?;
+    if groups.into_iter().fold(1, u32::saturating_mul) > most {
+        refuse!(
+            &function.plan,
+            COUNT,
+            "{groups:?}",
+            "a cooperative grid must run all at once, and the device fits {most} such workgroups"
+        );
+    }
+    Ok(())
 }
 
 /// The bytes that the grid gives, or else those that the contract asks for.

@@ -35,6 +35,7 @@ pub struct Grid {
     pub(super) groups: [u32; 3],
     pub(super) workgroup: Option<[u32; 3]>,
     pub(super) shared_bytes: u32,
+    pub(super) is_cooperative: bool,
 }
 
 impl Grid {
@@ -44,6 +45,7 @@ impl Grid {
             groups: count.axes(),
             workgroup: None,
             shared_bytes: 0,
+            is_cooperative: false,
         }
     }
 
@@ -62,6 +64,18 @@ impl Grid {
     pub fn shared_bytes(self, bytes: u32) -> Self {
         Self {
             shared_bytes: bytes,
+            ..self
+        }
+    }
+
+    /// Has all workgroups run at once, so that the kernel can call `grid.sync()`.
+    ///
+    /// The launch fails if there are more than [fit on the device](crate::Kernel::occupancy). A device runs one
+    /// cooperative launch at a time.
+    #[must_use]
+    pub fn cooperative(self) -> Self {
+        Self {
+            is_cooperative: true,
             ..self
         }
     }

@@ -1,10 +1,12 @@
-//! One launch: pack the `argument`s as the `plan` says, check them and the `geometry`, and queue it.
+//! One launch: pack the `argument`s as the `plan` says, upload each `table`, check them and the `geometry`, and
+//! queue it.
 
 mod argument;
 mod formula;
 mod geometry;
 mod grid;
 mod plan;
+mod table;
 
 use std::sync::Arc;
 
@@ -13,6 +15,8 @@ use argument::Kind;
 pub(crate) use argument::{check_aliasing, check_types};
 pub use grid::{Dimensions, Grid};
 pub(crate) use plan::Plan;
+pub use table::{Entries, TableWriter};
+use table::{Reached, Uploads};
 
 use crate::code::Loaded;
 use crate::context::Context;
@@ -38,7 +42,7 @@ pub enum Destination<'a> {
 
 impl<'a> Destination<'a> {
     #[inline]
-    pub(crate) fn context(self) -> &'a Context {
+    pub(crate) fn context(self) -> &'a Arc<Context> {
         match self {
             Self::Stream(stream) => &stream.context,
             Self::Recorder(recorder) => &recorder.context,
@@ -47,14 +51,22 @@ impl<'a> Destination<'a> {
 }
 
 impl Destination<'_> {
-    /// Calls `work` with the recording that this thread is within, if there is one on this device.
+    /// The recording that takes a stream's work in its place, if this thread is within one on that device.
     #[inline]
-    pub(crate) fn redirected<T>(self, work: impl FnOnce(Destination<'_>) -> T) -> T {
-        let recorder = match self {
+    fn recording(self) -> Option<std::rc::Rc<Recorder>> {
+        match self {
             Self::Stream(stream) => Recorder::current(&stream.context),
             Self::Recorder(_) => None,
-        };
-        work(recorder.as_deref().map_or(self, Destination::Recorder))
+        }
+    }
+
+    /// Calls `work` with where work really goes.
+    pub(crate) fn redirected<T>(self, work: impl FnOnce(Destination<'_>) -> T) -> T {
+        work(
+            self.recording()
+                .as_deref()
+                .map_or(self, Destination::Recorder),
+        )
     }
 }
 
@@ -102,6 +114,54 @@ pub(crate) unsafe fn submit(
     grid: Option<&Grid>,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if function.plan.has_tables || grid.is_some_and(|grid| grid.is_cooperative) {
+            submit_with_extras(function, on, grid, arguments)
+        } else {
+            check_and_queue(function, on, grid, arguments, Extras::default())
+        }
+    }
+}
+
+/// What few launches have.
+#[derive(Clone, Copy, Default)]
+struct Extras<'a> {
+    reached: &'a [Reached],
+    is_cooperative: bool,
+}
+
+/// # Safety
+/// As [`submit`].
+#[cold]
+#[inline(never)]
+unsafe fn submit_with_extras(
+    function: &Arc<Loaded>,
+    on: Destination<'_>,
+    grid: Option<&Grid>,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let uploads = Uploads::new(&function.plan, on.context(), arguments)?;
+    let extras = Extras {
+        reached: &uploads.reached,
+        is_cooperative: grid.is_some_and(|grid| grid.is_cooperative),
+    };
+    // SAFETY: the caller's promise.
+    unsafe { check_and_queue(function, on, grid, &uploads.substitute(arguments), extras) }
+}
+
+/// It is inlined, so that an ordinary launch has no code for the extras.
+///
+/// # Safety
+/// As [`submit`]. No argument is a table.
+#[inline(always)]
+unsafe fn check_and_queue(
+    function: &Arc<Loaded>,
+    on: Destination<'_>,
+    grid: Option<&Grid>,
+    arguments: &[Argument<'_>],
+    extras: Extras<'_>,
+) -> Result<()> {
     // Most kernels take few bytes, and clearing the most that any takes would cost more than the checks.
     let (mut small, mut large);
     let packed: &mut [u8] = if function.plan.size <= 128 {
@@ -111,36 +171,25 @@ pub(crate) unsafe fn submit(
         large = [0; hrx_contract::MAX_ARGUMENT_BYTES];
         &mut large
     };
-    let (plan, context) = (&function.plan, on.context());
-    for (slot, argument) in plan.slots.iter().zip(arguments) {
-        let bytes = &mut packed[slot.offset..];
-        match argument.0 {
-            Kind::Value(value) => value.pack(bytes),
-            Kind::Buffer { region, .. } => {
-                bytes[..8].copy_from_slice(&(region.address as u64).to_ne_bytes())
-            }
-            Kind::Null => {}
-        }
-    }
-    for extension in &plan.extensions {
-        let sign = packed[extension.start - 1].cast_signed() >> 7;
-        packed[extension.clone()].fill(sign.cast_unsigned());
-    }
-    for (integer, place) in &plan.conversions {
-        let bytes = integer.evaluate(packed).unwrap_or_default().to_le_bytes();
-        packed[place.clone()].copy_from_slice(&bytes[..place.len()]);
-    }
+    let plan = &function.plan;
+    let context = on.context();
+    pack(plan, arguments, packed);
     check_requirements(plan, packed)?;
-    let (mut recorded, mut takes_bools) = (false, false);
+    let mut needs_gate = function.has_variables;
+    let mut takes_bools = false;
     for (index, argument) in arguments.iter().enumerate() {
         if let Kind::Buffer { region, len, .. } = argument.0 {
             check_buffer(plan, index, region, len, context, packed)?;
-            recorded |= region.allocation.is_recorded();
+            needs_gate |= region.allocation.is_recorded();
             takes_bools |= region.holds_bools();
         }
     }
+    for Reached { region, .. } in extras.reached {
+        needs_gate |= region.allocation.is_recorded();
+        takes_bools |= region.holds_bools();
+    }
 
-    let spans = &|| spans(plan, arguments);
+    let spans = &|| spans(plan, arguments, extras.reached);
     let mut launch = Launch {
         function: function.symbol.handle,
         geometry: Geometry::default(),
@@ -156,33 +205,76 @@ pub(crate) unsafe fn submit(
         packed,
         &mut launch.geometry,
     )? {
-        return context.link.check();
+        return context.driver.check();
     }
-    let buffers = plan.slots.iter().zip(arguments);
-    let buffers = buffers.filter_map(|(slot, argument)| Some((argument.region()?, slot.intent)));
-    on.redirected(|on| match on {
-        Destination::Recorder(recorder) => recorder.push_launch(
-            function,
-            &launch,
-            buffers
-                .map(|(memory, intent)| (memory.clone(), intent))
-                .collect(),
-        ),
-        Destination::Stream(Stream { timeline, .. }) => {
-            let _gate = context.hold_replays(recorded);
-            if takes_bools {
-                for (region, intent) in buffers.clone() {
-                    region.check_bools(intent, &plan.contract.name, spans)?;
-                }
-            }
-            let uses = buffers.map(|(region, intent)| (region.allocation.usage(), intent));
-            let uses = uses.chain([(&function.module.usage, Intent::Read)]);
-            // SAFETY: the caller's promise and the checks above. The usages hold the code and memory.
-            Usage::around(timeline, uses, |driver| unsafe {
-                driver.launch(timeline.handle, &launch)
-            })
+    if extras.is_cooperative {
+        geometry::check_cooperative(function, context, &launch.geometry)?;
+    }
+    let memory = plan
+        .slots
+        .iter()
+        .zip(arguments)
+        .filter_map(|(slot, argument)| Some((argument.region()?, slot.intent)))
+        .chain(
+            extras
+                .reached
+                .iter()
+                .map(|reached| (&reached.region, reached.intent)),
+        );
+    let recording = on.recording();
+    let timeline = match recording.as_deref().map_or(on, Destination::Recorder) {
+        Destination::Stream(stream) => &stream.timeline,
+        Destination::Recorder(recorder) => {
+            let memory = memory.map(|(region, intent)| (region.clone(), intent));
+            return recorder.push_launch(
+                function,
+                &launch,
+                memory.collect(),
+                extras.is_cooperative,
+            );
         }
+    };
+    let _alone = extras.is_cooperative.then(|| context.queue_alone());
+    let _shared = context.hold_replays(needs_gate && !extras.is_cooperative);
+    if takes_bools {
+        for (region, intent) in memory.clone() {
+            region.check_bools(intent, &plan.contract.name, spans)?;
+        }
+    }
+    let claims = memory
+        .map(|(region, intent)| region.claim(intent))
+        .chain([function.module.usage.whole(Intent::Read)])
+        .chain(
+            extras
+                .is_cooperative
+                .then(|| context.cooperation.whole(Intent::Write)),
+        );
+    // SAFETY: the caller's promise and the checks above. The claims hold the code and memory.
+    Usage::around(timeline, claims, |driver| unsafe {
+        driver.launch(timeline.handle, &launch)
     })
+}
+
+#[inline(always)]
+fn pack(plan: &Plan, arguments: &[Argument<'_>], packed: &mut [u8]) {
+    for (slot, argument) in plan.slots.iter().zip(arguments) {
+        let bytes = &mut packed[slot.offset..];
+        match argument.0 {
+            Kind::Value(value) => value.pack(bytes),
+            Kind::Buffer { region, .. } => {
+                bytes[..8].copy_from_slice(&(region.address as u64).to_ne_bytes())
+            }
+            Kind::Table(_) | Kind::Null => {}
+        }
+    }
+    for extension in &plan.extensions {
+        let sign = packed[extension.start - 1].cast_signed() >> 7;
+        packed[extension.clone()].fill(sign.cast_unsigned());
+    }
+    for (integer, place) in &plan.conversions {
+        let bytes = integer.evaluate(packed).unwrap_or_default().to_le_bytes();
+        packed[place.clone()].copy_from_slice(&bytes[..place.len()]);
+    }
 }
 
 #[inline]
@@ -260,7 +352,7 @@ fn explain_buffer(
     }
 }
 
-fn spans(plan: &Plan, arguments: &[Argument<'_>]) -> Vec<Span> {
+fn spans(plan: &Plan, arguments: &[Argument<'_>], reached: &[Reached]) -> Vec<Span> {
     let all = plan
         .contract
         .parameters
@@ -271,12 +363,12 @@ fn spans(plan: &Plan, arguments: &[Argument<'_>]) -> Vec<Span> {
         let region = argument.region()?;
         Some(Span {
             name: parameter.name.clone(),
-            offset: parameter.offset? as usize,
+            offset: Some(parameter.offset? as usize),
             address: region.address,
             bytes: region.bytes,
             element_size: parameter.layout.size as usize,
             writable: slot.intent == Intent::Write,
         })
     });
-    spans.collect()
+    spans.chain(reached.iter().map(Reached::span)).collect()
 }

@@ -24,6 +24,7 @@ pub(crate) struct Plan {
     pub(super) group_counts: Vec<Formula>,
     pub(super) shared_bytes: Option<Formula>,
     pub(super) requires: Vec<Formula>,
+    pub(super) has_tables: bool,
 }
 
 pub(super) struct Slot {
@@ -51,6 +52,7 @@ impl Plan {
             .max()
             .unwrap_or(0);
         let places = place(parameters, sent)?;
+        check_members(parameters)?;
 
         let parse = |text: &String| Formula::parse(text, parameters, &places);
         let parse_all = |texts: &[String]| texts.iter().map(parse).collect::<Result<Vec<_>, _>>();
@@ -79,7 +81,9 @@ impl Plan {
             } else if buffer.is_none() && parameter.size() > parameter.layout.size {
                 extensions.push(place.start + parameter.layout.size as usize..place.end);
             }
-            if let Some(Range { start, .. }) = sent_bytes(parameter) {
+            if let Some(Range { start, .. }) = sent_bytes(parameter)
+                && !parameter.continues
+            {
                 offsets.insert(offsets.partition_point(|&offset| offset < start), start);
             }
             let writes = buffer.is_some_and(|buffer| buffer.access != Access::Read);
@@ -102,6 +106,7 @@ impl Plan {
             group_counts: parse_all(&contract.group_counts)?,
             shared_bytes: contract.shared_bytes.as_ref().map(parse).transpose()?,
             requires: parse_all(&contract.requires)?,
+            has_tables: parameters.iter().any(|parameter| parameter.table),
             contract,
         })
     }
@@ -123,6 +128,23 @@ impl Plan {
             values: formula.values(packed),
         }
     }
+}
+
+/// Checks that the members of a struct ascend, and are all passed or all dropped.
+fn check_members(parameters: &[Parameter]) -> Result<(), String> {
+    for (index, parameter) in parameters.iter().enumerate() {
+        let follows = |before: &Parameter| match (before.offset, parameter.offset) {
+            (Some(before), Some(offset)) => before < offset,
+            (before, offset) => before == offset,
+        };
+        if parameter.continues && !parameters[..index].last().is_some_and(follows) {
+            return Err(format!(
+                "`{}` continues a struct, but does not lie after the parameter before it",
+                parameter.name
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Where the kernel receives `parameter`, unless the compiler dropped it.

@@ -12,6 +12,8 @@ use crate::order::Usage;
 
 pub(crate) struct Allocation {
     memory: ManuallyDrop<Memory>,
+    /// The bytes that were asked for. The block may have more.
+    pub(super) bytes: usize,
     /// False for memory that other code owns.
     pooled: bool,
     recorded: AtomicBool,
@@ -25,6 +27,7 @@ impl Allocation {
         Ok(Self::around(
             context,
             context.pool.take(bytes, placement)?,
+            bytes,
             true,
         ))
     }
@@ -42,15 +45,17 @@ impl Allocation {
             context,
             Memory {
                 block,
-                usage: Usage::new(),
+                usage: Arc::new(Usage::new()),
             },
+            bytes,
             false,
         )
     }
 
-    fn around(context: &Arc<Context>, memory: Memory, pooled: bool) -> Self {
+    fn around(context: &Arc<Context>, memory: Memory, bytes: usize, pooled: bool) -> Self {
         Self {
             memory: ManuallyDrop::new(memory),
+            bytes,
             pooled,
             recorded: false.into(),
             retyped: false.into(),
@@ -64,7 +69,7 @@ impl Allocation {
     }
 
     #[inline]
-    pub(crate) fn usage(&self) -> &Usage {
+    pub(crate) fn usage(&self) -> &Arc<Usage> {
         &self.memory.usage
     }
 

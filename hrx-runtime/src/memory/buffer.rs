@@ -36,11 +36,14 @@ impl<T: Element> Buffer<T> {
         let bytes =
             isize::try_from(wanted).map_err(|_| Error::OutOfMemory { bytes: wanted })? as usize;
         Ok(Self {
-            slice: Owned::new(Region::whole(
-                Allocation::new(context, bytes, placement)?,
-                bytes,
-            )),
+            slice: Owned::new(Region::whole(Allocation::new(context, bytes, placement)?)),
         })
+    }
+
+    pub(crate) fn holding(context: &Arc<Context>, values: &[T]) -> Result<Self> {
+        let mut buffer = Self::unwritten(context, values.len(), Placement::Device)?;
+        buffer.copy_from(values)?;
+        Ok(buffer)
     }
 
     /// The same memory as elements of `U`, as for bytes that were read from a file. It is checked as
@@ -61,7 +64,7 @@ impl<T: Element> Buffer<T> {
         // SAFETY: the caller's promise.
         let allocation = unsafe { Allocation::foreign(device.context(), raw as usize, bytes) };
         Self {
-            slice: Owned::new(Region::whole(allocation, bytes)),
+            slice: Owned::new(Region::whole(allocation)),
         }
     }
 }

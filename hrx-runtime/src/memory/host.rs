@@ -40,10 +40,10 @@ impl<T: Element> HostBuffer<T> {
     fn settle(&self, intent: Intent) -> Result<*mut T> {
         Recorder::note_host_use(self.region(), intent)?;
         let allocation = &self.region().allocation;
-        allocation.usage().wait(intent)?;
+        self.region().claim(intent).wait()?;
         allocation
             .context
-            .link
+            .driver
             .check()
             .map(|()| allocation.block().host as *mut T)
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use crate::driver::{BLOCK_ALIGN, Block, Link, Placement, Resource};
+use crate::driver::{BLOCK_ALIGN, Block, GuardedDriver, Placement, Resource};
 use crate::order::{Intent, Usage};
 use crate::{Error, Result, lock};
 
@@ -16,11 +16,11 @@ const KEPT_BLOCKS: usize = 256;
 
 pub(crate) struct Memory {
     pub(crate) block: Block,
-    pub(crate) usage: Usage,
+    pub(crate) usage: Arc<Usage>,
 }
 
 pub(crate) struct Pool {
-    link: Arc<Link>,
+    driver: Arc<GuardedDriver>,
     spare: Mutex<Spare>,
 }
 
@@ -82,15 +82,15 @@ fn size_class(bytes: usize) -> Option<usize> {
 }
 
 impl Pool {
-    pub(crate) fn new(link: &Arc<Link>) -> Self {
+    pub(crate) fn new(driver: &Arc<GuardedDriver>) -> Self {
         Self {
-            link: link.clone(),
+            driver: driver.clone(),
             spare: Mutex::default(),
         }
     }
 
     pub(crate) fn take(&self, wanted: usize, placement: Placement) -> Result<Memory> {
-        self.link.check()?;
+        self.driver.check()?;
         let too_large = || Error::OutOfMemory {
             bytes: wanted as u128,
         };
@@ -99,7 +99,7 @@ impl Pool {
             return Ok(memory);
         }
         self.shrink();
-        let allocate = || self.link.call(|driver| driver.allocate(bytes, placement));
+        let allocate = || self.driver.call(|driver| driver.allocate(bytes, placement));
         let block = match allocate() {
             Err(Error::OutOfMemory { .. }) => self.empty().and_then(|()| allocate()),
             other => other,
@@ -108,7 +108,7 @@ impl Pool {
             Err(Error::OutOfMemory { .. }) => Err(too_large()),
             other => Ok(Memory {
                 block: other?,
-                usage: Usage::new(),
+                usage: Arc::new(Usage::new()),
             }),
         }
     }
@@ -151,12 +151,12 @@ impl Pool {
             spare.remove(ticket)
         };
         while let Some(memory) = take_oldest() {
-            if let Err(error) = memory.usage.wait(Intent::Write) {
+            if let Err(error) = memory.usage.whole(Intent::Write).wait() {
                 self.give(memory);
                 return Err(error);
             }
             // SAFETY: no buffer has the block, and its work is done.
-            unsafe { self.link.release(Resource::Memory(memory.block)) };
+            unsafe { self.driver.release(Resource::Memory(memory.block)) };
         }
         Ok(())
     }
@@ -166,7 +166,7 @@ impl Drop for Pool {
     fn drop(&mut self) {
         for memory in lock(&self.spare).blocks.values() {
             // SAFETY: the context has drained the device, and outlived every buffer.
-            unsafe { self.link.release(Resource::Memory(memory.block)) };
+            unsafe { self.driver.release(Resource::Memory(memory.block)) };
         }
     }
 }

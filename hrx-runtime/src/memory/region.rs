@@ -2,13 +2,15 @@
 //!
 //! Callers that write hold the range exclusively, through `&mut DeviceSlice`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Allocation;
 use super::bools::BoolLayout;
-use crate::driver::{Direction, Transfer};
+use crate::context::Context;
+use crate::driver::{Direction, Placement, Transfer};
 use crate::launch::Destination;
-use crate::order::{Intent, Usage};
+use crate::order::{Claim, Extent, Intent, Usage};
 use crate::{Error, Recorder, Result, Stream};
 
 #[derive(Clone)]
@@ -21,12 +23,46 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    pub(crate) fn whole(allocation: Allocation, bytes: usize) -> Self {
+    pub(crate) fn whole(allocation: Allocation) -> Self {
         Self {
             address: allocation.block().address,
+            bytes: allocation.bytes,
             allocation: Arc::new(allocation),
-            bytes,
             bools: None,
+        }
+    }
+
+    /// New device memory. The caller writes every byte.
+    pub(crate) fn unwritten(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        Allocation::new(context, bytes, Placement::Device).map(Self::whole)
+    }
+
+    /// The bytes in `range`, which lies within the region.
+    pub(crate) fn part(&self, range: Range<usize>) -> Self {
+        Self {
+            address: self.address + range.start,
+            bytes: range.len(),
+            ..self.clone()
+        }
+    }
+
+    #[inline]
+    pub(crate) fn extent(&self) -> Extent {
+        if self.bytes == self.allocation.bytes {
+            return Extent::WHOLE;
+        }
+        Extent {
+            start: self.address,
+            end: self.address + self.bytes,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn claim(&self, intent: Intent) -> Claim<'_> {
+        Claim {
+            usage: self.allocation.usage(),
+            extent: self.extent(),
+            intent,
         }
     }
 
@@ -54,16 +90,16 @@ impl Region {
 
     /// # Safety
     /// As [`Self::transfer`]. No graph that uses the region is replayed during the call.
-    pub(super) unsafe fn transfer_ungated(&self, host: usize, intent: Intent) -> Result<()> {
+    pub(crate) unsafe fn transfer_ungated(&self, host: usize, intent: Intent) -> Result<()> {
         let context = &self.allocation.context;
-        self.allocation.usage().wait(intent)?;
+        self.claim(intent).wait()?;
         let direction = match intent {
             Intent::Write => Direction::ToDevice,
             Intent::Read => Direction::ToHost,
         };
         if self.bytes > 0 {
             let stream = context.transfers.handle;
-            context.link.call(|driver| {
+            context.driver.call(|driver| {
                 // SAFETY: no queued work conflicts, and both sides stay valid until the wait below.
                 unsafe { driver.copy_with_host(stream, self.address, host, self.bytes, direction) }
             })?;
@@ -72,7 +108,7 @@ impl Region {
         context
             .transfers
             .synchronize()
-            .inspect_err(|_| context.link.drain())
+            .inspect_err(|_| context.driver.drain())
     }
 
     /// Queues a copy from `source`, which has the same size.
@@ -156,7 +192,7 @@ impl Region {
         transfers: &[Transfer],
     ) -> Result<()> {
         if self.bytes == 0 {
-            return on.context().link.check();
+            return on.context().driver.check();
         }
         let regions = source
             .map(|source| (source, Intent::Read))
@@ -176,8 +212,8 @@ impl Region {
                 .clone()
                 .any(|(region, _)| region.allocation.is_recorded()),
         );
-        let uses = regions.map(|(region, intent)| (region.allocation.usage(), intent));
-        Usage::around(timeline, uses, |driver| {
+        let claims = regions.map(|(region, intent)| region.claim(intent));
+        Usage::around(timeline, claims, |driver| {
             // SAFETY: every range lies within the regions, whose usage now holds them.
             let queue =
                 |transfer: &Transfer| unsafe { driver.transfer(timeline.handle, *transfer) };

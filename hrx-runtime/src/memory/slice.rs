@@ -206,15 +206,9 @@ impl<T: Element> DeviceSlice<T> {
                 len: self.len(),
             });
         }
-        let (address, bytes) = (
-            self.region.address + start * size_of::<T>(),
-            (end - start) * size_of::<T>(),
-        );
-        Ok(Region {
-            address,
-            bytes,
-            ..self.region.clone()
-        })
+        Ok(self
+            .region
+            .part(start * size_of::<T>()..end * size_of::<T>()))
     }
 
     /// The elements in `range`.

@@ -9,11 +9,11 @@ use loom::cell::UnsafeCell;
 use loom::thread;
 
 use super::sync::{Mutex, WEAKENED, lock};
-use super::{Intent, Timeline, Usage};
+use super::{Claim, Extent, Intent, Timeline, Usage};
 use crate::Result;
 use crate::code::Origin;
 use crate::driver::{
-    Block, Driver, Handle, Launch, Link, Node, Placement, Resource, Symbol, Transfer,
+    Block, Driver, GuardedDriver, Handle, Launch, Node, Placement, Resource, Symbol, Transfer,
 };
 
 #[derive(Clone, Copy)]
@@ -139,6 +139,9 @@ impl Driver for Arc<LazyDevice> {
     unsafe fn symbol(&self, _: Handle, _: &str) -> Result<Symbol> {
         unreachable!()
     }
+    unsafe fn variable(&self, _: Handle, _: &str) -> Result<Extent> {
+        unreachable!()
+    }
     unsafe fn update_graph(&self, _: Handle, _: usize, _: &Launch<'_>) -> Result<()> {
         unreachable!()
     }
@@ -160,16 +163,25 @@ struct World {
 impl World {
     fn new() -> Arc<Self> {
         let device = Arc::new(LazyDevice::default());
-        let link = Arc::new(Link::new(Box::new(device.clone())));
+        let driver = Arc::new(GuardedDriver::new(Box::new(device.clone())));
         Arc::new(Self {
             device,
-            streams: [(); 2].map(|()| Arc::new(Timeline::create(&link).unwrap())),
+            streams: [(); 2].map(|()| Arc::new(Timeline::create(&driver).unwrap())),
             buffer: Usage::new(),
         })
     }
 
     fn launch(&self, stream: usize, intent: Intent) {
-        let uses = [(&self.buffer, intent)].into_iter();
+        self.launch_on(stream, Extent::WHOLE, intent);
+    }
+
+    fn launch_on(&self, stream: usize, extent: Extent, intent: Intent) {
+        let uses = [Claim {
+            usage: &self.buffer,
+            extent,
+            intent,
+        }]
+        .into_iter();
         let queue = |_: &dyn Driver| {
             lock(&self.device.state).streams[stream]
                 .steps
@@ -192,12 +204,16 @@ impl World {
     }
 }
 
+const LOW: Extent = Extent { start: 0, end: 4 };
+const HIGH: Extent = Extent { start: 4, end: 8 };
+
 /// The ways in which another thread ends the first stream's epoch, or prunes the buffer's uses.
-const DISTURBANCES: [fn(&World); 4] = [
+const DISTURBANCES: [fn(&World); 5] = [
     |world| world.streams[0].synchronize().unwrap(),
-    |world| world.buffer.wait(Intent::Write).unwrap(),
+    |world| world.buffer.whole(Intent::Write).wait().unwrap(),
     |world| _ = world.buffer.is_idle(),
     |world| world.launch(0, Intent::Read),
+    |world| world.launch_on(0, LOW, Intent::Read),
 ];
 
 /// The first launch settles the buffer, so that the second takes no lock.
@@ -214,7 +230,7 @@ fn the_host_waits_for_a_launch_that_raced_with_the_end_of_its_epoch() {
     for disturbance in DISTURBANCES {
         loom::model(move || {
             let (world, launched) = launch_while(disturbance);
-            world.buffer.wait(Intent::Write).unwrap();
+            world.buffer.whole(Intent::Write).wait().unwrap();
             assert_eq!(world.kernels_run(), launched);
         });
     }
@@ -239,14 +255,44 @@ fn after_two_threads_wrote_two_halves_either_stream_waits_for_both() {
             let world = World::new();
             world.launch(0, Intent::Write);
             world.side_by_side(
-                |world| world.launch(1, Intent::Write),
-                |world| world.launch(0, Intent::Write),
+                |world| world.launch_on(1, LOW, Intent::Write),
+                |world| world.launch_on(0, HIGH, Intent::Write),
             );
             world.launch(reader, Intent::Read);
             world.streams[reader].synchronize().unwrap();
             assert_eq!(world.kernels_run(), 4);
         });
     }
+}
+
+#[test]
+fn scattered_uses_keep_the_list_short_and_are_all_waited_for() {
+    loom::model(|| {
+        let world = World::new();
+        for index in 0..20 {
+            world.launch_on(
+                0,
+                Extent {
+                    start: 8 * index,
+                    end: 8 * index + 4,
+                },
+                Intent::Write,
+            );
+        }
+        assert_eq!(world.buffer.listed(), 8);
+        let read = |start| Claim {
+            usage: &world.buffer,
+            extent: Extent {
+                start,
+                end: start + 4,
+            },
+            intent: Intent::Read,
+        };
+        read(4).wait().unwrap();
+        assert_eq!(world.kernels_run(), 0);
+        read(8 * 15).wait().unwrap();
+        assert_eq!(world.kernels_run(), 20);
+    });
 }
 
 fn read_what_another_thread_waited_for() {
@@ -256,7 +302,7 @@ fn read_what_another_thread_waited_for() {
         |world| world.streams[0].synchronize().unwrap(),
         |world| {
             thread::yield_now();
-            world.buffer.wait(Intent::Read).unwrap();
+            world.buffer.whole(Intent::Read).wait().unwrap();
             assert_eq!(world.kernels_run(), 1);
         },
     );

@@ -5,7 +5,7 @@ use std::sync::atomic::{self, Ordering::SeqCst};
 
 use super::sync::{AtomicU64, Mutex, lock};
 use crate::Result;
-use crate::driver::{Handle, Link, Resource};
+use crate::driver::{GuardedDriver, Handle, Resource};
 
 /// Epochs are unique across streams, so one number also says whose epoch it is. 0 is none.
 fn new_epoch() -> u64 {
@@ -14,7 +14,7 @@ fn new_epoch() -> u64 {
 }
 
 pub(crate) struct Timeline {
-    pub(crate) link: Arc<Link>,
+    pub(crate) driver: Arc<GuardedDriver>,
     pub(crate) handle: Handle,
     /// Its first epoch.
     pub(crate) id: u64,
@@ -28,21 +28,21 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub(crate) fn create(link: &Arc<Link>) -> Result<Self> {
-        let stream = OwnedStream::create(link)?;
-        Ok(Self::new(link, stream.handle, Some(stream)))
+    pub(crate) fn create(driver: &Arc<GuardedDriver>) -> Result<Self> {
+        let stream = OwnedStream::create(driver)?;
+        Ok(Self::new(driver, stream.handle, Some(stream)))
     }
 
     /// # Safety
     /// `handle` is a stream of this device, live until [`Self::seal`] returns.
-    pub(crate) unsafe fn borrow(link: &Arc<Link>, handle: Handle) -> Self {
-        Self::new(link, handle, None)
+    pub(crate) unsafe fn borrow(driver: &Arc<GuardedDriver>, handle: Handle) -> Self {
+        Self::new(driver, handle, None)
     }
 
-    fn new(link: &Arc<Link>, handle: Handle, stream: Option<Arc<OwnedStream>>) -> Self {
+    fn new(driver: &Arc<GuardedDriver>, handle: Handle, stream: Option<Arc<OwnedStream>>) -> Self {
         let id = new_epoch();
         Self {
-            link: link.clone(),
+            driver: driver.clone(),
             handle,
             id,
             owned: stream.is_some(),
@@ -90,14 +90,14 @@ impl Timeline {
     pub(crate) fn mark(&self, timed: bool) -> Result<Marker> {
         let home = match &mut *lock(&self.home) {
             Some(home) => home.clone(),
-            none => none.insert(OwnedStream::create(&self.link)?).clone(),
+            none => none.insert(OwnedStream::create(&self.driver)?).clone(),
         };
         // SAFETY: the stream is live: a sealed timeline has a marker for every epoch that was used.
         unsafe {
             if !self.owned {
                 // HIP reads an event's stream at each query, and the owner may destroy this one.
                 let passing = Marker::record(&home, self.handle, false)?;
-                self.link
+                self.driver
                     .call(|driver| driver.follow(home.handle, passing.handle))?;
             }
             Marker::record(&home, home.handle, timed)
@@ -107,7 +107,7 @@ impl Timeline {
     /// Makes later work wait for `marker`, which is of this device.
     pub(crate) fn follow(&self, marker: &Marker) -> Result<()> {
         // SAFETY: both handles are live.
-        self.link
+        self.driver
             .call(|driver| unsafe { driver.follow(self.handle, marker.handle) })
     }
 
@@ -134,7 +134,7 @@ impl Timeline {
 
     pub(crate) fn synchronize(&self) -> Result<()> {
         let closed = self.close();
-        self.link.call(|driver| {
+        self.driver.call(|driver| {
             // SAFETY: only a `Stream` or the device calls this, and they keep the handle live.
             unsafe { driver.wait_for_stream(self.handle) }
         })?;
@@ -146,7 +146,7 @@ impl Timeline {
     pub(crate) fn seal(&self) -> u64 {
         let last = self.epoch();
         if self.marker_after(last).is_err() {
-            self.link.drain();
+            self.driver.drain();
             self.complete(last);
         }
         last
@@ -161,15 +161,15 @@ impl Timeline {
 }
 
 struct OwnedStream {
-    link: Arc<Link>,
+    driver: Arc<GuardedDriver>,
     handle: Handle,
 }
 
 impl OwnedStream {
-    fn create(link: &Arc<Link>) -> Result<Arc<Self>> {
-        let handle = link.call(|driver| driver.create_stream())?;
+    fn create(driver: &Arc<GuardedDriver>) -> Result<Arc<Self>> {
+        let handle = driver.call(|driver| driver.create_stream())?;
         Ok(Arc::new(Self {
-            link: link.clone(),
+            driver: driver.clone(),
             handle,
         }))
     }
@@ -178,7 +178,7 @@ impl OwnedStream {
 impl Drop for OwnedStream {
     fn drop(&mut self) {
         // SAFETY: the stream is ours, and drivers finish a stream's work before they destroy it.
-        unsafe { self.link.release(Resource::Stream(self.handle)) }
+        unsafe { self.driver.release(Resource::Stream(self.handle)) }
     }
 }
 
@@ -192,39 +192,39 @@ impl Marker {
     /// # Safety
     /// `stream` is live, and stays so for as long as the marker is used.
     unsafe fn record(home: &Arc<OwnedStream>, stream: Handle, timed: bool) -> Result<Self> {
-        let link = &home.link;
+        let driver = &home.driver;
         let marker = Self {
             home: home.clone(),
-            handle: link.call(|driver| driver.create_event(timed))?,
+            handle: driver.call(|driver| driver.create_event(timed))?,
         };
         // SAFETY: both handles are live.
-        link.call(|driver| unsafe { driver.record(stream, marker.handle) })?;
+        driver.call(|driver| unsafe { driver.record(stream, marker.handle) })?;
         Ok(marker)
     }
 
     pub(crate) fn is_reached(&self) -> Result<bool> {
-        let link = &self.home.link;
+        let driver = &self.home.driver;
         // SAFETY: the handle is live.
-        link.call(|driver| unsafe { driver.is_reached(self.handle) })
+        driver.call(|driver| unsafe { driver.is_reached(self.handle) })
     }
 
     pub(crate) fn wait(&self) -> Result<()> {
-        let link = &self.home.link;
+        let driver = &self.home.driver;
         // SAFETY: the handle is live.
-        link.call(|driver| unsafe { driver.wait_for_event(self.handle) })
+        driver.call(|driver| unsafe { driver.wait_for_event(self.handle) })
     }
 
     /// Both are timed markers of one device.
     pub(crate) fn milliseconds_since(&self, start: &Self) -> Result<f32> {
-        let link = &self.home.link;
+        let driver = &self.home.driver;
         // SAFETY: both handles are live.
-        link.call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
+        driver.call(|driver| unsafe { driver.milliseconds(start.handle, self.handle) })
     }
 }
 
 impl Drop for Marker {
     fn drop(&mut self) {
         // SAFETY: the event is ours, and drivers keep one that is still queued until it is reached.
-        unsafe { self.home.link.release(Resource::Event(self.handle)) }
+        unsafe { self.home.driver.release(Resource::Event(self.handle)) }
     }
 }

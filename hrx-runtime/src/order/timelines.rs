@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use super::Timeline;
-use crate::driver::Link;
+use crate::driver::GuardedDriver;
 use crate::{Result, lock};
 
 /// Each stream that is dropped looks at this many retired ones. More than one keeps the list short.
@@ -46,10 +46,10 @@ impl Timelines {
         }
     }
 
-    pub(crate) fn synchronize(&self, link: &Link) -> Result<()> {
+    pub(crate) fn synchronize(&self, driver: &GuardedDriver) -> Result<()> {
         let timelines: Vec<_> = lock(&self.active).values().cloned().collect();
         let epochs: Vec<_> = timelines.iter().map(|timeline| timeline.close()).collect();
-        link.call(|driver| driver.synchronize())?;
+        driver.call(|driver| driver.synchronize())?;
         for (timeline, epoch) in timelines.iter().zip(epochs) {
             timeline.complete(epoch);
         }

@@ -15,10 +15,11 @@ use hrx_object::CodeObject;
 use self::worker::{Signal, Worker};
 use super::{
     BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Resource, Span,
-    Symbol, Transfer, Work,
+    Symbol, Transfer, Work, no_variable,
 };
 use crate::code::Origin;
 use crate::context::Description;
+use crate::order::Extent;
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// The most that a Strix Halo has.
@@ -131,14 +132,18 @@ impl Job {
     /// # Safety
     /// The spans are valid memory.
     unsafe fn run(&self, options: &Options) -> Result<(), String> {
-        let regions = Vec::from_iter(self.spans.iter().map(|span| Region {
-            name: &span.name,
-            address: span.address as *mut u8,
-            bytes: span.bytes,
-            element_size: span.element_size,
-            writable: span.writable,
-            argument_offset: Some(span.offset),
-        }));
+        let regions: Vec<_> = self
+            .spans
+            .iter()
+            .map(|span| Region {
+                name: &span.name,
+                address: span.address as *mut u8,
+                bytes: span.bytes,
+                element_size: span.element_size,
+                writable: span.writable,
+                argument_offset: span.offset,
+            })
+            .collect();
         let dispatch = Dispatch {
             groups: self.geometry.groups,
             workgroup: self.geometry.workgroup,
@@ -305,7 +310,7 @@ impl Driver for Emulator {
     }
 
     fn synchronize(&self) -> Result<()> {
-        let streams = Vec::from_iter(lock(&self.streams.0).values().cloned());
+        let streams: Vec<_> = lock(&self.streams.0).values().cloned().collect();
         streams
             .iter()
             .for_each(|stream| stream.signal(Arc::default()).wait());
@@ -425,6 +430,15 @@ impl Driver for Emulator {
             handle,
             workgroup_items,
             static_shared_bytes,
+        })
+    }
+
+    unsafe fn variable(&self, module: Handle, name: &str) -> Result<Extent> {
+        let found = self.modules.get(module)?.program.variable(name);
+        let (address, bytes) = found.ok_or_else(|| no_variable(name))?;
+        Ok(Extent {
+            start: address as usize,
+            end: address as usize + bytes,
         })
     }
 

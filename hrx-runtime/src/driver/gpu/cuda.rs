@@ -33,6 +33,7 @@ functions!(Own {
     copy: ["cuMemcpyAsync"] (Pointer, Pointer, usize, Pointer) -> Status;
     add_copy: ["cuGraphAddMemcpyNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const CopyNode, Pointer) -> Status;
     add_fill: ["cuGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode, Pointer) -> Status;
+    occupancy: ["cuOccupancyMaxActiveBlocksPerMultiprocessor"] (*mut c_int, Pointer, c_int, usize) -> Status;
     error_string: ["cuGetErrorString"] (Status, *mut *const c_char) -> Status;
 });
 
@@ -202,6 +203,28 @@ impl Vendor for Cuda {
     ) -> crate::Result<()> {
         // SAFETY: the caller's promise.
         unsafe { call!(self, self.own.copy, to, from, bytes, stream) }
+    }
+
+    unsafe fn occupancy(
+        &self,
+        function: Pointer,
+        workgroup_items: u32,
+        shared_bytes: u32,
+        multiprocessors: u32,
+    ) -> crate::Result<u32> {
+        let mut each = 0;
+        // SAFETY: the caller's promise, and the pointer is to a local.
+        unsafe {
+            call!(
+                self,
+                self.own.occupancy,
+                &mut each,
+                function,
+                workgroup_items as c_int,
+                shared_bytes as usize
+            )?
+        };
+        Ok(each as u32 * multiprocessors)
     }
 
     /// One pointer per argument. The driver lays PTX parameters out itself, refuses a buffer with tail

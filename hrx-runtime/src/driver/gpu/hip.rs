@@ -28,6 +28,7 @@ functions!(Own {
     add_fill: ["hipGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode) -> Status;
     get_limit: ["hipDeviceGetLimit"] (*mut usize, c_int) -> Status;
     set_limit: ["hipDeviceSetLimit"] (c_int, usize) -> Status;
+    occupancy: ["hipModuleOccupancyMaxPotentialBlockSize"] (*mut c_int, *mut c_int, Pointer, usize, c_int) -> Status;
     error_string: ["hipGetErrorString"] (Status) -> *const c_char;
 });
 
@@ -172,6 +173,33 @@ impl Vendor for Hip {
         unsafe { call!(self, self.own.copy, to, from, bytes, COPY_DEFAULT, stream) }
     }
 
+    /// HIP's count for one multiprocessor is for a compute unit in some releases, and for a pair in others. This call
+    /// counts the whole device, with a smaller workgroup if it finds that ours does not fit.
+    unsafe fn occupancy(
+        &self,
+        function: Pointer,
+        workgroup_items: u32,
+        shared_bytes: u32,
+        _: u32,
+    ) -> crate::Result<u32> {
+        let mut workgroups = 0;
+        let mut size = 0;
+        // SAFETY: the caller's promise, and the pointers are to locals.
+        unsafe {
+            call!(
+                self,
+                self.own.occupancy,
+                &mut workgroups,
+                &mut size,
+                function,
+                shared_bytes as usize,
+                workgroup_items as c_int
+            )?
+        };
+        let fits = size as u32 >= workgroup_items;
+        Ok(if fits { workgroups as u32 } else { 0 })
+    }
+
     #[inline]
     fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R {
         let mut size = arguments.packed.len();
@@ -261,6 +289,15 @@ pub fn declarations() -> Declarations {
         ("hipErrorOutOfMemory", sys::OUT_OF_MEMORY as usize),
         ("hipErrorNoDevice", sys::NO_DEVICE as usize),
         ("hipErrorNoBinaryForGpu", sys::NO_BINARY as usize),
+        ("hipErrorNotFound", sys::NOT_FOUND as usize),
+        (
+            "HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES",
+            sys::FUNCTION_SCRATCH_BYTES as usize,
+        ),
+        (
+            "HIP_FUNC_ATTRIBUTE_NUM_REGS",
+            sys::FUNCTION_REGISTERS as usize,
+        ),
         ("hipErrorNotReady", sys::NOT_READY as usize),
         ("hipStreamNonBlocking", sys::STREAM_NON_BLOCKING as usize),
         ("hipEventDisableTiming", sys::EVENT_DISABLE_TIMING as usize),

@@ -21,11 +21,12 @@ use super::printing::Printer;
 use super::table::Pointer;
 use super::virtual_gpu::with_origin;
 use super::{
-    Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Platform, Resource, Symbol,
-    Transfer, pause,
+    Block, Driver, Geometry, Handle, LaneResources, Launch, Limits, Node, Placement, Platform,
+    Resource, Symbol, Transfer, no_variable, pause,
 };
 use crate::code::Origin;
 use crate::context::Description;
+use crate::order::Extent;
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// Calls a function of a table, and turns its status into a `Result`.
@@ -64,6 +65,16 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     /// # Safety
     /// As [`Driver::transfer`].
     unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> Result<()>;
+
+    /// # Safety
+    /// As [`Driver::occupancy`].
+    unsafe fn occupancy(
+        &self,
+        function: Pointer,
+        workgroup_items: u32,
+        shared_bytes: u32,
+        compute_units: u32,
+    ) -> Result<u32>;
 
     /// Calls `launch` with the last two arguments of the driver's launch function.
     fn pass<R>(arguments: &Launch<'_>, launch: impl FnOnce(*mut Pointer, *mut Pointer) -> R) -> R;
@@ -131,6 +142,7 @@ impl<V: Vendor> Platform for V {
         let driver = Box::new(Gpu {
             vendor: self,
             binding: self.binding(ordinal as c_int)?,
+            compute_units: info.compute_units,
             code: Mutex::default(),
             templates: Mutex::default(),
             printer: Printer::default(),
@@ -146,6 +158,7 @@ impl<V: Vendor> Platform for V {
 struct Gpu<V: Vendor> {
     vendor: &'static V,
     binding: V::Binding,
+    compute_units: u32,
     /// The bytes of each module. Drivers may go back to them, or know them by their address.
     code: Mutex<BTreeMap<Handle, Vec<u8>>>,
     /// By executable graph.
@@ -155,6 +168,10 @@ struct Gpu<V: Vendor> {
 
 fn raw(handle: Handle) -> Pointer {
     handle.0 as Pointer
+}
+
+fn c_name(symbol: &str) -> Result<CString> {
+    CString::new(symbol).map_err(|_| Error::invalid_code("a symbol holds a NUL"))
 }
 
 /// Runs a call that returns a handle or an address through its first argument.
@@ -170,6 +187,16 @@ impl<V: Vendor> Gpu<V> {
         self.vendor
             .bind(self.binding)
             .map(|()| self.vendor.shared())
+    }
+
+    /// # Safety
+    /// `function` is live, and the device is bound.
+    unsafe fn attribute(&self, function: Handle, which: c_int) -> Result<u32> {
+        let query = self.vendor.shared().function_attribute;
+        let mut value = 0;
+        // SAFETY: the caller's promise, and the pointer is to a local.
+        unsafe { call!(self.vendor, query, &mut value, which, raw(function))? };
+        Ok(value as u32)
     }
 
     /// # Safety
@@ -435,33 +462,77 @@ impl<V: Vendor> Driver for Gpu<V> {
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let (api, vendor) = (self.api()?, self.vendor);
-        let name = CString::new(name).map_err(|_| Error::invalid_code("a symbol holds a NUL"))?;
-        let (mut items, mut shared) = (0, 0);
+        let name = c_name(name)?;
         // SAFETY: the module is live, and the other pointers are to locals.
         unsafe {
             let handle =
                 created(|out| call!(vendor, api.module_function, out, raw(module), name.as_ptr()))?;
-            call!(
-                vendor,
-                api.function_attribute,
-                &mut items,
-                sys::FUNCTION_MAX_THREADS,
-                raw(handle)
-            )?;
-            call!(
-                vendor,
-                api.function_attribute,
-                &mut shared,
-                sys::FUNCTION_SHARED_BYTES,
-                raw(handle)
-            )?;
-            self.printer.add_function(handle, module);
-            Ok(Symbol {
+            let symbol = Symbol {
                 handle,
-                workgroup_items: items as u32,
-                static_shared_bytes: shared as u32,
-            })
+                workgroup_items: self.attribute(handle, sys::FUNCTION_MAX_THREADS)?,
+                static_shared_bytes: self.attribute(handle, sys::FUNCTION_SHARED_BYTES)?,
+            };
+            self.printer.add_function(handle, module);
+            Ok(symbol)
         }
+    }
+
+    unsafe fn variable(&self, module: Handle, name: &str) -> Result<Extent> {
+        let api = self.api()?;
+        let symbol = c_name(name)?;
+        let mut bytes = 0;
+        // SAFETY: the module is live, and the other pointers are to locals.
+        let find = |out| unsafe {
+            call!(
+                self.vendor,
+                api.module_variable,
+                out,
+                &mut bytes,
+                raw(module),
+                symbol.as_ptr()
+            )
+        };
+        match created(find) {
+            Ok(Handle(start)) => Ok(Extent {
+                start,
+                end: start + bytes,
+            }),
+            Err(Error::Driver {
+                code: sys::NOT_FOUND,
+                ..
+            }) => Err(no_variable(name)),
+            Err(error) => Err(error),
+        }
+    }
+
+    unsafe fn lane_resources(&self, function: Handle) -> Result<Option<LaneResources>> {
+        self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            Ok(Some(LaneResources {
+                registers: self.attribute(function, sys::FUNCTION_REGISTERS)?,
+                scratch_bytes: self.attribute(function, sys::FUNCTION_SCRATCH_BYTES)?,
+            }))
+        }
+    }
+
+    unsafe fn occupancy(
+        &self,
+        function: Handle,
+        workgroup_items: u32,
+        shared_bytes: u32,
+    ) -> Result<Option<u32>> {
+        self.api()?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.vendor.occupancy(
+                raw(function),
+                workgroup_items,
+                shared_bytes,
+                self.compute_units,
+            )
+        }
+        .map(Some)
     }
 
     unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {

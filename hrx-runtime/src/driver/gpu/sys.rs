@@ -9,12 +9,15 @@ pub(crate) type Status = c_int;
 pub(crate) const OUT_OF_MEMORY: Status = 2;
 pub(crate) const NO_DEVICE: Status = 100;
 pub(crate) const NO_BINARY: Status = 209;
+pub(crate) const NOT_FOUND: Status = 500;
 pub(crate) const NOT_READY: Status = 600;
 pub(crate) const STREAM_NON_BLOCKING: c_uint = 1;
 pub(crate) const EVENT_DISABLE_TIMING: c_uint = 2;
 pub(crate) const HOST_MAPPED: c_uint = 2;
 pub(crate) const FUNCTION_MAX_THREADS: c_int = 0;
 pub(crate) const FUNCTION_SHARED_BYTES: c_int = 1;
+pub(crate) const FUNCTION_SCRATCH_BYTES: c_int = 3;
+pub(crate) const FUNCTION_REGISTERS: c_int = 4;
 
 /// Statuses after which a device runs nothing more: an uncorrectable memory error, an illegal address,
 /// a timeout, a destroyed context, an assertion, the kinds of exception in a kernel, and the
@@ -49,6 +52,7 @@ functions!(Shared {
     module_load: ["hipModuleLoadData", "cuModuleLoadData"] (*mut Pointer, *const c_void) -> Status;
     module_unload: ["hipModuleUnload", "cuModuleUnload"] (Pointer) -> Status;
     module_function: ["hipModuleGetFunction", "cuModuleGetFunction"] (*mut Pointer, Pointer, *const c_char) -> Status;
+    module_variable: ["hipModuleGetGlobal", "cuModuleGetGlobal_v2"] (*mut Pointer, *mut usize, Pointer, *const c_char) -> Status;
     function_attribute: ["hipFuncGetAttribute", "cuFuncGetAttribute"] (*mut c_int, c_int, Pointer) -> Status;
     launch: ["hipModuleLaunchKernel", "cuLaunchKernel"]
         (Pointer, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Pointer, *mut Pointer, *mut Pointer) -> Status;

@@ -33,6 +33,7 @@ use super::{
 };
 use crate::code::Origin;
 use crate::context::Description;
+use crate::order::Extent;
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// A GPU runs only a few queues at a time, and slows down when it must switch between more.
@@ -332,6 +333,13 @@ impl Driver for Hsa {
             workgroup_items,
             static_shared_bytes,
         })
+    }
+
+    unsafe fn variable(&self, module: Handle, name: &str) -> Result<Extent> {
+        // SAFETY: the caller's promise.
+        unsafe { object::<LoadedModule>(module) }
+            .module
+            .variable(name)
     }
 
     unsafe fn create_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {

@@ -1,6 +1,6 @@
 //! Loaded code objects, and the arguments that a runtime adds to a kernel's own.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_int};
 use std::ptr::{null, null_mut};
 
 use hrx_object::{Argument, ArgumentKind, CodeObject, KernelMetadata};
@@ -8,7 +8,8 @@ use hrx_object::{Argument, ArgumentKind, CodeObject, KernelMetadata};
 use super::agent::Agent;
 use super::packet::{Entry, Packet};
 use super::sys::{self, call};
-use crate::driver::{Geometry, Launch, STACK_BYTES};
+use crate::driver::{Geometry, Launch, STACK_BYTES, no_variable};
+use crate::order::Extent;
 use crate::{Error, Result};
 
 /// Far above what a contract allows, and below a chunk of a queue's memory for arguments.
@@ -93,6 +94,61 @@ impl Module {
         Ok(module)
     }
 
+    fn symbol(&self, name: &str) -> Option<u64> {
+        let name = CString::new(name).ok()?;
+        let Agent { api, handle, .. } = self.agent;
+        let mut symbol = 0;
+        // SAFETY: the executable is live, and the pointers are to locals and to the agent's handle.
+        unsafe {
+            call!(
+                api,
+                symbol_by_name,
+                self.executable,
+                name.as_ptr(),
+                handle,
+                &mut symbol
+            )
+            .ok()?
+        };
+        Some(symbol)
+    }
+
+    /// # Safety
+    /// `symbol` is of this module, and `T` is the type of `attribute`.
+    unsafe fn symbol_info<T: Default>(&self, symbol: u64, attribute: c_int) -> Result<T> {
+        let mut value = T::default();
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(
+                self.agent.api,
+                symbol_info,
+                symbol,
+                attribute,
+                (&raw mut value).cast()
+            )?
+        };
+        Ok(value)
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Result<Extent> {
+        let symbol = self.symbol(name).ok_or_else(|| no_variable(name))?;
+        // SAFETY: each value has the type of its attribute.
+        unsafe {
+            let kind: c_int = self.symbol_info(symbol, sys::HSA_EXECUTABLE_SYMBOL_INFO_TYPE)?;
+            if kind != sys::HSA_SYMBOL_KIND_VARIABLE {
+                return Err(no_variable(name));
+            }
+            let start: usize =
+                self.symbol_info(symbol, sys::HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)?;
+            let bytes: u32 =
+                self.symbol_info(symbol, sys::HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE)?;
+            Ok(Extent {
+                start,
+                end: start + bytes as usize,
+            })
+        }
+    }
+
     pub(super) fn kernel(&self, name: &str) -> Result<Kernel> {
         let invalid = |problem: &str| Error::invalid_code(format!("the kernel `{name}` {problem}"));
         let metadata = self
@@ -105,28 +161,12 @@ impl Module {
                 "has arguments of more than {MAX_ARGUMENT_BYTES} bytes"
             )));
         }
-        let symbol_name =
-            CString::new(&*metadata.symbol).map_err(|_| invalid("has a NUL in its symbol"))?;
-        let (mut symbol, mut descriptor) = (0, 0u64);
-        let Agent { api, handle, .. } = self.agent;
-        // SAFETY: the executable is live, and a kernel object takes 64 bits.
-        unsafe {
-            call!(
-                api,
-                symbol_by_name,
-                self.executable,
-                symbol_name.as_ptr(),
-                handle,
-                &mut symbol
-            )?;
-            call!(
-                api,
-                symbol_info,
-                symbol,
-                sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
-                (&raw mut descriptor).cast()
-            )?;
-        }
+        let symbol = self
+            .symbol(&metadata.symbol)
+            .ok_or_else(|| invalid("has no descriptor"))?;
+        // SAFETY: a kernel object takes 64 bits.
+        let descriptor: u64 =
+            unsafe { self.symbol_info(symbol, sys::HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT)? };
         let stack_bytes = if metadata.uses_dynamic_stack {
             STACK_BYTES
         } else {
