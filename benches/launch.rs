@@ -94,6 +94,7 @@ fn cost() -> hrx::Result<()> {
             *hip.library.get::<Launch>("hipModuleLaunchKernel").unwrap(),
         )
     };
+    let mut wide = device.upload(&[0.0; 64])?;
     idle(true);
     let bare = fastest(|| {
         let (mut arguments, mut size) = (
@@ -136,13 +137,28 @@ fn cost() -> hrx::Result<()> {
         .launch(&device)
         .unwrap()
     });
+    let mut half = wide.slice_mut(..32);
+    let on_a_part = fastest(|| {
+        Saxpy {
+            a: 1.0,
+            x: &x,
+            y: &mut half,
+            n: black_box(32),
+        }
+        .launch(&device)
+        .unwrap()
+    });
     let allocations = ALLOCATIONS.load(Relaxed) - before;
     idle(false);
     println!(
         "on an idle HIP stand-in: bare {bare:.1} ns, checked {checked:.1} ns, added {:.1} ns",
         checked - bare
     );
-    println!("allocations in 2,000,000 checked launches: {allocations}");
+    println!(
+        "with a view of part of a buffer: added {:.1} ns",
+        on_a_part - bare
+    );
+    println!("allocations in 4,000,000 checked launches: {allocations}");
     Ok(())
 }
 
@@ -203,7 +219,7 @@ fn every_scaling() -> hrx::Result<()> {
     let buffers = |device: &Device, count, len| -> hrx::Result<Vec<hrx::Buffer<f32>>> {
         (0..count).map(|_| device.zeros(len)).collect()
     };
-    let step = |on: &dyn hrx::Queue, x: &hrx::Buffer<f32>, y: &mut hrx::Buffer<f32>| {
+    let step = |on: &dyn hrx::Queue, x: &hrx::Buffer<f32>, y: &mut hrx::DeviceSlice<f32>| {
         Saxpy {
             a: 1.0,
             x,
@@ -245,13 +261,48 @@ fn every_scaling() -> hrx::Result<()> {
                 .replay(device)
         },
     )?;
-    scaling("such launches side by side", 1000, |device, count| {
-        let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
-        let mut steps = |on: &hrx::Recorder| ys.iter_mut().try_for_each(|y| step(on, &x, y));
+    scaling(
+        "launches on scattered parts of one buffer",
+        2000,
+        |device, count| {
+            let x = device.zeros(32)?;
+            let mut y = device.zeros(64 * count)?;
+            let streams = [device.stream()?, device.stream()?];
+            (0..count).try_for_each(|part| {
+                step(
+                    &streams[part % 2],
+                    &x,
+                    &mut y.slice_mut(64 * part..64 * part + 32),
+                )
+            })
+        },
+    )?;
+    scaling("those, recorded side by side", 1000, |device, count| {
+        let x = device.zeros(32)?;
+        let mut y = device.zeros(64 * count)?;
+        let mut steps = |on: &hrx::Recorder| {
+            (0..count)
+                .try_for_each(|part| step(on, &x, &mut y.slice_mut(64 * part..64 * part + 32)))
+        };
         device
             .record(|recorder| recorder.side_by_side(|| steps(recorder)))?
             .replay(device)
-    })
+    })?;
+    scaling("live wrapped buffers", 2000, |device, count| {
+        let buffers: hrx::Result<Vec<_>> = (0..count).map(|_| device.wrap([0u32; 32])).collect();
+        buffers.map(drop)
+    })?;
+    scaling(
+        "launches on a buffer each, side by side",
+        1000,
+        |device, count| {
+            let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
+            let mut steps = |on: &hrx::Recorder| ys.iter_mut().try_for_each(|y| step(on, &x, y));
+            device
+                .record(|recorder| recorder.side_by_side(|| steps(recorder)))?
+                .replay(device)
+        },
+    )
 }
 
 fn main() -> hrx::Result<()> {

@@ -31,6 +31,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `emulator` (default) | a device that runs gfx1151 code on the CPU |
+//! | `bytemuck` | `bytemuck::Pod` for generated structs and enums, where that is sound |
 //! | `cuda` | the targets `sm_80` and `sm_90`, and NVIDIA's driver |
 //! | `serde` | [`Contract`] to and from JSON |
 //! | `zstd` | compressed bundles and archives |
@@ -82,10 +83,11 @@ pub use hrx_runtime::__private;
 #[cfg(feature = "emulator")]
 pub use hrx_runtime::EmulatorOptions;
 pub use hrx_runtime::{
-    Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Argument,
-    Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions, Element, Error,
-    Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module, Parameter, Queue,
-    Recorder, Resources, Result, Stream, Variable, View, ViewMut, bf16, f16,
+    Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, AnyQueue,
+    Argument, Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions,
+    Element, Error, Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module,
+    Parameter, Queue, Recorder, Resources, Result, Stream, Variable, View, ViewMut, Wrapped, bf16,
+    f16,
 };
 
 /// What most programs need.

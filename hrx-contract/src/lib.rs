@@ -13,6 +13,8 @@ pub mod expression;
 mod integer;
 pub mod json;
 pub mod parameter;
+#[doc(hidden)]
+pub mod pod;
 
 pub use contract::Contract;
 pub use integer::IntegerType;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::code::Library;
-use crate::driver::{Driver, GuardedDriver, Limits};
+use crate::driver::{Driver, GuardedDriver, Limits, trace};
 use crate::memory::Pool;
 use crate::order::{Timeline, Timelines, Usage};
 use crate::{DeviceInfo, Error, Result, lock};
@@ -49,12 +49,14 @@ impl Context {
         }: Description,
     ) -> Result<Arc<Self>> {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
+        let number = OPENED.fetch_add(1, Ordering::Relaxed);
+        let driver = trace::wrap_if_asked(driver, number, &info)?;
         let driver = Arc::new(GuardedDriver::new(driver));
         let timelines = Timelines::default();
         let main = timelines.add(Timeline::create(&driver)?);
         let transfers = timelines.add(Timeline::create(&driver)?);
         Ok(Arc::new(Self {
-            number: OPENED.fetch_add(1, Ordering::Relaxed),
+            number,
             info,
             limits,
             timelines,
@@ -68,6 +70,10 @@ impl Context {
             replay_gate: RwLock::default(),
             driver,
         }))
+    }
+
+    pub(crate) fn is_emulator(&self) -> bool {
+        self.info.backend == "emulator"
     }
 
     pub(crate) fn note_overdue(&self, timeline: &Arc<Timeline>, epoch: u64) {

@@ -8,8 +8,8 @@ use std::{env, fmt};
 use crate::context::Context;
 use crate::driver::discovery::{AmdRuntime, inventory};
 use crate::driver::{Placement, Platform};
-use crate::launch::Destination;
-use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, lock};
+use crate::queue::Destination;
+use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, Wrapped, lock};
 
 /// What a device is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,6 @@ pub struct DeviceInfo {
 #[derive(Clone)]
 pub struct Device {
     pub(crate) stream: Stream,
-    emulated: bool,
 }
 
 impl Device {
@@ -118,7 +117,7 @@ impl Device {
                 "the driver finds no GPU {ordinal}"
             )));
         }
-        Ok(Self::new(Context::new(platform.open(ordinal)?)?, false))
+        Context::new(platform.open(ordinal)?).map(Self::of_context)
     }
 
     /// Starts a new emulated gfx1151, which shares nothing with any other.
@@ -130,16 +129,12 @@ impl Device {
     /// As [`Self::emulator`], with settings that override the environment's.
     #[cfg(feature = "emulator")]
     pub fn emulator_with(options: crate::EmulatorOptions) -> Result<Self> {
-        Ok(Self::new(
-            Context::new(crate::driver::emulator::open(options)?)?,
-            true,
-        ))
+        Context::new(crate::driver::emulator::open(options)?).map(Self::of_context)
     }
 
-    fn new(context: Arc<Context>, emulated: bool) -> Self {
+    pub(crate) fn of_context(context: Arc<Context>) -> Self {
         Self {
             stream: Stream::main(context),
-            emulated,
         }
     }
 
@@ -169,7 +164,7 @@ impl Device {
 
     /// Whether kernels run on the CPU.
     pub fn is_emulator(&self) -> bool {
-        self.emulated
+        self.context().is_emulator()
     }
 
     /// The bytes that the driver has yet to hand out.
@@ -192,6 +187,39 @@ impl Device {
             recorder.push_initial(buffer.region(), true);
         }
         Ok(buffer)
+    }
+
+    /// A buffer of `len` elements with unspecified values, for a kernel to overwrite. It saves the fill of
+    /// [`Self::zeros`].
+    ///
+    /// The emulator sets every byte to `0xff`, so that a float that is read too early is a NaN. Elements that hold a
+    /// `bool` are zeroed on every device.
+    pub fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
+        let buffer = Buffer::unwritten(self.context(), len, Placement::Device)?;
+        if T::HOLDS_BOOL || self.is_emulator() {
+            let byte = if T::HOLDS_BOOL { 0 } else { 0xff };
+            buffer
+                .region()
+                .fill(Destination::Stream(&self.stream), &[byte])?;
+        }
+        Ok(buffer)
+    }
+
+    /// Lets kernels and copies read the elements of `owner` in place, such as a mapped file of weights.
+    ///
+    /// The owner is dropped once the buffer has been and its work is done, by the next [`Self::synchronize`].
+    /// A GPU's driver locks the pages, and refuses memory that is already wrapped. The elements can hold no `bool`
+    /// and no padding.
+    pub fn wrap<T: Element>(&self, owner: impl AsRef<[T]> + Send + 'static) -> Result<Wrapped<T>> {
+        Wrapped::new(self.context(), owner)
+    }
+
+    /// As [`Self::wrap`], for elements that kernels and the host may also write, as in a [mapped](Self::mapped) buffer.
+    pub fn wrap_mut<T: Element>(
+        &self,
+        owner: impl AsMut<[T]> + Send + 'static,
+    ) -> Result<HostBuffer<T>> {
+        HostBuffer::wrapping(self.context(), owner)
     }
 
     /// Zeroed, page-locked host memory: the fastest side for [`Stream::copy`] to or from the device.
@@ -237,8 +265,8 @@ impl Device {
 
     /// Waits for all work, then gives the driver back all memory of dropped buffers.
     pub fn trim(&self) -> Result<()> {
-        self.synchronize()
-            .and_then(|()| self.context().pool.empty())
+        self.synchronize()?;
+        self.context().pool.empty()
     }
 }
 

@@ -24,7 +24,8 @@ struct Point {
 
 impl Event {
     pub(crate) fn record(stream: &Stream) -> Result<Self> {
-        let (timeline, context) = (stream.timeline.clone(), stream.context.clone());
+        let timeline = stream.timeline.clone();
+        let context = stream.context.clone();
         let epoch = timeline.close();
         Ok(Self(Arc::new(Point {
             marker: timeline.mark(true)?,
@@ -54,10 +55,9 @@ impl Event {
 
     /// Waits for the work before the event, and returns a kernel's fault.
     pub fn wait(&self) -> Result<()> {
-        self.0
-            .marker
-            .wait()
-            .map(|()| self.0.timeline.complete(self.0.epoch))
+        self.0.marker.wait()?;
+        self.0.timeline.complete(self.0.epoch);
+        Ok(())
     }
 
     /// As [`Self::wait`], but returns `false` after `timeout`.
@@ -135,7 +135,8 @@ fn watch(point: &Arc<Point>) -> Result<()> {
 }
 
 fn wake_tasks() {
-    let (start, mut pending) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut pending = Vec::new();
     loop {
         {
             let mut watched = lock(&WATCHED);

@@ -16,6 +16,7 @@ mod graph;
 mod launch;
 mod memory;
 mod order;
+mod queue;
 mod stream;
 
 pub use code::{Function, Kernel, Module, Resources, Variable};
@@ -30,8 +31,9 @@ pub use hrx_contract::element::{
     Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Element,
 };
 pub use hrx_contract::{Access, BufferContract, Contract, Field, Layout, Parameter};
-pub use launch::{Argument, Dimensions, Grid, Queue};
-pub use memory::{Buffer, DeviceSlice, HostBuffer, Loan, View, ViewMut};
+pub use launch::{Argument, Dimensions, Grid};
+pub use memory::{Buffer, DeviceSlice, HostBuffer, Loan, View, ViewMut, Wrapped};
+pub use queue::{AnyQueue, Queue};
 pub use stream::Stream;
 
 /// What generated code and hrx's own tests call. Not part of the API.
@@ -45,6 +47,7 @@ pub mod __private {
     pub use crate::generated::{bytes, halves, layout, write_enum, zeroed};
     pub use crate::launch::{Entries, TableWriter};
     pub use hrx_contract::__element as element;
+    pub use hrx_contract::__pod as pod;
     pub use hrx_contract::element::is_made_of;
 }
 

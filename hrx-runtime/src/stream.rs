@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crate::context::Context;
 use crate::driver::Handle;
-use crate::launch::Destination;
 use crate::order::Timeline;
+use crate::queue::Destination;
 use crate::{Device, DeviceSlice, Element, Event, Recorder, Result};
 
 /// A queue of launches, copies and fills. Calls return once the work is queued.
@@ -80,6 +80,11 @@ impl Stream {
         self.timeline.handle.0 as _
     }
 
+    /// The device that runs its work.
+    pub fn device(&self) -> Device {
+        Device::of_context(self.context.clone())
+    }
+
     /// Queues a copy. Either side may be a device, pinned or mapped buffer of this device.
     pub fn copy<T: Element>(
         &self,
@@ -87,6 +92,25 @@ impl Stream {
         source: &DeviceSlice<T>,
     ) -> Result<()> {
         destination.queue_copy(Destination::Stream(self), source)
+    }
+
+    /// Queues a copy of a rectangle, whose `size` is `[width, height]`, between the starts of two slices. A pitch is
+    /// the distance from one row to the next. All are in elements.
+    pub fn copy_2d<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        destination_pitch: usize,
+        source: &DeviceSlice<T>,
+        source_pitch: usize,
+        size: [usize; 2],
+    ) -> Result<()> {
+        destination.queue_copy_2d(
+            Destination::Stream(self),
+            destination_pitch,
+            source,
+            source_pitch,
+            size,
+        )
     }
 
     /// Queues the setting of every element to `value`.

@@ -167,6 +167,15 @@ int hipHostMalloc(void** address, size_t bytes, unsigned) { return hipMalloc(add
 int hipHostGetDevicePointer(void** device, void* host, unsigned) { ENTER; return *device = host, ok; }
 int hipFree(void* address) { return release(address); }
 int hipHostFree(void* address) { return release(address); }
+int hipHostRegister(void* host, size_t bytes, unsigned) { ENTER; return objects.insert({(char*)host, Object{memory, bytes}}), ok; }
+
+// The program's allocator does reuse this address.
+int hipHostUnregister(void* host) {
+    int status = release(host);
+    std::lock_guard lock(mutex);
+    return objects.erase((char*)host), status;
+}
+
 int hipMemsetD8Async(void* to, uint8_t, size_t, void* queue) { ENTER; return enqueue(queue, {find(to)}); }
 int hipMemsetD16Async(void* to, uint16_t, size_t, void* queue) { ENTER; return enqueue(queue, {find(to)}); }
 int hipMemsetD32Async(void* to, int, size_t, void* queue) { ENTER; return enqueue(queue, {find(to)}); }
@@ -176,6 +185,8 @@ int hipMemcpyAsync(void* to, const void* from, size_t bytes, int, void* queue) {
     std::memset(to, 0, bytes);
     return enqueue(queue, {find(to), find(from)});
 }
+
+int hipMemcpy2DAsync(void* to, size_t, const void* from, size_t, size_t, size_t, int, void* queue) { ENTER; return enqueue(queue, {find(to), find(from)}); }
 
 int hipStreamCreateWithFlags(void** handle, unsigned) { ENTER; return create(stream, handle); }
 int hipStreamDestroy(void* handle) { return release(handle); }
@@ -235,6 +246,11 @@ int hipGraphAddMemcpyNode1D(void** node, void* handle, void* const*, size_t, voi
     ENTER;
     for (void* address : {to, from}) find(handle)->needs.push_back(find(address));
     return *node = handle, ok;
+}
+
+// The fifth and thirteenth words of the parameters are the two addresses.
+int hipGraphAddMemcpyNode(void** node, void* handle, void* const*, size_t, void** parameters) {
+    return hipGraphAddMemcpyNode1D(node, handle, nullptr, 0, parameters[12], parameters[4], 0, 0);
 }
 
 int hipGraphAddMemsetNode(void** node, void* handle, void* const*, size_t, void** parameters) {

@@ -29,7 +29,7 @@ template <class R, class... A> Shapes<shape<R>(), shape<A>()...> shapes(R (*)(A.
 fn shape(rust: &str) -> usize {
     match rust {
         "Pointer" | "*const c_void" | "*mut Properties" | "*const FillNode" => 100,
-        "Visit" | "OnQueueError" | "OnSystemEvent" => 100,
+        "*const RowsNode" | "Visit" | "OnQueueError" | "OnSystemEvent" => 100,
         "()" => 0,
         "u8" | "c_char" => 1,
         "u16" => 2,

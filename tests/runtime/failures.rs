@@ -106,6 +106,7 @@ fn workout(hip: &StandIn) -> hrx::Result<()> {
     let mut work = |recorder: &hrx::Recorder, n| {
         recorder.fill(&mut y, 1)?;
         recorder.copy(&mut y, &x)?;
+        recorder.copy_2d(&mut y, 8, &x, 4, [2, 3])?;
         Step { y: &mut y, n }.launch(recorder)
     };
     let mut graph = device.record(|recorder| work(recorder, 64))?;
@@ -115,10 +116,14 @@ fn workout(hip: &StandIn) -> hrx::Result<()> {
     host.read()?;
     // SAFETY: our own build made the object, and nothing else uses `y`.
     unsafe {
-        let step = Module::load(&device, Step::code_object("gfx1151").unwrap())?
-            .function("step", Step::contract())?;
+        let module = Module::load(&device, Step::code_object("gfx1151").unwrap())?;
+        let step = module.function("step", Step::contract())?;
+        step.occupancy(64, 0)?;
+        // The stand-in finds a variable under any name.
+        module.variable("any")?.set(&stream, 1u32)?;
         step.launch(&stream, &[Argument::buffer(&y), Argument::value(&64u32)])?;
     }
+    stream.copy_2d(&mut y, 8, &device.wrap(vec![1u32; 64])?, 4, [2, 3])?;
     drop(x);
     stream.fill(&mut host.cast_mut()?, [1u32, 2])?;
     let owner = device.stream()?;

@@ -12,10 +12,16 @@ mod hip;
 mod hsa;
 mod kernels;
 mod launches;
+mod library;
 mod memory;
 mod modules;
 mod ordering;
+#[cfg(feature = "bytemuck")]
+mod pod;
 mod pointers;
+mod ranges;
 mod resources;
 mod stand_in;
+mod trace;
 mod variables;
+mod wrapping;

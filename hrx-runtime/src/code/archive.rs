@@ -19,7 +19,8 @@ pub(super) unsafe fn read(wrapper: &Wrapper, object: &Object) -> Result<Vec<u8>>
     // SAFETY: the reader asks for no byte past the marker's end.
     let marker =
         Marker::read((0..).map(|index| unsafe { wrapper.data.add(index).read_volatile() }))?;
-    let (key, target) = (marker.key(wrapper.index as u32), object.target);
+    let key = marker.key(wrapper.index as u32);
+    let target = object.target;
     let paths = marker.archive_paths(&file_at(wrapper.data as usize), target);
     let mut failure = None;
     for path in paths.iter().filter(|path| path.exists()) {

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use super::library::Key;
 use super::{Image, Loaded, Resources};
 use crate::context::Context;
-use crate::launch::{self, Destination};
+use crate::launch;
+use crate::queue::Destination;
 use crate::{Argument, Contract, Dimensions, Grid, Queue, Result};
 
 /// What every generated argument struct says of its kernel.

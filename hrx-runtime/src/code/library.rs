@@ -108,6 +108,8 @@ pub(crate) struct Library {
     /// Held while loading, so that two threads do not load one image twice.
     pub(super) loading: Mutex<()>,
     retired: Mutex<Vec<Arc<Retained>>>,
+    /// How many of those the last collection left.
+    kept: AtomicUsize,
 }
 
 impl Library {
@@ -116,11 +118,19 @@ impl Library {
         lock(&self.retired).push(resource);
     }
 
+    /// Collects once the list has doubled, so that a call for each of many resources costs linear time in all.
+    pub(crate) fn collect_if_grown(&self) {
+        if lock(&self.retired).len() > 2 * self.kept.load(Relaxed) {
+            self.collect();
+        }
+    }
+
     pub(crate) fn collect(&self) {
         let is_unused = |resource: &mut Arc<Retained>| {
             Arc::strong_count(resource) == 1 && resource.usage.is_idle()
         };
         let unused: Vec<_> = lock(&self.retired).extract_if(.., is_unused).collect();
+        self.kept.store(lock(&self.retired).len(), Relaxed);
         // With the lock released, since this may run the program's own destructors.
         drop(unused);
     }
@@ -137,15 +147,14 @@ impl Key {
     #[inline]
     fn index(&self) -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(1);
-        match self.0.load(Relaxed) {
-            0 => {
-                let new = NEXT.fetch_add(1, Relaxed);
-                self.0
-                    .compare_exchange(0, new, Relaxed, Relaxed)
-                    .err()
-                    .unwrap_or(new)
-            }
-            index => index,
+        let index = self.0.load(Relaxed);
+        if index != 0 {
+            return index;
+        }
+        let new = NEXT.fetch_add(1, Relaxed);
+        match self.0.compare_exchange(0, new, Relaxed, Relaxed) {
+            Ok(_) => new,
+            Err(earlier) => earlier,
         }
     }
 }

@@ -9,6 +9,7 @@ use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
 use super::library::LoadedModule;
 use super::{Loaded, Resources, Variable, image, selection};
 use crate::context::Context;
+use crate::queue::Destination;
 use crate::{Argument, Contract, Device, Dimensions, Element, Error, Grid, Queue, Result, launch};
 
 /// A code object loaded on one device. It is unloaded once it and its functions are dropped and their
@@ -209,7 +210,7 @@ impl Function {
 
     unsafe fn submit(
         &self,
-        on: launch::Destination<'_>,
+        on: Destination<'_>,
         grid: Option<&Grid>,
         arguments: &[Argument<'_>],
     ) -> Result<()> {

@@ -8,9 +8,9 @@ use super::library::LoadedModule;
 use super::{Image, Retained};
 use crate::context::Context;
 use crate::driver::{Placement, Transfer};
-use crate::launch::Destination;
 use crate::memory::Region;
 use crate::order::{Intent, Usage};
+use crate::queue::Destination;
 use crate::{Buffer, Element, Error, Queue, Recorder, Result, Stream};
 
 /// A `__device__` or `__constant__` variable: a `T`, or an array as `[T]`. Each device has its own.

@@ -8,6 +8,7 @@ pub(crate) mod gpu;
 pub(crate) mod hsa;
 mod printing;
 mod table;
+pub(crate) mod trace;
 mod virtual_gpu;
 
 use std::sync::OnceLock;
@@ -16,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use crate::code::Origin;
 use crate::context::Description;
-use crate::order::Extent;
+use crate::order::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result};
 
 /// A stream, event, module, function or graph of the driver that made it.
@@ -35,6 +36,8 @@ pub(crate) enum Placement {
 #[derive(Clone, Copy)]
 pub(crate) enum Resource {
     Memory(Block),
+    /// What [`Driver::register`] gave.
+    Registration(Block),
     Stream(Handle),
     Event(Handle),
     Module(Handle),
@@ -149,6 +152,7 @@ pub(crate) enum Transfer {
         from: usize,
         bytes: usize,
     },
+    Rows(Rows),
     /// Writes `count` times the low `width` bytes of `value`. The width is 1, 2 or 4, and divides `to`.
     Fill {
         to: usize,
@@ -156,6 +160,39 @@ pub(crate) enum Transfer {
         width: usize,
         count: usize,
     },
+}
+
+/// A copy of a rectangle. Each pitch is in bytes, and at least a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Rows {
+    pub(crate) to: usize,
+    pub(crate) to_pitch: usize,
+    pub(crate) from: usize,
+    pub(crate) from_pitch: usize,
+    pub(crate) row_bytes: usize,
+    pub(crate) count: usize,
+}
+
+impl Rows {
+    /// HIP and CUDA refuse a pitch from here on. Memory has room for only a few such rows.
+    const PITCH_LIMIT: usize = i32::MAX as usize;
+
+    /// The copy, in a form that every driver takes.
+    pub(crate) fn transfers(self) -> Vec<Transfer> {
+        if self.to_pitch.max(self.from_pitch) < Self::PITCH_LIMIT {
+            vec![Transfer::Rows(self)]
+        } else {
+            self.one_by_one().collect()
+        }
+    }
+
+    fn one_by_one(self) -> impl Iterator<Item = Transfer> {
+        (0..self.count).map(move |row| Transfer::Copy {
+            to: self.to + row * self.to_pitch,
+            from: self.from + row * self.from_pitch,
+            bytes: self.row_bytes,
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -200,6 +237,9 @@ pub(crate) trait Driver: Send + Sync {
 
     /// May wait for the whole device. Nothing can be done about a failure, so none is reported.
     unsafe fn release(&self, resource: Resource);
+
+    /// Lets the device use the program's own memory, which stays valid until the block is released.
+    unsafe fn register(&self, host: usize, bytes: usize, intent: Intent) -> Result<Block>;
 
     unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()>;
     /// Copies to or from the program's own memory. The caller waits for `stream` next, which has no other work.

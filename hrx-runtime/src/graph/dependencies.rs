@@ -55,6 +55,21 @@ struct Users {
 struct History(BTreeMap<usize, Users>);
 
 impl History {
+    /// Notes the use of `extent` by `node`, and returns the nodes that it must wait for.
+    fn add(&mut self, node: usize, extent: Extent, intent: Intent) -> BTreeSet<usize> {
+        let mut conflicts = BTreeSet::new();
+        for users in self.parts(extent) {
+            conflicts.extend(users.writer);
+            if intent == Intent::Write {
+                conflicts.extend(users.readers.drain(..));
+                users.writer = Some(node);
+            } else {
+                users.readers.push(node);
+            }
+        }
+        conflicts
+    }
+
     fn parts(&mut self, extent: Extent) -> impl Iterator<Item = &mut Users> {
         for boundary in [extent.start, extent.end] {
             if !self.0.contains_key(&boundary) {
@@ -78,15 +93,7 @@ fn conflicting_nodes(
     let mut conflicts = BTreeSet::new();
     for claim in step.claims() {
         let history = histories.entry(usage_key(&claim.usage)).or_default();
-        for users in history.parts(claim.extent) {
-            conflicts.extend(users.writer);
-            if claim.intent == Intent::Write {
-                conflicts.extend(users.readers.drain(..));
-                users.writer = Some(end);
-            } else {
-                users.readers.push(end);
-            }
-        }
+        conflicts.extend(history.add(end, claim.extent, claim.intent));
     }
     conflicts.remove(&end);
     conflicts.into_iter().collect()
@@ -115,4 +122,27 @@ pub(super) fn replay_claims(steps: &[Step]) -> Vec<HeldClaim> {
         }));
     }
     covering
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_waits_only_for_those_on_the_same_bytes() {
+        let mut history = History::default();
+        let mut node = 0;
+        let mut add = |start, end, intent| {
+            node += 1;
+            let conflicts = history.add(node, Extent { start, end }, intent);
+            conflicts.into_iter().collect::<Vec<_>>()
+        };
+        assert_eq!(add(0, 4, Intent::Write), []);
+        assert_eq!(add(4, 8, Intent::Write), []);
+        assert_eq!(add(2, 6, Intent::Read), [1, 2]);
+        assert_eq!(add(5, 7, Intent::Read), [2]);
+        assert_eq!(add(0, 2, Intent::Write), [1]);
+        assert_eq!(add(3, 5, Intent::Write), [1, 2, 3]);
+        assert_eq!(add(0, usize::MAX, Intent::Read), [1, 2, 5, 6]);
+    }
 }

@@ -13,9 +13,9 @@ use self::step::{HeldClaim, Step};
 use crate::code::Retained;
 use crate::context::Context;
 use crate::driver::{Handle, Resource, Span};
-use crate::launch::Destination;
 use crate::memory::{Allocation, Loan};
 use crate::order::{Intent, Usage};
+use crate::queue::Destination;
 use crate::{Error, Queue, Result};
 
 /// HIP keeps the old arguments of each launch that is changed, so a graph is built anew after this many.

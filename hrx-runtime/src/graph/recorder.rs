@@ -11,10 +11,10 @@ use super::step::{Action, RecordedLaunch, Step, UsageKey, usage_key};
 use crate::code::{Loaded, Retained};
 use crate::context::Context;
 use crate::driver::{Launch, Transfer};
-use crate::launch::Destination;
 use crate::memory::Region;
 use crate::order::Intent;
-use crate::{DeviceSlice, Element, Error, Result, Stream};
+use crate::queue::Destination;
+use crate::{Device, DeviceSlice, Element, Error, Result, Stream};
 
 thread_local! {
     /// The recordings that this thread is within, the innermost last.
@@ -96,6 +96,11 @@ impl Recorder {
         }
     }
 
+    /// The device that will run the graph.
+    pub fn device(&self) -> Device {
+        Device::of_context(self.context.clone())
+    }
+
     /// Records a copy, as [`Stream::copy`] queues one.
     pub fn copy<T: Element>(
         &self,
@@ -103,6 +108,24 @@ impl Recorder {
         source: &DeviceSlice<T>,
     ) -> Result<()> {
         destination.queue_copy(Destination::Recorder(self), source)
+    }
+
+    /// Records a copy of a rectangle, as [`Stream::copy_2d`] queues one.
+    pub fn copy_2d<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        destination_pitch: usize,
+        source: &DeviceSlice<T>,
+        source_pitch: usize,
+        size: [usize; 2],
+    ) -> Result<()> {
+        destination.queue_copy_2d(
+            Destination::Recorder(self),
+            destination_pitch,
+            source,
+            source_pitch,
+            size,
+        )
     }
 
     /// Records a fill, as [`Stream::fill`] queues one.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::table::{Entries, Table};
 use crate::memory::Region;
-use crate::{Contract, DeviceSlice, Element, Error, Layout, Result};
+use crate::{Access, Contract, DeviceSlice, Element, Error, Layout, Result};
 
 /// One argument for [`Function::launch`](crate::Function::launch).
 #[derive(Clone, Copy)]
@@ -139,24 +139,27 @@ pub(crate) fn check_types(contract: &Contract, arguments: &[Argument<'_>]) -> Re
 
 /// Checks that no written buffer overlaps another, as the borrow checker does for a generated struct.
 pub(crate) fn check_aliasing(contract: &Contract, arguments: &[Argument<'_>]) -> Result<()> {
-    let buffers = || {
-        let all = contract.parameters.iter().zip(arguments);
-        all.filter_map(|(parameter, argument)| {
-            Some((parameter, parameter.buffer.as_ref()?, argument.region()?))
-        })
-    };
-    for (written, _, region) in
-        buffers().filter(|(_, buffer, _)| buffer.access != crate::Access::Read)
-    {
-        let overlapping =
-            buffers().find(|other| !std::ptr::eq(other.0, written) && other.2.overlaps(region));
-        if let Some((other, ..)) = overlapping {
-            let kernel = contract.name.clone();
-            return Err(Error::Aliased {
-                kernel,
-                written: written.name.clone(),
-                other: other.name.clone(),
-            });
+    let buffers = contract
+        .parameters
+        .iter()
+        .zip(arguments)
+        .filter_map(|(parameter, argument)| Some((parameter, argument.region()?)));
+    for (written, region) in buffers.clone() {
+        if written
+            .buffer
+            .as_ref()
+            .is_none_or(|buffer| buffer.access == Access::Read)
+        {
+            continue;
+        }
+        for (other, other_region) in buffers.clone() {
+            if !std::ptr::eq(other, written) && other_region.overlaps(region) {
+                return Err(Error::Aliased {
+                    kernel: contract.name.clone(),
+                    written: written.name.clone(),
+                    other: other.name.clone(),
+                });
+            }
         }
     }
     Ok(())

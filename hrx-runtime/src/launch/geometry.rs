@@ -83,7 +83,8 @@ pub(super) fn resolve(
         return Ok(false);
     }
     check_range(plan, COUNT, groups, &plan.contract.groups_range)?;
-    let (most, most_items) = (&limits.groups, limits.axis_items);
+    let most = &limits.groups;
+    let most_items = limits.axis_items;
     for axis in 0..3 {
         if groups[axis] > most[axis]
             || u64::from(groups[axis]) * u64::from(workgroup[axis]) > most_items
@@ -176,10 +177,8 @@ fn choose_workgroup<'a>(
             )
         }
     };
-    let (most, most_items) = (
-        &limits.workgroup,
-        limits.workgroup_items.min(symbol.workgroup_items),
-    );
+    let most = &limits.workgroup;
+    let most_items = limits.workgroup_items.min(symbol.workgroup_items);
     if (0..3).any(|axis| size[axis].wrapping_sub(1) >= most[axis])
         || u64::from(size[0]) * u64::from(size[1]) * u64::from(size[2]) > u64::from(most_items)
     {
@@ -190,7 +189,8 @@ fn choose_workgroup<'a>(
             "it must have 1 to {most_items} work-items, within {most:?}"
         );
     }
-    check_range(plan, SIZE, size, &plan.contract.workgroup_range).map(|()| size)
+    check_range(plan, SIZE, size, &plan.contract.workgroup_range)?;
+    Ok(size)
 }
 
 #[inline]

@@ -23,84 +23,8 @@ use crate::context::Context;
 use crate::driver::{Geometry, Launch, Span};
 use crate::memory::Region;
 use crate::order::{Intent, Usage};
-use crate::{Device, Error, Recorder, Result, Stream};
-
-/// What a launch can be given to: a [`Device`], a [`Stream`] or a [`Recorder`].
-pub trait Queue {
-    #[doc(hidden)]
-    fn destination(&self) -> Destination<'_>;
-}
-
-/// Unnameable outside this crate, which seals [`Queue`].
-#[derive(Clone, Copy, Debug)]
-pub enum Destination<'a> {
-    /// The launch is queued.
-    Stream(&'a Stream),
-    /// The launch is kept for a graph.
-    Recorder(&'a Recorder),
-}
-
-impl<'a> Destination<'a> {
-    #[inline]
-    pub(crate) fn context(self) -> &'a Arc<Context> {
-        match self {
-            Self::Stream(stream) => &stream.context,
-            Self::Recorder(recorder) => &recorder.context,
-        }
-    }
-}
-
-impl Destination<'_> {
-    /// The recording that takes a stream's work in its place, if this thread is within one on that device.
-    #[inline]
-    fn recording(self) -> Option<std::rc::Rc<Recorder>> {
-        match self {
-            Self::Stream(stream) => Recorder::current(&stream.context),
-            Self::Recorder(_) => None,
-        }
-    }
-
-    /// Calls `work` with where work really goes.
-    pub(crate) fn redirected<T>(self, work: impl FnOnce(Destination<'_>) -> T) -> T {
-        work(
-            self.recording()
-                .as_deref()
-                .map_or(self, Destination::Recorder),
-        )
-    }
-}
-
-impl Queue for Device {
-    #[inline]
-    fn destination(&self) -> Destination<'_> {
-        Destination::Stream(&self.stream)
-    }
-}
-
-impl Queue for Stream {
-    #[inline]
-    fn destination(&self) -> Destination<'_> {
-        Destination::Stream(self)
-    }
-}
-
-impl Queue for Recorder {
-    fn destination(&self) -> Destination<'_> {
-        Destination::Recorder(self)
-    }
-}
-
-macro_rules! through {
-    ($($pointer:ty),*) => {$(
-        impl<Q: Queue + ?Sized> Queue for $pointer {
-            fn destination(&self) -> Destination<'_> {
-                (**self).destination()
-            }
-        }
-    )*};
-}
-
-through!(&Q, &mut Q, Box<Q>, std::rc::Rc<Q>, Arc<Q>);
+use crate::queue::Destination;
+use crate::{Error, Result};
 
 /// Checks and queues a launch of `function`, which is of the destination's device.
 ///
@@ -163,7 +87,8 @@ unsafe fn check_and_queue(
     extras: Extras<'_>,
 ) -> Result<()> {
     // Most kernels take few bytes, and clearing the most that any takes would cost more than the checks.
-    let (mut small, mut large);
+    let mut small;
+    let mut large;
     let packed: &mut [u8] = if function.plan.size <= 128 {
         small = [0; 128];
         &mut small

@@ -6,16 +6,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::pool::Memory;
 use crate::Result;
+use crate::code::Retained;
 use crate::context::Context;
 use crate::driver::{Block, Placement};
 use crate::order::Usage;
+
+enum Owner {
+    Pool,
+    /// Other HIP or CUDA code.
+    Foreign,
+    /// The program, which lent it to the driver.
+    Program {
+        _registration: Arc<Retained>,
+    },
+}
 
 pub(crate) struct Allocation {
     memory: ManuallyDrop<Memory>,
     /// The bytes that were asked for. The block may have more.
     pub(super) bytes: usize,
-    /// False for memory that other code owns.
-    pooled: bool,
+    owner: Owner,
     recorded: AtomicBool,
     retyped: AtomicBool,
     held_by_host: AtomicBool,
@@ -28,7 +38,7 @@ impl Allocation {
             context,
             context.pool.take(bytes, placement)?,
             bytes,
-            true,
+            Owner::Pool,
         ))
     }
 
@@ -48,15 +58,28 @@ impl Allocation {
                 usage: Arc::new(Usage::new()),
             },
             bytes,
-            false,
+            Owner::Foreign,
         )
     }
 
-    fn around(context: &Arc<Context>, memory: Memory, bytes: usize, pooled: bool) -> Self {
+    /// `registration` keeps `block` valid.
+    pub(super) fn registered(
+        context: &Arc<Context>,
+        block: Block,
+        registration: Arc<Retained>,
+    ) -> Self {
+        let usage = registration.usage.clone();
+        let owner = Owner::Program {
+            _registration: registration,
+        };
+        Self::around(context, Memory { block, usage }, block.bytes, owner)
+    }
+
+    fn around(context: &Arc<Context>, memory: Memory, bytes: usize, owner: Owner) -> Self {
         Self {
             memory: ManuallyDrop::new(memory),
             bytes,
-            pooled,
+            owner,
             recorded: false.into(),
             retyped: false.into(),
             held_by_host: false.into(),
@@ -108,7 +131,7 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let memory = unsafe { ManuallyDrop::take(&mut self.memory) };
-        if self.pooled {
+        if matches!(self.owner, Owner::Pool) {
             self.context.pool.give(memory);
         }
     }

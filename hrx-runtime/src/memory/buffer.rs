@@ -40,6 +40,12 @@ impl<T: Element> Buffer<T> {
         })
     }
 
+    pub(super) fn around(region: Region) -> Self {
+        Self {
+            slice: Owned::new(region),
+        }
+    }
+
     pub(crate) fn holding(context: &Arc<Context>, values: &[T]) -> Result<Self> {
         let mut buffer = Self::unwritten(context, values.len(), Placement::Device)?;
         buffer.copy_from(values)?;

@@ -4,13 +4,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::slice::dereference;
-use super::{Allocation, Buffer, DeviceSlice};
+use super::{Allocation, Buffer, DeviceSlice, wrapped};
 use crate::context::Context;
 use crate::driver::Placement;
 use crate::order::Intent;
 use crate::{Element, Recorder, Result};
 
-/// A [pinned](crate::Device::pinned) or [mapped](crate::Device::mapped) buffer.
+/// A [pinned](crate::Device::pinned), [mapped](crate::Device::mapped) or [wrapped](crate::Device::wrap_mut) buffer.
 ///
 /// Kernels and copies take it as they take any [`DeviceSlice`], and the host uses it in place. Its
 /// element type can hold no `bool` and no padding.
@@ -37,15 +37,23 @@ impl<T: Element> HostBuffer<T> {
         Ok(buffer)
     }
 
+    pub(crate) fn wrapping(
+        context: &Arc<Context>,
+        owner: impl AsMut<[T]> + Send + 'static,
+    ) -> Result<Self> {
+        let region = wrapped::register(context, owner, Intent::Write, |owner| owner.as_mut())?;
+        region.allocation.set_held_by_host(true);
+        Ok(Self {
+            slice: Buffer::around(region),
+        })
+    }
+
     fn settle(&self, intent: Intent) -> Result<*mut T> {
         Recorder::note_host_use(self.region(), intent)?;
         let allocation = &self.region().allocation;
         self.region().claim(intent).wait()?;
-        allocation
-            .context
-            .driver
-            .check()
-            .map(|()| allocation.block().host as *mut T)
+        allocation.context.driver.check()?;
+        Ok(allocation.block().host as *mut T)
     }
 
     /// Lends the buffer to [`Graph::replay_with`](crate::Graph::replay_with).

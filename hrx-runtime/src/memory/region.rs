@@ -9,8 +9,8 @@ use super::Allocation;
 use super::bools::BoolLayout;
 use crate::context::Context;
 use crate::driver::{Direction, Placement, Transfer};
-use crate::launch::Destination;
 use crate::order::{Claim, Extent, Intent, Usage};
+use crate::queue::Destination;
 use crate::{Error, Recorder, Result, Stream};
 
 #[derive(Clone)]
@@ -113,6 +113,16 @@ impl Region {
 
     /// Queues a copy from `source`, which has the same size.
     pub(crate) fn copy(&self, on: Destination<'_>, source: &Self) -> Result<()> {
+        self.copy_by(on, source, &[self.copy_transfer(source)])
+    }
+
+    /// Queues `transfers`, which read within `source` and write within the region.
+    pub(super) fn copy_by(
+        &self,
+        on: Destination<'_>,
+        source: &Self,
+        transfers: &[Transfer],
+    ) -> Result<()> {
         on.context()
             .owns(&self.allocation.context, || "the copy's destination".into())?;
         on.context()
@@ -125,7 +135,7 @@ impl Region {
         if source.doubtful_bools().is_some() {
             self.allocation.mark_retyped();
         }
-        self.write(on, Some(source), &[self.copy_transfer(source)])
+        self.write(on, Some(source), transfers)
     }
 
     pub(crate) fn copy_transfer(&self, source: &Self) -> Transfer {

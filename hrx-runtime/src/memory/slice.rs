@@ -1,14 +1,16 @@
-//! Typed views of device memory.
+//! Device memory with an element type.
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+use std::ops::{Bound, RangeBounds};
 
 use super::Region;
 use super::bools::BoolLayout;
-use crate::launch::Destination;
+use super::view::{View, ViewMut, view, view_mut};
+use crate::driver::Rows;
 use crate::order::Intent;
-use crate::{Element, Error, Result};
+use crate::queue::Destination;
+use crate::{Device, Element, Error, Result};
 use hrx_contract::element::{repair_all, store_all};
 
 /// Elements in device memory: to a [`Buffer`](crate::Buffer) what `[T]` is to a `Vec`.
@@ -71,37 +73,8 @@ macro_rules! dereference {
 }
 pub(super) use dereference;
 
-/// A shared borrow of part of a slice.
-pub struct View<'a, T> {
-    slice: Owned<T>,
-    borrow: PhantomData<&'a ()>,
-}
-
-/// An exclusive borrow of part of a slice.
-pub struct ViewMut<'a, T> {
-    slice: Owned<T>,
-    borrow: PhantomData<&'a mut ()>,
-}
-
-dereference!(View<'_, T>);
-dereference!(ViewMut<'_, T>, DerefMut);
-
-fn view<'a, T: Element>(region: Region) -> View<'a, T> {
-    View {
-        slice: Owned::new(region),
-        borrow: PhantomData,
-    }
-}
-
-fn view_mut<'a, T: Element>(region: Region) -> ViewMut<'a, T> {
-    ViewMut {
-        slice: Owned::new(region),
-        borrow: PhantomData,
-    }
-}
-
 #[track_caller]
-fn in_range<T>(result: Result<T>) -> T {
+pub(super) fn in_range<T>(result: Result<T>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
@@ -122,6 +95,11 @@ impl<T: Element> DeviceSlice<T> {
         self.region.bytes / size_of::<T>()
     }
 
+    /// The device that holds the elements.
+    pub fn device(&self) -> Device {
+        Device::of_context(self.region.allocation.context.clone())
+    }
+
     /// Whether there is no element.
     pub fn is_empty(&self) -> bool {
         self.region.bytes == 0
@@ -129,7 +107,8 @@ impl<T: Element> DeviceSlice<T> {
 
     /// Waits for the work that writes the slice, and copies it to the host.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let (mut values, bytes) = (Vec::<T>::new(), self.region.bytes);
+        let bytes = self.region.bytes;
+        let mut values = Vec::<T>::new();
         values
             .try_reserve_exact(self.len())
             .map_err(|_| Error::OutOfMemory {
@@ -172,6 +151,47 @@ impl<T: Element> DeviceSlice<T> {
         on.redirected(|on| self.region.copy(on, &source.region))
     }
 
+    pub(crate) fn queue_copy_2d(
+        &mut self,
+        on: Destination<'_>,
+        pitch: usize,
+        source: &Self,
+        source_pitch: usize,
+        size: [usize; 2],
+    ) -> Result<()> {
+        let to = self.rectangle("destination", pitch, size)?;
+        let from = source.rectangle("source", source_pitch, size)?;
+        let [width, height] = size;
+        if to.bytes == 0 || height == 1 || pitch == width && source_pitch == width {
+            return on.redirected(|on| to.copy(on, &from));
+        }
+        let rows = Rows {
+            to: to.address,
+            to_pitch: pitch * size_of::<T>(),
+            from: from.address,
+            from_pitch: source_pitch * size_of::<T>(),
+            row_bytes: width * size_of::<T>(),
+            count: height,
+        };
+        on.redirected(|on| to.copy_by(on, &from, &rows.transfers()))
+    }
+
+    /// All from the first element of a rectangle to its last. `side` is what an error calls the slice.
+    fn rectangle(&self, side: &str, pitch: usize, [width, height]: [usize; 2]) -> Result<Region> {
+        if width > pitch {
+            return Err(Error::Unsupported {
+                reason: format!(
+                    "the {side}'s pitch is {pitch}, which is less than the width of {width}"
+                ),
+            });
+        }
+        if width == 0 || height == 0 {
+            return self.part(..0);
+        }
+        let needed = (height - 1).saturating_mul(pitch).saturating_add(width);
+        self.part(..needed)
+    }
+
     pub(crate) fn queue_fill(&mut self, on: Destination<'_>, value: T) -> Result<()> {
         let mut pattern = vec![0; size_of::<T>()];
         value.store(&mut pattern);
@@ -188,7 +208,7 @@ impl<T: Element> DeviceSlice<T> {
         })
     }
 
-    fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
+    pub(super) fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
             Bound::Excluded(&start) => start.saturating_add(1),
@@ -244,6 +264,15 @@ impl<T: Element> DeviceSlice<T> {
     /// # Panics
     /// If `mid` is greater than the length.
     #[track_caller]
+    pub fn split_at(&self, mid: usize) -> (View<'_, T>, View<'_, T>) {
+        (self.slice(..mid), self.slice(mid..))
+    }
+
+    /// The elements before `mid`, and the rest, to write.
+    ///
+    /// # Panics
+    /// If `mid` is greater than the length.
+    #[track_caller]
     pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
         (
             view_mut(in_range(self.part(..mid))),
@@ -252,8 +281,9 @@ impl<T: Element> DeviceSlice<T> {
     }
 
     pub(super) fn retyped<U: Element>(&self) -> Result<Region> {
-        let (bytes, aligned) = (self.region.bytes, self.region.alignment());
-        if bytes % size_of::<U>() == 0 && aligned >= align_of::<U>() {
+        let bytes = self.region.bytes;
+        let aligned = self.region.alignment();
+        if bytes.is_multiple_of(size_of::<U>()) && aligned >= align_of::<U>() {
             if T::HOLDS_BOOL || U::HOLDS_BOOL {
                 self.region.allocation.mark_retyped();
             }

@@ -142,6 +142,9 @@ impl Driver for Arc<LazyDevice> {
     unsafe fn variable(&self, _: Handle, _: &str) -> Result<Extent> {
         unreachable!()
     }
+    unsafe fn register(&self, _: usize, _: usize, _: Intent) -> Result<Block> {
+        unreachable!()
+    }
     unsafe fn update_graph(&self, _: Handle, _: usize, _: &Launch<'_>) -> Result<()> {
         unreachable!()
     }

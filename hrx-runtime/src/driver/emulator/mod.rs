@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use hrx_emu::{Dispatch, Options, Program, Region};
-use hrx_object::CodeObject;
+use hrx_object::{CodeObject, KernelMetadata};
 
 use self::worker::{Signal, Worker};
 use super::{
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::code::Origin;
 use crate::context::Description;
-use crate::order::Extent;
+use crate::order::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// The most that a Strix Halo has.
@@ -110,8 +110,7 @@ struct Emulator {
 
 struct Module {
     program: Program,
-    /// Each kernel's largest workgroup and static workgroup memory.
-    kernels: BTreeMap<String, (u32, u32)>,
+    kernels: BTreeMap<String, KernelMetadata>,
     origin: Option<&'static Origin>,
 }
 
@@ -177,6 +176,11 @@ impl Task {
                 Self::Launch(ref job) => return job.run(options),
                 Self::Transfer(Transfer::Copy { to, from, bytes }) => {
                     std::ptr::copy(from as *const u8, to as *mut u8, bytes)
+                }
+                Self::Transfer(Transfer::Rows(rows)) => {
+                    for row in rows.one_by_one() {
+                        Self::Transfer(row).run(options)?;
+                    }
                 }
                 Self::Transfer(Transfer::Fill {
                     to,
@@ -245,7 +249,8 @@ impl Emulator {
         stream: Handle,
         work: impl FnOnce(&Options) -> Result<(), String> + Send + 'static,
     ) -> Result<()> {
-        let (fault, options) = (self.fault.clone(), self.options.clone());
+        let fault = self.fault.clone();
+        let options = self.options.clone();
         self.streams.get(stream)?.push(move || {
             if fault.get().is_none() {
                 let outcome = catch_unwind(AssertUnwindSafe(|| work(&options)));
@@ -311,9 +316,9 @@ impl Driver for Emulator {
 
     fn synchronize(&self) -> Result<()> {
         let streams: Vec<_> = lock(&self.streams.0).values().cloned().collect();
-        streams
-            .iter()
-            .for_each(|stream| stream.signal(Arc::default()).wait());
+        for stream in streams {
+            stream.signal(Arc::default()).wait();
+        }
         self.health()
     }
 
@@ -340,6 +345,7 @@ impl Driver for Emulator {
                 let _ = unsafe { self.wait_for_stream(handle) };
                 self.streams.remove(handle);
             }
+            Resource::Registration(_) => {}
             Resource::Event(handle) => self.events.remove(handle),
             Resource::Graph(handle) => self.graphs.remove(handle),
             Resource::Module(handle) => {
@@ -347,6 +353,15 @@ impl Driver for Emulator {
                 self.modules.remove(handle);
             }
         }
+    }
+
+    unsafe fn register(&self, host: usize, bytes: usize, _: Intent) -> Result<Block> {
+        Ok(Block {
+            placement: Placement::Mapped,
+            bytes,
+            address: host,
+            host,
+        })
     }
 
     unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()> {
@@ -402,12 +417,7 @@ impl Driver for Emulator {
     unsafe fn load(&self, code: &[u8], origin: Option<&'static Origin>) -> Result<Handle> {
         let object = CodeObject::parse(code)?;
         let kernels = object.kernels().iter();
-        let kernels = kernels.map(|kernel| {
-            (
-                kernel.name.clone(),
-                (kernel.max_workgroup_size, kernel.workgroup_memory),
-            )
-        });
+        let kernels = kernels.map(|kernel| (kernel.name.clone(), kernel.clone()));
         let program = Program::load(code).map_err(invalid)?;
         Ok(self.modules.insert(Module {
             program,
@@ -419,8 +429,10 @@ impl Driver for Emulator {
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
         let loaded = self.modules.get(module)?;
         let kernel = loaded.program.kernel(name).map_err(invalid)?;
-        let (workgroup_items, static_shared_bytes) =
-            loaded.kernels.get(name).copied().unwrap_or_default();
+        let metadata = loaded
+            .kernels
+            .get(name)
+            .ok_or_else(|| Error::invalid_code(format!("the kernel `{name}` has no metadata")))?;
         let handle = self.functions.insert(Function {
             module,
             kernel,
@@ -428,8 +440,8 @@ impl Driver for Emulator {
         });
         Ok(Symbol {
             handle,
-            workgroup_items,
-            static_shared_bytes,
+            workgroup_items: metadata.max_workgroup_size,
+            static_shared_bytes: metadata.workgroup_memory,
         })
     }
 

@@ -11,7 +11,7 @@ use super::sys::{self, Shared, Status};
 use super::{Vendor, call, created, raw};
 use crate::DeviceInfo;
 use crate::driver::table::{Call, Pointer, functions, message, text};
-use crate::driver::{Handle, Launch, Limits, Transfer};
+use crate::driver::{Handle, Launch, Limits, Rows, Transfer};
 use hrx_contract::MAX_PARAMETERS;
 
 const WORKGROUP_ITEMS: c_int = 1;
@@ -31,6 +31,7 @@ functions!(Own {
     retain_context: ["cuDevicePrimaryCtxRetain"] (*mut Pointer, c_int) -> Status;
     set_context: ["cuCtxSetCurrent"] (Pointer) -> Status;
     copy: ["cuMemcpyAsync"] (Pointer, Pointer, usize, Pointer) -> Status;
+    copy_rows: ["cuMemcpy3DAsync_v2"] (*const CopyNode, Pointer) -> Status;
     add_copy: ["cuGraphAddMemcpyNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const CopyNode, Pointer) -> Status;
     add_fill: ["cuGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode, Pointer) -> Status;
     occupancy: ["cuOccupancyMaxActiveBlocksPerMultiprocessor"] (*mut c_int, Pointer, c_int, usize) -> Status;
@@ -74,16 +75,25 @@ struct CopySide {
     memory_type: c_uint,
     _host: usize,
     address: usize,
-    _array_and_pitches: [usize; 4],
+    _array: [usize; 2],
+    pitch: usize,
+    rows: usize,
 }
 
-impl CopySide {
-    fn at(address: usize) -> Self {
+impl CopyNode {
+    fn new(rows: Rows) -> Self {
         const UNIFIED: c_uint = 4;
-        Self {
+        let side = |address, pitch| CopySide {
             memory_type: UNIFIED,
             address,
-            ..Self::default()
+            pitch,
+            rows: rows.count,
+            ..CopySide::default()
+        };
+        Self {
+            from: side(rows.from, rows.from_pitch),
+            to: side(rows.to, rows.to_pitch),
+            extent: [rows.row_bytes, rows.count, 1],
         }
     }
 }
@@ -137,7 +147,9 @@ impl Vendor for Cuda {
     }
 
     fn describe(&self, ordinal: c_int) -> crate::Result<(DeviceInfo, Limits)> {
-        let (device, mut name, mut memory) = (self.device(ordinal)?, [0u8; 256], 0);
+        let device = self.device(ordinal)?;
+        let mut name = [0u8; 256];
+        let mut memory = 0;
         // SAFETY: the pointers are to locals, and the length is that of `name`.
         unsafe {
             call!(
@@ -205,6 +217,11 @@ impl Vendor for Cuda {
         unsafe { call!(self, self.own.copy, to, from, bytes, stream) }
     }
 
+    unsafe fn copy_rows(&self, stream: Pointer, rows: Rows) -> crate::Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(self, self.own.copy_rows, &CopyNode::new(rows), stream) }
+    }
+
     unsafe fn occupancy(
         &self,
         function: Pointer,
@@ -258,24 +275,29 @@ impl Vendor for Cuda {
         } = *place;
         // SAFETY: the caller's promise.
         unsafe {
+            let add_copy = |rows| {
+                call!(
+                    self,
+                    self.own.add_copy,
+                    result,
+                    graph,
+                    after.as_ptr(),
+                    after.len(),
+                    &CopyNode::new(rows),
+                    raw(context)
+                )
+            };
             match transfer {
-                Transfer::Copy { to, from, bytes } => {
-                    let copy = CopyNode {
-                        from: CopySide::at(from),
-                        to: CopySide::at(to),
-                        extent: [bytes, 1, 1],
-                    };
-                    call!(
-                        self,
-                        self.own.add_copy,
-                        result,
-                        graph,
-                        after.as_ptr(),
-                        after.len(),
-                        &copy,
-                        raw(context)
-                    )
-                }
+                // One row needs no pitch.
+                Transfer::Copy { to, from, bytes } => add_copy(Rows {
+                    to,
+                    to_pitch: 0,
+                    from,
+                    from_pitch: 0,
+                    row_bytes: bytes,
+                    count: 1,
+                }),
+                Transfer::Rows(rows) => add_copy(rows),
                 Transfer::Fill {
                     to,
                     value,

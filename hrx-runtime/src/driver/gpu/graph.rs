@@ -23,7 +23,8 @@ impl<V: Vendor> Gpu<V> {
     /// # Safety
     /// As [`Driver::create_graph`](crate::driver::Driver::create_graph).
     pub(super) unsafe fn build_graph(&self, nodes: &[Node<'_>]) -> Result<Handle> {
-        let (api, vendor) = (self.api()?, self.vendor);
+        let api = self.api()?;
+        let vendor = self.vendor;
         // SAFETY: `out` points to a local.
         let graph = created(|out| unsafe { call!(vendor, api.graph_create, out, 0) })?;
         let mut template = Template {

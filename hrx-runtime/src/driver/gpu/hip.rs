@@ -11,7 +11,7 @@ use super::sys::{self, Shared, Status};
 use super::{Vendor, call, raw};
 use crate::DeviceInfo;
 use crate::driver::table::{Call, Declarations, Pointer, functions, message, signatures, text};
-use crate::driver::{Launch, Limits, STACK_BYTES, Transfer};
+use crate::driver::{Launch, Limits, Rows, STACK_BYTES, Transfer};
 
 const COPY_DEFAULT: c_int = 4;
 const HOST_COHERENT: c_uint = 0x4000_0000;
@@ -24,6 +24,8 @@ functions!(Own {
     set_device: ["hipSetDevice"] (c_int) -> Status;
     properties: ["hipGetDevicePropertiesR0600"] (*mut Properties, c_int) -> Status;
     copy: ["hipMemcpyAsync"] (Pointer, *const c_void, usize, c_int, Pointer) -> Status;
+    copy_rows: ["hipMemcpy2DAsync"] (Pointer, usize, *const c_void, usize, usize, usize, c_int, Pointer) -> Status;
+    add_rows: ["hipGraphAddMemcpyNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const RowsNode) -> Status;
     add_copy: ["hipGraphAddMemcpyNode1D"] (*mut Pointer, Pointer, *const Pointer, usize, Pointer, *const c_void, usize, c_int) -> Status;
     add_fill: ["hipGraphAddMemsetNode"] (*mut Pointer, Pointer, *const Pointer, usize, *const FillNode) -> Status;
     get_limit: ["hipDeviceGetLimit"] (*mut usize, c_int) -> Status;
@@ -72,6 +74,41 @@ pub(crate) struct FillNode {
     pitch: usize,
     value: u32,
     count: usize,
+}
+
+/// `hipMemcpy3DParms`.
+#[repr(C)]
+pub(crate) struct RowsNode {
+    from: RowsSide,
+    to: RowsSide,
+    extent: [usize; 3],
+    kind: c_int,
+}
+
+/// An array, a `hipPos` and a `hipPitchedPtr`.
+#[repr(C)]
+struct RowsSide {
+    _array_and_position: [usize; 4],
+    address: usize,
+    pitch: usize,
+    size: [usize; 2],
+}
+
+impl RowsNode {
+    fn new(rows: Rows) -> Self {
+        let side = |address, pitch| RowsSide {
+            _array_and_position: [0; 4],
+            address,
+            pitch,
+            size: [rows.row_bytes, rows.count],
+        };
+        Self {
+            from: side(rows.from, rows.from_pitch),
+            to: side(rows.to, rows.to_pitch),
+            extent: [rows.row_bytes, rows.count, 1],
+            kind: COPY_DEFAULT,
+        }
+    }
 }
 
 pub(crate) struct Hip {
@@ -173,6 +210,24 @@ impl Vendor for Hip {
         unsafe { call!(self, self.own.copy, to, from, bytes, COPY_DEFAULT, stream) }
     }
 
+    unsafe fn copy_rows(&self, stream: Pointer, rows: Rows) -> crate::Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(
+                self,
+                self.own.copy_rows,
+                rows.to as Pointer,
+                rows.to_pitch,
+                rows.from as Pointer,
+                rows.from_pitch,
+                rows.row_bytes,
+                rows.count,
+                COPY_DEFAULT,
+                stream
+            )
+        }
+    }
+
     /// HIP's count for one multiprocessor is for a compute unit in some releases, and for a pair in others. This call
     /// counts the whole device, with a smaller workgroup if it finds that ours does not fit.
     unsafe fn occupancy(
@@ -229,7 +284,8 @@ impl Vendor for Hip {
         unsafe {
             match transfer {
                 Transfer::Copy { to, from, bytes } => {
-                    let (to, from) = (to as Pointer, from as Pointer);
+                    let to = to as Pointer;
+                    let from = from as Pointer;
                     call!(
                         self,
                         self.own.add_copy,
@@ -243,6 +299,15 @@ impl Vendor for Hip {
                         COPY_DEFAULT
                     )
                 }
+                Transfer::Rows(rows) => call!(
+                    self,
+                    self.own.add_rows,
+                    result,
+                    graph,
+                    after.as_ptr(),
+                    after.len(),
+                    &RowsNode::new(rows)
+                ),
                 Transfer::Fill {
                     to,
                     value,
@@ -302,6 +367,8 @@ pub fn declarations() -> Declarations {
         ("hipStreamNonBlocking", sys::STREAM_NON_BLOCKING as usize),
         ("hipEventDisableTiming", sys::EVENT_DISABLE_TIMING as usize),
         ("hipHostMallocMapped", sys::HOST_MAPPED as usize),
+        ("hipHostRegisterMapped", sys::REGISTER_MAPPED as usize),
+        ("hipHostRegisterReadOnly", sys::REGISTER_READ_ONLY as usize),
         ("hipHostMallocCoherent", HOST_COHERENT as usize),
         (
             "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
@@ -318,9 +385,9 @@ pub fn declarations() -> Declarations {
         ("HIP_LAUNCH_PARAM_END", END),
     ];
     macro_rules! layout {
-        ($ours:ty = $theirs:literal: $($field:ident = $name:literal),*) => {
+        ($ours:ty = $theirs:literal: $($($field:ident).+ = $name:literal),*) => {
             constants.push((concat!("sizeof(", $theirs, ")"), size_of::<$ours>()));
-            $(constants.push((concat!("offsetof(", $theirs, ", ", $name, ")"), offset_of!($ours, $field)));)*
+            $(constants.push((concat!("offsetof(", $theirs, ", ", $name, ")"), offset_of!($ours, $($field).+)));)*
         };
     }
     layout!(Properties = "hipDeviceProp_tR0600":
@@ -332,6 +399,9 @@ pub fn declarations() -> Declarations {
         shared_bytes = "sharedMemBytes");
     layout!(FillNode = "hipMemsetParams":
         to = "dst", width = "elementSize", rows = "height", pitch = "pitch", value = "value", count = "width");
+    layout!(RowsNode = "hipMemcpy3DParms":
+        from.address = "srcPtr.ptr", from.pitch = "srcPtr.pitch", from.size = "srcPtr.xsize", to.address = "dstPtr.ptr",
+        extent = "extent", kind = "kind");
     let fatal = [
         "hipErrorECCNotCorrectable",
         "hipErrorIllegalAddress",

@@ -22,11 +22,11 @@ use super::table::Pointer;
 use super::virtual_gpu::with_origin;
 use super::{
     Block, Driver, Geometry, Handle, LaneResources, Launch, Limits, Node, Placement, Platform,
-    Resource, Symbol, Transfer, no_variable, pause,
+    Resource, Rows, Symbol, Transfer, no_variable, pause,
 };
 use crate::code::Origin;
 use crate::context::Description;
-use crate::order::Extent;
+use crate::order::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// Calls a function of a table, and turns its status into a `Result`.
@@ -65,6 +65,10 @@ pub(crate) trait Vendor: Send + Sync + Sized + 'static {
     /// # Safety
     /// As [`Driver::transfer`].
     unsafe fn copy(&self, stream: Pointer, to: Pointer, from: Pointer, bytes: usize) -> Result<()>;
+
+    /// # Safety
+    /// As [`Driver::transfer`].
+    unsafe fn copy_rows(&self, stream: Pointer, rows: Rows) -> Result<()>;
 
     /// # Safety
     /// As [`Driver::occupancy`].
@@ -120,7 +124,8 @@ fn failure(vendor: &impl Vendor, call: &'static str, code: Status) -> Error {
 
 impl<V: Vendor> Platform for V {
     fn count(&self) -> Result<usize> {
-        let (api, mut count) = (self.shared(), 0);
+        let api = self.shared();
+        let mut count = 0;
         // SAFETY: the only pointer is to a local.
         match unsafe {
             call!(self, api.init, 0).and_then(|()| call!(self, api.device_count, &mut count))
@@ -203,7 +208,8 @@ impl<V: Vendor> Gpu<V> {
     /// As [`Driver::launch`].
     #[inline]
     unsafe fn queue_launch(&self, stream: Handle, launch: &Launch<'_>) -> Result<()> {
-        let (api, function) = (self.vendor.shared(), raw(launch.function));
+        let api = self.vendor.shared();
+        let function = raw(launch.function);
         let Geometry {
             groups: [gx, gy, gz],
             workgroup: [x, y, z],
@@ -235,7 +241,8 @@ impl<V: Vendor> Gpu<V> {
 
 impl<V: Vendor> Driver for Gpu<V> {
     fn allocate(&self, bytes: usize, placement: Placement) -> Result<Block> {
-        let (api, vendor) = (self.api()?, self.vendor);
+        let api = self.api()?;
+        let vendor = self.vendor;
         let flags = if placement == Placement::Mapped {
             V::MAPPED
         } else {
@@ -279,7 +286,9 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     fn free_memory(&self) -> Result<usize> {
-        let (api, mut free, mut total) = (self.api()?, 0, 0);
+        let api = self.api()?;
+        let mut free = 0;
+        let mut total = 0;
         // SAFETY: both pointers are to locals.
         unsafe { call!(self.vendor, api.memory_info, &mut free, &mut total) }.map(|()| free)
     }
@@ -298,10 +307,8 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     fn create_event(&self, timed: bool) -> Result<Handle> {
-        let (api, flags) = (
-            self.api()?,
-            if timed { 0 } else { sys::EVENT_DISABLE_TIMING },
-        );
+        let api = self.api()?;
+        let flags = if timed { 0 } else { sys::EVENT_DISABLE_TIMING };
         // SAFETY: `out` points to a local.
         created(|out| unsafe { call!(self.vendor, api.event_create, out, flags) })
     }
@@ -320,13 +327,15 @@ impl<V: Vendor> Driver for Gpu<V> {
                 (api.free, Handle(block.address))
             }
             Resource::Memory(block) => (api.host_free, Handle(block.host)),
+            Resource::Registration(block) => (api.host_unregister, Handle(block.host)),
             Resource::Stream(handle) => (api.stream_destroy, handle),
             Resource::Event(handle) => (api.event_destroy, handle),
             Resource::Module(handle) => (api.module_unload, handle),
             Resource::Graph(handle) => (api.executable_destroy, handle),
         };
         // Once it is released, another thread may get the same handle.
-        let (mut code, mut template) = (None, None);
+        let mut code = None;
+        let mut template = None;
         if let Resource::Module(_) | Resource::Graph(_) = resource {
             self.printer.forget(handle);
             code = lock(&self.code).remove(&handle);
@@ -342,14 +351,47 @@ impl<V: Vendor> Driver for Gpu<V> {
         drop(code);
     }
 
+    unsafe fn register(&self, host: usize, bytes: usize, intent: Intent) -> Result<Block> {
+        let api = self.api()?;
+        let memory = host as Pointer;
+        // SAFETY: the caller's promise, and `out` points to a local.
+        unsafe {
+            let register = |flags| {
+                call!(
+                    self.vendor,
+                    api.host_register,
+                    memory,
+                    bytes,
+                    sys::REGISTER_MAPPED | flags
+                )
+            };
+            // CUDA needs the flag for pages that cannot be written, but not every GPU takes it.
+            if intent == Intent::Write || register(sys::REGISTER_READ_ONLY).is_err() {
+                register(0)?;
+            }
+            let address = created(|out| call!(self.vendor, api.host_address, out, memory, 0));
+            let Handle(address) =
+                address.inspect_err(|_| _ = (api.host_unregister.function)(memory))?;
+            Ok(Block {
+                placement: Placement::Mapped,
+                bytes,
+                address,
+                host,
+            })
+        }
+    }
+
     unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()> {
-        let (api, vendor, stream) = (self.api()?, self.vendor, raw(stream));
+        let api = self.api()?;
+        let vendor = self.vendor;
+        let stream = raw(stream);
         // SAFETY: the caller's promise.
         unsafe {
             match transfer {
                 Transfer::Copy { to, from, bytes } => {
                     vendor.copy(stream, to as Pointer, from as Pointer, bytes)
                 }
+                Transfer::Rows(rows) => vendor.copy_rows(stream, rows),
                 Transfer::Fill {
                     to,
                     value,
@@ -429,7 +471,8 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32> {
-        let (api, mut elapsed) = (self.api()?, 0.0);
+        let api = self.api()?;
+        let mut elapsed = 0.0;
         // SAFETY: the caller's promise.
         unsafe {
             call!(
@@ -461,7 +504,8 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn symbol(&self, module: Handle, name: &str) -> Result<Symbol> {
-        let (api, vendor) = (self.api()?, self.vendor);
+        let api = self.api()?;
+        let vendor = self.vendor;
         let name = c_name(name)?;
         // SAFETY: the module is live, and the other pointers are to locals.
         unsafe {

@@ -14,6 +14,8 @@ pub(crate) const NOT_READY: Status = 600;
 pub(crate) const STREAM_NON_BLOCKING: c_uint = 1;
 pub(crate) const EVENT_DISABLE_TIMING: c_uint = 2;
 pub(crate) const HOST_MAPPED: c_uint = 2;
+pub(crate) const REGISTER_MAPPED: c_uint = 2;
+pub(crate) const REGISTER_READ_ONLY: c_uint = 8;
 pub(crate) const FUNCTION_MAX_THREADS: c_int = 0;
 pub(crate) const FUNCTION_SHARED_BYTES: c_int = 1;
 pub(crate) const FUNCTION_SCRATCH_BYTES: c_int = 3;
@@ -36,6 +38,8 @@ functions!(Shared {
     host_allocate: ["hipHostMalloc", "cuMemHostAlloc"] (*mut Pointer, usize, c_uint) -> Status;
     host_address: ["hipHostGetDevicePointer", "cuMemHostGetDevicePointer_v2"] (*mut Pointer, Pointer, c_uint) -> Status;
     host_free: ["hipHostFree", "cuMemFreeHost"] (Pointer) -> Status;
+    host_register: ["hipHostRegister", "cuMemHostRegister_v2"] (Pointer, usize, c_uint) -> Status;
+    host_unregister: ["hipHostUnregister", "cuMemHostUnregister"] (Pointer) -> Status;
     fill8: ["hipMemsetD8Async", "cuMemsetD8Async"] (Pointer, u8, usize, Pointer) -> Status;
     fill16: ["hipMemsetD16Async", "cuMemsetD16Async"] (Pointer, u16, usize, Pointer) -> Status;
     fill32: ["hipMemsetD32Async", "cuMemsetD32Async"] (Pointer, c_int, usize, Pointer) -> Status;

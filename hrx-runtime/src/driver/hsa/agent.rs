@@ -217,6 +217,38 @@ impl Agent {
         unsafe { (self.api.free.function)(address as Pointer) };
     }
 
+    /// Lets this GPU reach the program's own memory, as coherently as [`Pool::Host`]. Returns the GPU's address for it.
+    ///
+    /// # Safety
+    /// The memory stays valid until [`Self::unlock`].
+    pub(super) unsafe fn lock(&self, host: usize, bytes: usize) -> Result<usize> {
+        let pool = self.pools[Pool::Host as usize];
+        let mut agent = self.handle;
+        let mut address = null_mut();
+        // SAFETY: the caller's promise, and the other pointers are to locals.
+        unsafe {
+            call!(
+                self.api,
+                lock,
+                host as Pointer,
+                bytes,
+                &mut agent,
+                1,
+                pool,
+                0,
+                &mut address
+            )?
+        };
+        Ok(address as usize)
+    }
+
+    /// # Safety
+    /// [`Self::lock`] took it, and nothing uses it any more.
+    pub(super) unsafe fn unlock(&self, host: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { (self.api.unlock.function)(host as Pointer) };
+    }
+
     /// A new `hsa_queue_t` that keeps the times of its packets.
     pub(super) fn create_queue(&'static self, slots: u32) -> Result<Pointer> {
         let mut queue = null_mut();

@@ -33,7 +33,7 @@ use super::{
 };
 use crate::code::Origin;
 use crate::context::Description;
-use crate::order::Extent;
+use crate::order::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// A GPU runs only a few queues at a time, and slows down when it must switch between more.
@@ -223,12 +223,24 @@ impl Driver for Hsa {
         unsafe {
             match resource {
                 Resource::Memory(block) => self.agent.free(block.address),
+                Resource::Registration(block) => self.agent.unlock(block.host),
                 Resource::Stream(handle) => destroy::<Stream>(handle),
                 Resource::Event(handle) => destroy::<Event>(handle),
                 Resource::Module(handle) => destroy::<LoadedModule>(handle),
                 Resource::Graph(handle) => destroy::<Mutex<Graph>>(handle),
             }
         }
+    }
+
+    unsafe fn register(&self, host: usize, bytes: usize, _: Intent) -> Result<Block> {
+        // SAFETY: the caller's promise.
+        let address = unsafe { self.agent.lock(host, bytes)? };
+        Ok(Block {
+            placement: Placement::Mapped,
+            bytes,
+            address,
+            host,
+        })
     }
 
     unsafe fn transfer(&self, stream: Handle, transfer: Transfer) -> Result<()> {
@@ -322,8 +334,8 @@ impl Driver for Hsa {
         // SAFETY: the caller's promise.
         let loaded: &LoadedModule = unsafe { object(module) };
         let kernel = Box::new(loaded.module.kernel(name)?);
-        let (workgroup_items, static_shared_bytes) =
-            (kernel.workgroup_items, kernel.entry.shared_bytes);
+        let workgroup_items = kernel.workgroup_items;
+        let static_shared_bytes = kernel.entry.shared_bytes;
         let mut kernels = lock(&loaded.kernels);
         kernels.push(kernel);
         let handle = Handle(&raw const *kernels[kernels.len() - 1] as usize);

@@ -37,7 +37,8 @@ pub(super) struct Entry {
 impl Packet {
     #[inline]
     pub(super) fn dispatch(entry: &Entry, geometry: &Geometry, arguments: usize) -> Self {
-        let ([x, y, z], groups) = (geometry.workgroup, geometry.groups);
+        let [x, y, z] = geometry.workgroup;
+        let groups = geometry.groups;
         let shared_bytes = entry.shared_bytes + geometry.shared_bytes;
         Self {
             header: DISPATCH | IN_ORDER | SYSTEM_FENCES,

@@ -81,6 +81,8 @@ functions!(Api {
     allocate: ["hsa_amd_memory_pool_allocate"] (u64, usize, c_uint, *mut Pointer) -> Status;
     allow_access: ["hsa_amd_agents_allow_access"] (c_uint, *const u64, *const c_uint, *const c_void) -> Status;
     free: ["hsa_amd_memory_pool_free"] (Pointer) -> Status;
+    lock: ["hsa_amd_memory_lock_to_pool"] (Pointer, usize, *mut u64, c_int, u64, c_uint, *mut Pointer) -> Status;
+    unlock: ["hsa_amd_memory_unlock"] (Pointer) -> Status;
     signal_create: ["hsa_signal_create"] (i64, c_uint, *const u64, *mut u64) -> Status;
     signal_destroy: ["hsa_signal_destroy"] (u64) -> Status;
     signal_load: ["hsa_signal_load_scacquire"] (u64) -> i64;

@@ -3,9 +3,10 @@
 
 using Size = unsigned long long;
 
+static Size work_item() { return Size(__builtin_amdgcn_workgroup_id_x()) * 256 + __builtin_amdgcn_workitem_id_x(); }
+
 template <class Whole, class Byte> void each_piece(Size bytes, Size stride, Whole whole, Byte byte) {
-    Size item = Size(__builtin_amdgcn_workgroup_id_x()) * 256 + __builtin_amdgcn_workitem_id_x();
-    Size at = 16 * item;
+    Size at = 16 * work_item();
     for (; at + 16 <= bytes; at += stride) whole(at);
 #pragma nounroll
     for (; at < bytes; at++) byte(at);
@@ -25,4 +26,22 @@ void fill(char* to, Size pattern, Size bytes, Size stride) {
         __builtin_memcpy(to + at, words, 16);
     };
     each_piece(bytes, stride, whole, [=](Size at) { to[at] = word >> 8 * (at % 4); });
+}
+
+// A row's last piece may be short. There are `pieces` in all, and `items` work-items.
+extern "C" [[loom::kernel, loom::workgroup_size(256, 1, 1)]]
+void copy_rows(char* to, Size to_pitch, const char* from, Size from_pitch, Size row_bytes, Size pieces, Size items) {
+    Size pieces_per_row = (row_bytes + 15) / 16;
+    for (Size piece = work_item(); piece < pieces; piece += items) {
+        Size row = piece / pieces_per_row;
+        Size at = 16 * (piece % pieces_per_row);
+        char* to_row = to + row * to_pitch;
+        const char* from_row = from + row * from_pitch;
+        if (at + 16 <= row_bytes) {
+            __builtin_memcpy(to_row + at, from_row + at, 16);
+            continue;
+        }
+#pragma nounroll
+        for (; at < row_bytes; at++) to_row[at] = from_row[at];
+    }
 }

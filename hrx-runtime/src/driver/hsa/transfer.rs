@@ -1,4 +1,4 @@
-//! Copies and fills, as dispatches of the two kernels of `transfer.cpp`.
+//! Copies and fills, as dispatches of the kernels of `transfer.cpp`.
 
 use std::sync::Mutex;
 
@@ -10,7 +10,8 @@ use crate::{Result, lock};
 
 const CODE: &[u8] = include_bytes!("transfer.co");
 const WORKGROUP: usize = 256;
-const BYTES_PER_WORKGROUP: usize = 16 * WORKGROUP;
+/// What a work-item takes at a time.
+const PIECE_BYTES: usize = 16;
 /// Enough to fill any GPU. Beyond it, work-items loop.
 const MOST_WORKGROUPS: usize = 1 << 16;
 const STAGING_BYTES: usize = 4 << 20;
@@ -18,6 +19,7 @@ const STAGING_BYTES: usize = 4 << 20;
 pub(super) struct Transfers {
     agent: &'static Agent,
     copy: Kernel,
+    copy_rows: Kernel,
     fill: Kernel,
     _module: Module,
     staging: Mutex<Option<Staging>>,
@@ -37,6 +39,7 @@ impl Transfers {
         Ok(Self {
             agent,
             copy: module.kernel("copy")?,
+            copy_rows: module.kernel("copy_rows")?,
             fill: module.kernel("fill")?,
             _module: module,
             staging: Mutex::default(),
@@ -49,8 +52,29 @@ impl Transfers {
         transfer: Transfer,
         take: impl FnOnce(&Dispatch<'_>) -> T,
     ) -> T {
-        let (kernel, to, source, bytes) = match transfer {
-            Transfer::Copy { to, from, bytes } => (&self.copy, to, from, bytes),
+        let pieces = match transfer {
+            Transfer::Copy { bytes, .. } => bytes.div_ceil(PIECE_BYTES),
+            Transfer::Rows(rows) => rows.row_bytes.div_ceil(PIECE_BYTES) * rows.count,
+            Transfer::Fill { width, count, .. } => (width * count).div_ceil(PIECE_BYTES),
+        };
+        let groups = pieces.div_ceil(WORKGROUP).clamp(1, MOST_WORKGROUPS);
+        let items = groups * WORKGROUP;
+        let (kernel, arguments): (_, &[usize]) = match transfer {
+            Transfer::Copy { to, from, bytes } => {
+                (&self.copy, &[to, from, bytes, items * PIECE_BYTES])
+            }
+            Transfer::Rows(rows) => (
+                &self.copy_rows,
+                &[
+                    rows.to,
+                    rows.to_pitch,
+                    rows.from,
+                    rows.from_pitch,
+                    rows.row_bytes,
+                    pieces,
+                    items,
+                ],
+            ),
             Transfer::Fill {
                 to,
                 value,
@@ -62,13 +86,16 @@ impl Transfers {
                     2 => value * 0x0001_0001,
                     _ => value,
                 };
-                (&self.fill, to, pattern as usize, width * count)
+                (
+                    &self.fill,
+                    &[to, pattern as usize, width * count, items * PIECE_BYTES],
+                )
             }
         };
-        let groups = bytes
-            .div_ceil(BYTES_PER_WORKGROUP)
-            .clamp(1, MOST_WORKGROUPS);
-        let arguments = [to, source, bytes, groups * BYTES_PER_WORKGROUP].map(usize::to_le_bytes);
+        let mut packed = [[0; 8]; 7];
+        for (bytes, argument) in packed.iter_mut().zip(arguments) {
+            *bytes = argument.to_le_bytes();
+        }
         let geometry = Geometry {
             groups: [groups as u32, 1, 1],
             workgroup: [WORKGROUP as u32, 1, 1],
@@ -76,7 +103,7 @@ impl Transfers {
         };
         take(&Dispatch {
             kernel,
-            packed: arguments.as_flattened(),
+            packed: packed.as_flattened(),
             geometry: &geometry,
         })
     }

@@ -1,0 +1,142 @@
+//! What work can be given to.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::context::Context;
+use crate::{Device, DeviceSlice, Element, Recorder, Result, Stream};
+
+/// What a launch can be given to: a [`Device`], a [`Stream`], a [`Recorder`] or an [`AnyQueue`].
+pub trait Queue {
+    #[doc(hidden)]
+    fn destination(&self) -> Destination<'_>;
+
+    /// The device that runs its work.
+    fn device(&self) -> Device {
+        Device::of_context(self.destination().context().clone())
+    }
+
+    /// The queue as one type, which can also fill and copy.
+    fn as_queue(&self) -> AnyQueue<'_> {
+        AnyQueue(self.destination())
+    }
+}
+
+/// A borrowed [`Device`], [`Stream`] or [`Recorder`], for code that works on any of them without being generic.
+#[derive(Clone, Copy, Debug)]
+pub struct AnyQueue<'a>(Destination<'a>);
+
+impl<'a, Q: Queue + ?Sized> From<&'a Q> for AnyQueue<'a> {
+    fn from(queue: &'a Q) -> Self {
+        queue.as_queue()
+    }
+}
+
+impl AnyQueue<'_> {
+    /// As [`Queue::device`].
+    pub fn device(&self) -> Device {
+        Queue::device(self)
+    }
+
+    /// As [`Stream::copy`].
+    pub fn copy<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        source: &DeviceSlice<T>,
+    ) -> Result<()> {
+        destination.queue_copy(self.0, source)
+    }
+
+    /// As [`Stream::copy_2d`].
+    pub fn copy_2d<T: Element>(
+        &self,
+        destination: &mut DeviceSlice<T>,
+        destination_pitch: usize,
+        source: &DeviceSlice<T>,
+        source_pitch: usize,
+        size: [usize; 2],
+    ) -> Result<()> {
+        destination.queue_copy_2d(self.0, destination_pitch, source, source_pitch, size)
+    }
+
+    /// As [`Stream::fill`].
+    pub fn fill<T: Element>(&self, destination: &mut DeviceSlice<T>, value: T) -> Result<()> {
+        destination.queue_fill(self.0, value)
+    }
+}
+
+impl Queue for AnyQueue<'_> {
+    #[inline]
+    fn destination(&self) -> Destination<'_> {
+        self.0
+    }
+}
+
+/// Unnameable outside this crate, which seals [`Queue`].
+#[derive(Clone, Copy, Debug)]
+pub enum Destination<'a> {
+    /// The work is queued.
+    Stream(&'a Stream),
+    /// The work is kept for a graph.
+    Recorder(&'a Recorder),
+}
+
+impl<'a> Destination<'a> {
+    #[inline]
+    pub(crate) fn context(self) -> &'a Arc<Context> {
+        match self {
+            Self::Stream(stream) => &stream.context,
+            Self::Recorder(recorder) => &recorder.context,
+        }
+    }
+
+    /// The recording that takes a stream's work in its place, if this thread is within one on that device.
+    #[inline]
+    pub(crate) fn recording(self) -> Option<Rc<Recorder>> {
+        match self {
+            Self::Stream(stream) => Recorder::current(&stream.context),
+            Self::Recorder(_) => None,
+        }
+    }
+
+    /// Calls `work` with where work really goes.
+    pub(crate) fn redirected<T>(self, work: impl FnOnce(Destination<'_>) -> T) -> T {
+        work(
+            self.recording()
+                .as_deref()
+                .map_or(self, Destination::Recorder),
+        )
+    }
+}
+
+impl Queue for Device {
+    #[inline]
+    fn destination(&self) -> Destination<'_> {
+        Destination::Stream(&self.stream)
+    }
+}
+
+impl Queue for Stream {
+    #[inline]
+    fn destination(&self) -> Destination<'_> {
+        Destination::Stream(self)
+    }
+}
+
+impl Queue for Recorder {
+    fn destination(&self) -> Destination<'_> {
+        Destination::Recorder(self)
+    }
+}
+
+macro_rules! through {
+    ($($pointer:ty),*) => {$(
+        impl<Q: Queue + ?Sized> Queue for $pointer {
+            fn destination(&self) -> Destination<'_> {
+                (**self).destination()
+            }
+        }
+    )*};
+}
+
+through!(&Q, &mut Q, Box<Q>, Rc<Q>, Arc<Q>);
