@@ -57,13 +57,9 @@ fn every_declaration_matches_the_headers() {
     constants.extend(hsa_constants);
     let mut source = CHECKER.to_owned();
     for (name, arguments, result) in functions {
-        let expected = Vec::from_iter(
-            [&result]
-                .into_iter()
-                .chain(arguments)
-                .map(|ty| shape(ty).to_string()),
-        )
-        .join(", ");
+        let types = [&result].into_iter().chain(arguments);
+        let shapes: Vec<_> = types.map(|ty| shape(ty).to_string()).collect();
+        let expected = shapes.join(", ");
         writeln!(
             source,
             "static_assert(std::is_same_v<decltype(shapes(::{name})), Shapes<{expected}>>, \"{name}\");"

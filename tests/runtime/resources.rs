@@ -52,14 +52,17 @@ fn a_kernel_tells_its_registers_and_memory() {
             "{heavy:?}"
         );
         assert_eq!([light.shared_bytes, heavy.shared_bytes], [0, 4000]);
-        assert!(Hungry::occupancy(device, 64, 0)? < Arrive::occupancy(device, 64, 0)?);
+        let most = Arrive::occupancy(device, 64, 0)?;
+        assert!((1..most).contains(&Arrive::occupancy(device, 64, 20_000)?));
         assert_eq!(Arrive::occupancy(device, 2048, 0)?, 0);
         assert_eq!(Arrive::occupancy(device, 64, 1 << 20)?, 0);
         if device.info().target == "gfx1151" {
             assert_eq!(light.spills, Some(0));
             assert!(Spilling::resources(device)?.spills > Some(0));
             // 40 compute units, each with two SIMDs of 16 waves.
-            assert_eq!(Arrive::occupancy(device, 64, 0)?, 40 * 2 * 16 / 2);
+            assert_eq!(most, 40 * 2 * 16 / 2);
+            // NVIDIA's driver spills this kernel's registers instead.
+            assert!(Hungry::occupancy(device, 64, 0)? < most);
         }
         Ok(())
     });
