@@ -2,7 +2,7 @@
 
 use hrx_object::elf::Elf;
 
-use crate::LoadError;
+use crate::fault::LoadError;
 use crate::lower::Shape;
 use crate::machine::control::{ROUNDING, SINGLE_DENORMALS};
 
@@ -14,6 +14,8 @@ pub(crate) struct Descriptor {
     pub shared_bytes: u32,
     pub scratch_bytes: u32,
     pub dynamic_stack: bool,
+    /// Whether a workgroup's waves share one compute unit and its cache, so that they need no fences.
+    pub one_compute_unit: bool,
     /// The MODE register.
     pub mode: u32,
     /// One bit for each kind of value in the first scalar registers, in the order that they come.
@@ -60,6 +62,7 @@ impl Descriptor {
             shared_bytes: word(0),
             scratch_bytes: word(4),
             dynamic_stack: properties >> 11 & 1 != 0,
+            one_compute_unit: resources1 >> 29 & 1 == 0,
             mode,
             user_values: properties & 0x7f,
             user_registers: resources2 >> 1 & 31,

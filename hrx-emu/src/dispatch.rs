@@ -1,9 +1,10 @@
 //! What a caller says about one run of a kernel.
 
-use std::env;
 use std::num::NonZero;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
+
+use crate::environment::{variable, widest_level};
 
 /// One run of a kernel.
 #[derive(Clone, Debug)]
@@ -46,9 +47,10 @@ pub struct Region<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// Also look for data races, reads of unwritten workgroup memory, and barriers that only some lanes
-    /// reach. Such a run uses one thread.
+    /// Also look for the bugs that a GPU would not notice, such as data races.
     pub check: bool,
+    /// Zero runs waves and workgroups in order. Any other value picks a random schedule, on one thread.
+    pub seed: u64,
     /// How many instructions a wave may run before it is taken never to end.
     pub budget: u64,
     /// The most host threads to use. By default, one for each core.
@@ -63,6 +65,7 @@ impl Default for Options {
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
         Self {
             check: false,
+            seed: 0,
             budget: 100_000_000,
             threads: *CORES,
             stop: Arc::default(),
@@ -71,7 +74,11 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The defaults, as changed by `HRX_CHECK`, `HRX_EMULATOR_BUDGET` and `HRX_EMULATOR_THREADS`.
+    pub(crate) fn is_observed(&self) -> bool {
+        self.check
+    }
+
+    /// The defaults, as changed by `HRX_CHECK` and the variables that start with `HRX_EMULATOR_`.
     ///
     /// # Errors
     /// Says which variable has a value that makes no sense, and what it may be.
@@ -91,6 +98,10 @@ impl Options {
         widest_level()?;
         Ok(Self {
             check: variable("HRX_CHECK", "1 or 0", switch)?.unwrap_or(default.check),
+            seed: variable("HRX_EMULATOR_SEED", "a whole number", |text| {
+                text.parse().ok()
+            })?
+            .unwrap_or(default.seed),
             budget: variable(
                 "HRX_EMULATOR_BUDGET",
                 "a positive number of instructions",
@@ -105,29 +116,5 @@ impl Options {
             .map_or(default.threads, |count| count as usize),
             stop: default.stop,
         })
-    }
-}
-
-/// The limit that `HRX_EMULATOR_SIMD` puts on the host's vector instructions.
-pub(crate) fn widest_level() -> Result<Option<u8>, String> {
-    let level = |text: &str| {
-        (0..)
-            .zip(["portable", "avx2", "avx512"])
-            .find(|level| level.1 == text)
-    };
-    Ok(variable("HRX_EMULATOR_SIMD", "portable, avx2 or avx512", level)?.map(|level| level.0))
-}
-
-fn variable<T>(
-    name: &str,
-    expected: &str,
-    parse: impl Fn(&str) -> Option<T>,
-) -> Result<Option<T>, String> {
-    let value = env::var_os(name).unwrap_or_default();
-    match value.to_string_lossy().trim() {
-        "" => Ok(None),
-        text => parse(text)
-            .map(Some)
-            .ok_or_else(|| format!("{name} is `{text}`, but it must be {expected}")),
     }
 }

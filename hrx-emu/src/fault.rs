@@ -3,6 +3,8 @@
 use std::error::Error;
 use std::fmt::{self, Display, Formatter};
 
+use crate::debug::Frame;
+
 /// Why a code object or one of its kernels cannot be loaded.
 #[derive(Clone, Debug)]
 pub struct LoadError(String);
@@ -63,7 +65,8 @@ pub(crate) struct Site {
     pub workgroup: [u32; 3],
     pub lane: [u32; 3],
     pub address: u32,
-    pub source: Option<(String, u32)>,
+    /// Its line, then those of the inlined calls that lead there.
+    pub frames: Vec<Frame>,
 }
 
 impl Fault {
@@ -90,18 +93,31 @@ impl Fault {
     /// of `file`.
     #[must_use]
     pub fn map_inline_source(mut self, staged: &str, file: &str, first_line: u32) -> Self {
-        for (name, line) in self
-            .0
-            .sites
-            .iter_mut()
-            .filter_map(|site| site.source.as_mut())
-        {
-            *name = name.trim_start_matches("./").into();
-            if name == staged {
-                *name = file.into();
-                *line = first_line + line.saturating_sub(1);
-            }
+        for frame in self.0.sites.iter_mut().flat_map(|site| &mut site.frames) {
+            frame.map_inline_source(staged, file, first_line);
         }
+        self
+    }
+
+    /// Takes a trap's reason from the name of the call that clang pretends to have inlined for it.
+    pub(crate) fn explain_trap(mut self) -> Self {
+        let report = &mut *self.0;
+        let Some(frames) = report.sites.first_mut().map(|site| &mut site.frames) else {
+            return self;
+        };
+        let name = frames.first().and_then(|frame| frame.inlined.as_deref());
+        let Some((category, reason)) =
+            name.and_then(|name| name.strip_prefix("__clang_trap_msg$")?.split_once('$'))
+        else {
+            return self;
+        };
+        if report.kind == FaultKind::Trap {
+            report.message = match category {
+                "assert" => format!("the kernel trapped: the assertion `{reason}` failed"),
+                _ => format!("the kernel trapped: {category}: {reason}"),
+            };
+        }
+        frames.remove(0);
         self
     }
 }
@@ -110,13 +126,19 @@ impl Display for Fault {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.0.kernel, self.0.message)?;
         for (site, label) in self.0.sites.iter().zip(["at", "the other is at"]) {
-            match &site.source {
-                Some((file, line)) => write!(f, "\n  {label} {file}:{line}")?,
+            match site.frames.first() {
+                Some(Frame { file, line, .. }) => write!(f, "\n  {label} {file}:{line}")?,
                 None => write!(f, "\n  {label} address {:#x}", site.address)?,
             }
             let [workgroup, lane] =
                 [site.workgroup, site.lane].map(|[x, y, z]| format!("({x}, {y}, {z})"));
             write!(f, ", in workgroup {workgroup}, lane {lane}")?;
+            for (inner, Frame { file, line, .. }) in
+                site.frames.iter().zip(site.frames.iter().skip(1))
+            {
+                let function = inner.inlined.as_deref().unwrap_or_default();
+                write!(f, "\n    in `{function}`, called at {file}:{line}")?;
+            }
         }
         Ok(())
     }
@@ -126,7 +148,7 @@ impl Error for Fault {}
 
 /// A fault as an op sees it, before it is given coordinates and lines.
 #[derive(Clone, Debug)]
-pub(crate) struct Trouble {
+pub(crate) struct Violation {
     pub kind: FaultKind,
     pub message: String,
     /// The lane's number in the workgroup, if it is not just the wave's first.
@@ -144,7 +166,7 @@ pub(crate) struct Other {
     pub address: u32,
 }
 
-impl Trouble {
+impl Violation {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self {
             kind: FaultKind::Other,

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 
 use hrx_object::elf::{Elf, PT_LOAD};
 
-use crate::LoadError;
+use crate::fault::LoadError;
 use crate::machine::memory::{Area, IMAGE_BASE};
 
 /// The most memory that an object's code and globals may take.
@@ -14,6 +14,8 @@ const SIZE_LIMIT: u64 = 1 << 30;
 const WIDEST_LOAD: u64 = 64;
 const EXECUTABLE: u32 = 1;
 const WRITABLE: u32 = 2;
+/// The kind of a symbol that names a variable.
+pub(crate) const DATA: u8 = 1;
 
 const _: () = assert!(
     align_of::<u64>() == align_of::<AtomicU64>(),
@@ -126,6 +128,16 @@ impl Image {
         code.unwrap_or_default()
     }
 
+    /// The variable that holds the byte at this device address, and how far into it that is.
+    pub(crate) fn variable_at(&self, address: u64) -> Option<(String, u64)> {
+        let address = address.checked_sub(self.base)?;
+        let symbols = Elf::parse(&self.object).ok()?.symbols().ok()?;
+        let found = symbols
+            .iter()
+            .find(|it| it.kind == DATA && address.wrapping_sub(it.value) < it.size)?;
+        Some((plain_name(found.name).into(), address - found.value))
+    }
+
     /// Where the host finds `bytes` bytes at `address`, if they lie within one segment.
     pub(crate) fn host_address(&self, address: u64, bytes: u64) -> Option<*mut u8> {
         let end = address.checked_add(bytes)?;
@@ -173,6 +185,23 @@ impl Image {
             },
         )
     }
+}
+
+/// The last identifier of a mangled name, which for a variable is its own.
+fn plain_name(symbol: &str) -> &str {
+    let mut name = symbol;
+    let mut rest = symbol.strip_prefix("_Z").unwrap_or_default();
+    while let Some(start) = rest.find(|it: char| it.is_ascii_digit()) {
+        let text = rest[start..].trim_start_matches(|it: char| it.is_ascii_digit());
+        let length = rest[start..rest.len() - text.len()]
+            .parse()
+            .unwrap_or(usize::MAX);
+        let Some(parts) = text.split_at_checked(length) else {
+            break;
+        };
+        (name, rest) = parts;
+    }
+    name
 }
 
 fn relocate(elf: &Elf<'_>, memory: &mut [u8]) -> Result<(), LoadError> {

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use hrx_object::elf::Elf;
 use hrx_object::{CodeObject, KernelMetadata};
 
-use crate::code::Code;
+use crate::code::Lowered;
 use crate::descriptor::Descriptor;
-use crate::image::Image;
-use crate::{Dispatch, Fault, LoadError, isa, launch};
+use crate::dispatch::Dispatch;
+use crate::fault::{Fault, LoadError};
+use crate::image::{DATA, Image};
+use crate::{isa, launch};
 
 const PROCESSORS: [&str; 9] = [
     "gfx1100",
@@ -33,7 +35,7 @@ pub struct Program {
 pub(crate) struct Entry {
     pub(crate) metadata: KernelMetadata,
     pub(crate) descriptor: Descriptor,
-    code: OnceLock<Code>,
+    code: Lowered,
 }
 
 /// A kernel that is ready to run. It keeps its program's memory alive, and is cheap to clone.
@@ -68,7 +70,7 @@ pub(crate) fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> 
         Ok(Entry {
             metadata: metadata.clone(),
             descriptor,
-            code: OnceLock::new(),
+            code: Lowered::default(),
         })
     };
     object.kernels().iter().map(entry).collect()
@@ -94,7 +96,6 @@ impl Program {
     /// The memory lives as long as the program or one of its kernels. The host may read and write it while
     /// none of them runs, even where kernels may only read it.
     pub fn variable(&self, symbol: &str) -> Option<(*mut u8, usize)> {
-        const DATA: u8 = 1;
         let symbols = Elf::parse(&self.image.object)
             .ok()?
             .dynamic_symbols()
@@ -141,8 +142,7 @@ impl Kernel {
             descriptor,
             code,
         } = &*self.entry;
-        let code =
-            code.get_or_init(|| Code::new(self.image.clone(), descriptor.shape, descriptor.entry));
+        let code = code.get(&self.image, descriptor, dispatch.options.is_observed());
         // SAFETY: the caller's promise.
         unsafe { launch::run(metadata, descriptor, code, dispatch) }
     }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use hrx_object::CodeObject;
 
-use crate::code::Code;
+use crate::code::Lowered;
 use crate::descriptor::Descriptor;
+use crate::dispatch::Options;
+use crate::fault::{Fault, LoadError};
 use crate::image::Image;
-use crate::launch::{Plan, Pointers};
+use crate::launch::{self, Plan, Pointers};
+use crate::machine::device::{AddressMap, Supervisor};
 use crate::program::entries;
-use crate::{AddressMap, Fault, LoadError, Options, Supervisor};
 
 /// Machine code at a known address of the device.
 #[derive(Clone)]
@@ -43,7 +45,7 @@ impl ResidentCode {
         }
     }
 
-    /// Decodes the kernel whose descriptor lies at `address`.
+    /// The kernel whose descriptor lies at `address`.
     ///
     /// # Errors
     /// If it asks for a rounding mode other than to nearest.
@@ -51,11 +53,11 @@ impl ResidentCode {
         let descriptor = Descriptor::decode(descriptor, address.wrapping_sub(self.image.base));
         let name = self.names.get(&descriptor.entry).cloned();
         descriptor.check_rounding(name.as_deref().unwrap_or(UNNAMED))?;
-        let code = Code::new(self.image.clone(), descriptor.shape, descriptor.entry);
         Ok(ResidentKernel(Arc::new(Decoded {
             name,
             descriptor,
-            code,
+            image: self.image.clone(),
+            code: Lowered::default(),
         })))
     }
 }
@@ -69,7 +71,8 @@ pub struct ResidentKernel(Arc<Decoded>);
 struct Decoded {
     name: Option<String>,
     descriptor: Descriptor,
-    code: Code,
+    image: Arc<Image>,
+    code: Lowered,
 }
 
 impl ResidentKernel {
@@ -80,7 +83,7 @@ impl ResidentKernel {
 
     /// The lanes of each of its waves.
     pub fn wave_size(&self) -> u32 {
-        self.0.code.shape.lanes()
+        self.0.descriptor.shape.lanes()
     }
 
     /// Runs the kernel until it ends or is stopped.
@@ -93,7 +96,11 @@ impl ResidentKernel {
     pub unsafe fn run(&self, dispatch: &PacketDispatch<'_>) -> Result<(), Fault> {
         let plan = Plan {
             name: self.name().unwrap_or(UNNAMED),
-            code: &self.0.code,
+            code: self.0.code.get(
+                &self.0.image,
+                &self.0.descriptor,
+                dispatch.options.is_observed(),
+            ),
             descriptor: &self.0.descriptor,
             options: &dispatch.options,
             supervisor: Some(dispatch.supervisor),
@@ -110,7 +117,7 @@ impl ResidentKernel {
             scratch_bytes: dispatch.private_bytes.into(),
         };
         // SAFETY: the caller's promise.
-        unsafe { plan.run() }
+        unsafe { launch::run_plan(&plan) }
     }
 }
 

@@ -127,7 +127,14 @@ fn the_report_has_coordinates_and_the_line_within_a_called_function() {
         }
     });
     let message = "paint: a write of `image[250]` is out of bounds: `image` has 250 elements";
-    assert_eq!(text, message.to_owned() + &at("image[row", [1, 1], [2, 7]));
+    let call = format!(
+        "\n    in `plot`, called at {}",
+        place(file!(), "plot(image,")
+    );
+    assert_eq!(
+        text,
+        message.to_owned() + &at("image[row", [1, 1], [2, 7]) + &call
+    );
 }
 
 #[test]

@@ -87,8 +87,9 @@ fn damaged_objects() {
 #[test]
 fn senseless_code() {
     const MARK: u32 = 0x1357_9bdf;
-    let mut start =
-        String::from("s_load_b64 s[0:1], s[0:1]\n s_mov_b32 s2, -1\n s_mov_b32 s3, 0x31016000\n");
+    let mut start = String::from(
+        "s_load_b64 s[0:1], s[0:1]\n s_waitcnt 0\n s_mov_b32 s2, -1\n s_mov_b32 s3, 0x31016000\n",
+    );
     for pair in (4..100).step_by(2) {
         start += &format!(
             "s_mov_b64 s[{pair}:{}], s[{}:{}]\n",

@@ -3,6 +3,7 @@
 mod assembler;
 mod builds;
 mod checks;
+mod corpus;
 mod decoding;
 mod encodings;
 mod faults;
@@ -12,3 +13,4 @@ mod instructions;
 mod printing;
 mod races;
 mod reports;
+mod waiting;

@@ -1,6 +1,6 @@
 //! A decoded instruction.
 
-use super::{Action, Control, Spec, Type};
+use super::{Action, Control, Dpp, Spec, Type};
 
 pub(crate) struct Instruction {
     pub spec: &'static Spec,
@@ -37,6 +37,12 @@ impl Instruction {
                 .wrapping_add(4)
                 .wrapping_add((self.sources[0].constant()? as u32) << 2),
         )
+    }
+
+    /// The addresses of the instructions that can run next, if it lies at `address`.
+    pub(crate) fn successors(&self, address: u32) -> impl Iterator<Item = u32> + use<> {
+        let next = self.continues().then(|| address.wrapping_add(self.size));
+        [self.branch_target(address), next].into_iter().flatten()
     }
 
     /// Whether the instruction after it can run next, or when a call returns.
@@ -86,22 +92,6 @@ pub(crate) struct Modifiers {
     pub dlc: bool,
     pub idxen: bool,
     pub offen: bool,
-}
-
-/// A permutation of the first source's lanes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Dpp {
-    Rows {
-        control: u16,
-        row_mask: u8,
-        bank_mask: u8,
-        bound_control: bool,
-        fetch_inactive: bool,
-    },
-    Eights {
-        selectors: u32,
-        fetch_inactive: bool,
-    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

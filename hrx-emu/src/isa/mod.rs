@@ -3,20 +3,19 @@
 mod decode;
 mod instruction;
 mod print;
+mod registers;
 mod table;
 
-pub(crate) use decode::{Unknown, decode};
-pub(crate) use instruction::{Dpp, Encoding, Instruction, Operand, Place, Segment};
+pub(crate) use crate::machine::cross_lane::Dpp;
+pub(crate) use crate::machine::matrix::Matrix;
+pub(crate) use crate::machine::observer::Fence;
+pub(crate) use crate::machine::{EXEC, M0, NULL, SCC, VCC};
+pub(crate) use decode::decode;
+pub(crate) use instruction::{Encoding, Instruction, Operand, Place, Segment};
+pub(crate) use registers::Bits;
 
 use crate::machine::memory::Atomic;
 use crate::machine::{Handler, Versions};
-
-/// The numbers of the scalar registers that have names.
-pub(crate) const VCC: u8 = 106;
-pub(crate) const NULL: u8 = 124;
-pub(crate) const M0: u8 = 125;
-pub(crate) const EXEC: u8 = 126;
-pub(crate) const SCC: u8 = 253;
 
 /// One row of the table.
 pub(crate) struct Spec {
@@ -158,24 +157,6 @@ pub(crate) enum CrossLane {
     Swizzle,
     Push,
     Pull,
-}
-
-/// The element types of a WMMA instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Matrix {
-    F32FromF16,
-    F32FromBf16,
-    F16,
-    Bf16,
-    Int8,
-    Int4,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fence {
-    Release,
-    AcquireWorkgroup,
-    AcquireDevice,
 }
 
 /// A load, store or atomic operation.

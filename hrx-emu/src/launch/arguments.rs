@@ -2,11 +2,11 @@
 
 use hrx_object::{ArgumentKind, KernelMetadata};
 
-use super::Pointers;
+use super::plan::Pointers;
 use super::printing::PrintBuffer;
+use crate::dispatch::{Dispatch, Region};
 use crate::image::Image;
 use crate::machine::memory::{AddressSpace, Area, PRIVATE_BASE, SHARED_BASE};
-use crate::{Dispatch, Region};
 
 const ARGUMENTS_LIMIT: usize = 1 << 20;
 /// The compiler merges loads of arguments, and may read this far past the last.
@@ -106,6 +106,7 @@ impl Segments {
             host: region.address,
             element_size: region.element_size,
             writable: region.writable,
+            write_only: false,
             changes: region.writable
                 || dispatch.options.check
                     && regions

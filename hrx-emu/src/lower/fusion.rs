@@ -27,7 +27,7 @@ impl Lowering {
                 .sources
                 .iter()
                 .any(|source| source.negate || source.absolute);
-            it.dpp.is_none() && !it.modifiers.clamp && !modified && self.fits(it)
+            it.dpp.is_none() && !it.modifiers.clamp && !modified && self.shape.fits(it)
         };
         let (Place::Scalar(base), Place::Scalar(carry @ ..NULL)) =
             (low.sources[0].place, low.carry.place)
@@ -36,6 +36,7 @@ impl Lowering {
         };
         let fusible = (low.spec.name, high.spec.name) == ("v_add_co_u32", "v_add_co_ci_u32")
             && !self.shape.wave64
+            && !self.observed
             && plain(low)
             && plain(high)
             && (high.sources[2].place, high.carry.place) == (low.carry.place, Place::Scalar(NULL))

@@ -20,6 +20,7 @@ struct Address {
 impl Lowering {
     pub(super) fn scalar_load(&mut self, instruction: &Instruction) {
         let words = instruction.result.ty.words(false);
+        let used_words = self.used_words;
         let op = self.push(match (instruction.sources[0].ty, words) {
             (Type::Words(_), _) => memory::scalar_buffer_load,
             (_, 1) => memory::scalar_load::<1>,
@@ -34,10 +35,15 @@ impl Lowering {
                 .0;
         }
         op.result = scalar_result(&instruction.result).into();
-        op.constants[0] = i64::from(instruction.modifiers.offset) as u64;
+        op.constants = [
+            i64::from(instruction.modifiers.offset) as u64,
+            used_words,
+            0,
+        ];
         op.access = Access {
             bytes: 4 * words,
             coherent: instruction.modifiers.glc,
+            register: op.result as u8,
             ..Access::NONE
         };
     }
@@ -213,11 +219,15 @@ impl Lowering {
                 [memory::atomic as Handler; 3]
             }
         };
-        let register = if let Place::Vector(number) = instruction.result.place {
-            number + word
-        } else {
-            0
+        let (operand, skipped) = match transfer.direction {
+            Direction::Store if !is_buffer => (&instruction.sources[data], 0),
+            Direction::Store => (&instruction.sources[data], word),
+            _ => (&instruction.result, word),
         };
+        if let Place::Vector(number) = operand.place {
+            access.register = number + skipped;
+        }
+        access.first_byte = if transfer.part == Part::High { 2 } else { 0 };
         let op = self.emit(
             versions,
             &[address.row, first, second, address.base],
@@ -226,10 +236,7 @@ impl Lowering {
                 exec: address.exec,
             },
         );
-        (op.access, op.constants) = (
-            access,
-            [i64::from(address.offset) as u64, register.into(), 0],
-        );
+        (op.access, op.constants) = (access, [i64::from(address.offset) as u64, 0, 0]);
         if let (None, Some(to)) = (direct, result) {
             self.finish_load(transfer, row, to);
         }

@@ -11,7 +11,7 @@ mod vector;
 
 use crate::isa::{Action, EXEC, Encoding, Instruction, NULL, Operand, Place};
 use crate::machine::memory::Access;
-use crate::machine::{Handler, LANES, Level, Op, Row, Versions, control, slot, steps};
+use crate::machine::{Handler, LANES, Level, Op, Row, Versions, control, observer, slot, steps};
 
 /// The rows before the first register.
 const TEMPORARIES: u16 = 32;
@@ -42,6 +42,22 @@ impl Shape {
         TEMPORARIES + u16::from(half) * self.registers + u16::from(register)
     }
 
+    /// Whether the kernel has all the registers that `instruction` names.
+    pub(crate) fn fits(self, instruction: &Instruction) -> bool {
+        let fits = |operand: &Operand| match operand.place {
+            Place::Vector(first) => {
+                u16::from(first) + u16::from(operand.ty.words(self.wave64)) <= self.registers
+            }
+            _ => true,
+        };
+        fits(&instruction.result)
+            && instruction.sources.iter().all(fits)
+            && instruction
+                .partner
+                .as_deref()
+                .is_none_or(|partner| self.fits(partner))
+    }
+
     pub(crate) fn first_constant(self) -> u16 {
         self.row(self.halves(), 0)
     }
@@ -54,19 +70,24 @@ pub(crate) struct Lowering {
     constant_limit: usize,
     /// The ops whose first constant is still an address to branch to.
     pub branches: Vec<usize>,
+    /// The number of the last instruction.
+    pub ordinal: u32,
+    /// If the next instruction is a scalar load, a bit for each word of it that the kernel may use.
+    pub used_words: u64,
+    /// Whether to add the ops that only observers need.
+    observed: bool,
     shape: Shape,
     /// The device address of the image.
     base: u64,
     level: Level,
     address: u32,
-    ordinal: u32,
     half: u8,
     next_temporary: u16,
 }
 
 impl Lowering {
     /// With `constants`, the waves already exist and carry just those.
-    pub(crate) fn new(shape: Shape, base: u64, constants: Option<&[Row]>) -> Self {
+    pub(crate) fn new(shape: Shape, base: u64, constants: Option<&[Row]>, observed: bool) -> Self {
         Self {
             ops: Vec::new(),
             constants: constants.unwrap_or_default().to_vec(),
@@ -77,6 +98,8 @@ impl Lowering {
             level: Level::best(),
             address: 0,
             ordinal: 0,
+            used_words: 0,
+            observed,
             half: 0,
             next_temporary: 0,
         }
@@ -85,9 +108,16 @@ impl Lowering {
     /// Adds the ops of the instruction at `address`, or one that refuses it.
     pub(crate) fn instruction(&mut self, address: u32, instruction: Option<&Instruction>) {
         self.begin(address, 1);
+        if self.observed {
+            let mixes_lanes = instruction.is_some_and(|it| match it.spec.action {
+                Action::CrossLane(_) => it.encoding == Encoding::Shared,
+                action => matches!(action, Action::Matrix(_)),
+            });
+            self.push(observer::step).constants[0] = mixes_lanes.into();
+        }
         let start = self.ops.len();
         if instruction
-            .filter(|instruction| self.fits(instruction))
+            .filter(|instruction| self.shape.fits(instruction))
             .and_then(|it| self.lower(it))
             .is_none()
         {
@@ -109,25 +139,13 @@ impl Lowering {
         op
     }
 
-    fn fits(&self, instruction: &Instruction) -> bool {
-        let fits = |operand: &Operand| match operand.place {
-            Place::Vector(first) => {
-                u16::from(first) + u16::from(operand.ty.words(self.shape.wave64))
-                    <= self.shape.registers
-            }
-            _ => true,
-        };
-        fits(&instruction.result)
-            && instruction.sources.iter().all(fits)
-            && instruction
-                .partner
-                .as_deref()
-                .is_none_or(|partner| self.fits(partner))
-    }
-
     fn lower(&mut self, instruction: &Instruction) -> Option<()> {
         match instruction.spec.action {
-            Action::Nothing => {}
+            Action::Nothing => {
+                if let (true, [_, Some(left)]) = (self.observed, instruction.waits()) {
+                    self.push(observer::wait).constants[0] = left.into();
+                }
+            }
             Action::Fence(kind) => _ = self.push(control::fence_handler(kind)),
             Action::Scalar(handler) => self.scalar(instruction, handler, 0)?,
             Action::ScalarCompare(handler, outcomes) => {

@@ -87,7 +87,7 @@ impl Lowering {
                 self.branch(control::BRANCH, target);
             }
             Control::Barrier => _ = self.push(control::BARRIER),
-            Control::Sleep => _ = self.push(control::YIELD),
+            Control::Sleep => _ = self.push(control::SLEEP),
             Control::End => _ = self.push(control::END),
             Control::Trap => self.push(control::trap).constants[0] = self.shape.wave64.into(),
             Control::SetMode(bits, first) => self.set_mode(source, ((1 << bits) - 1) << first),

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{Ordering, fence};
 
+use super::M0;
+use super::observer::Fence;
 use super::scalar::Scalar;
 use super::{Flow, Group, Handler, Op, Wave, slot};
-use crate::fault::{FaultKind, Trouble};
-use crate::isa::{Fence, M0};
+use crate::fault::{FaultKind, Violation};
 
 /// The bits of MODE that choose a rounding other than to nearest.
 pub(crate) const ROUNDING: u32 = 0x0f;
@@ -15,7 +16,7 @@ pub(crate) const SINGLE_DENORMALS: u32 = 0x30;
 pub(crate) const BRANCH: Handler = |_, _, _| Flow::Branch;
 pub(crate) const JUMP: Handler = |_, _, _| Flow::Jump;
 pub(crate) const BARRIER: Handler = |_, _, _| Flow::Barrier;
-pub(crate) const YIELD: Handler = |_, _, _| Flow::Yield;
+pub(crate) const SLEEP: Handler = |_, _, _| Flow::Sleep;
 pub(crate) const END: Handler = |_, _, _| Flow::End;
 pub(crate) const REFUSE: Handler = |_, _, _| Flow::Refuse;
 
@@ -37,10 +38,10 @@ pub(crate) fn trap(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
     } else {
         wave.exec(op).into()
     };
-    let trouble =
-        Trouble::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does")
+    let violation =
+        Violation::new("the kernel trapped, as a failed assertion or `__builtin_trap()` does")
             .of_kind(FaultKind::Trap);
-    group.fail(trouble.on_thread(wave.first_thread + exec.trailing_zeros() % 64))
+    group.fail(violation.on_thread(wave.first_thread + exec.trailing_zeros() % 64))
 }
 
 /// Wakes the host, as a hostcall does. M0 holds the event to set.
@@ -54,8 +55,8 @@ pub(crate) fn interrupt(wave: &mut Wave, _: &Op, group: &mut Group<'_>) -> Flow 
 pub(crate) fn fence_handler(kind: Fence) -> Handler {
     fn run(wave: &Wave, group: &mut Group<'_>, kind: Fence, ordering: Ordering) -> Flow {
         fence(ordering);
-        if let Some(checker) = &mut group.checker {
-            checker.fence(wave.first_thread, kind);
+        for observer in &mut group.observers {
+            observer.fence(wave, kind);
         }
         Flow::Next
     }
@@ -64,9 +65,10 @@ pub(crate) fn fence_handler(kind: Fence) -> Handler {
         Fence::AcquireWorkgroup => {
             |wave, _, group| run(wave, group, Fence::AcquireWorkgroup, Ordering::Acquire)
         }
-        Fence::AcquireDevice => {
-            |wave, _, group| run(wave, group, Fence::AcquireDevice, Ordering::SeqCst)
-        }
+        Fence::AcquireDevice => |wave, _, group| {
+            wave.polls = wave.polls.wrapping_add(1);
+            run(wave, group, Fence::AcquireDevice, Ordering::SeqCst)
+        },
     }
 }
 

@@ -3,8 +3,24 @@
 use super::lane::{active_lanes, each_lane};
 use super::scalar::Scalar;
 use super::simd::PORTABLE;
+use super::{EXEC, M0};
 use super::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, slot, versions};
-use crate::isa::{Dpp, EXEC, M0};
+
+/// A permutation of the first source's lanes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Dpp {
+    Rows {
+        control: u16,
+        row_mask: u8,
+        bank_mask: u8,
+        bound_control: bool,
+        fetch_inactive: bool,
+    },
+    Eights {
+        selectors: u32,
+        fetch_inactive: bool,
+    },
+}
 
 /// Marks a lane of a pattern whose source lies outside its row.
 const OUTSIDE: u8 = 0x80;

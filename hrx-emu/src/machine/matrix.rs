@@ -7,7 +7,17 @@
 use super::dot::{element, upper};
 use super::lane::each_lane;
 use super::{LANES, Op, Row, Versions, Wave, half, simd, versions};
-use crate::isa::Matrix;
+
+/// The element types of a WMMA instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Matrix {
+    F32FromF16,
+    F32FromBf16,
+    F16,
+    Bf16,
+    Int8,
+    Int4,
+}
 
 /// The bits of the second constant. For integers, "negate" means "signed".
 pub(crate) mod flags {

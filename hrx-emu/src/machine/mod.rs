@@ -5,6 +5,7 @@
 
 pub(crate) mod control;
 pub(crate) mod cross_lane;
+pub(crate) mod device;
 pub(crate) mod dot;
 pub(crate) mod float;
 pub(crate) mod half;
@@ -12,6 +13,7 @@ pub(crate) mod integer;
 pub(crate) mod lane;
 pub(crate) mod matrix;
 pub(crate) mod memory;
+pub(crate) mod observer;
 pub(crate) mod scalar;
 pub(crate) mod simd;
 pub(crate) mod steps;
@@ -20,13 +22,12 @@ mod wave;
 
 pub(crate) use lane::lanes;
 pub(crate) use simd::{Level, Versions, versions};
-pub(crate) use wave::{LANE_BITS, LANES, Row, Wave, slot};
+pub(crate) use wave::{EXEC, LANE_BITS, LANES, M0, NULL, Row, SCC, VCC, Wave, slot};
 
-use crate::check::Checker;
-use crate::code::Code;
-use crate::device::{LaterMaps, Supervisor};
-use crate::fault::Trouble;
+use crate::fault::Violation;
+use device::{LaterMaps, Supervisor};
 use memory::{Access, AddressSpace, Area};
+use observer::Observer;
 
 /// Carries out an [`Op`]. Unsafe to call only because it may use the vector instructions of a [`Level`].
 pub(crate) type Handler = unsafe fn(&mut Wave, &Op, &mut Group<'_>) -> Flow;
@@ -48,7 +49,7 @@ pub(crate) struct Op {
     pub constants: [u64; 3],
     /// Where its instruction lies in the code object.
     pub address: u32,
-    /// How many instructions come before that one in the routine.
+    /// The number of that instruction. Those of a routine are consecutive, and no two of a kernel share one.
     pub ordinal: u32,
 }
 
@@ -61,24 +62,39 @@ pub(crate) enum Flow {
     /// Go to the address in [`slot::TARGET`].
     Jump,
     Barrier,
-    /// Let the other waves run.
-    Yield,
+    /// The wave sleeps, so the others should run.
+    Sleep,
     End,
     /// The instruction cannot be emulated.
     Refuse,
-    /// See [`Group::trouble`].
+    /// See [`Group::violation`].
     Fault,
 }
 
 /// What the waves of a workgroup share.
 pub(crate) struct Group<'a> {
-    pub code: &'a Code,
     pub global: &'a AddressSpace<'a>,
     pub supervisor: Option<&'a dyn Supervisor>,
     pub later_maps: &'a LaterMaps,
     pub shared: Vec<u8>,
-    pub checker: Option<Box<Checker>>,
-    pub trouble: Option<Trouble>,
+    pub observers: Vec<Box<dyn Observer + 'a>>,
+    pub violation: Option<Violation>,
+}
+
+/// Runs ops that need nothing but the wave's registers.
+pub(crate) fn compute(wave: &mut Wave, ops: &[Op]) {
+    let mut group = Group {
+        global: &AddressSpace::new(0, Vec::new()),
+        supervisor: None,
+        later_maps: &LaterMaps::default(),
+        shared: Vec::new(),
+        observers: Vec::new(),
+        violation: None,
+    };
+    for op in ops {
+        // SAFETY: lowering chose the handler with a `Level` that this host has.
+        unsafe { (op.run)(wave, op, &mut group) };
+    }
 }
 
 impl<'a> Group<'a> {
@@ -88,7 +104,7 @@ impl<'a> Group<'a> {
         address: u64,
         bytes: u64,
         write: bool,
-    ) -> Result<&'a Area<'a>, Trouble> {
+    ) -> Result<&'a Area<'a>, Violation> {
         let found = self.global.find(address, bytes, write);
         let (Err(_), Some(supervisor)) = (&found, self.supervisor) else {
             return found;
@@ -98,8 +114,8 @@ impl<'a> Group<'a> {
     }
 
     #[cold]
-    pub(crate) fn fail(&mut self, trouble: Trouble) -> Flow {
-        self.trouble = Some(trouble);
+    pub(crate) fn fail(&mut self, violation: Violation) -> Flow {
+        self.violation = Some(violation);
         Flow::Fault
     }
 }

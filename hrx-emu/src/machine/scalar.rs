@@ -2,7 +2,7 @@
 
 use super::half::{self, Half};
 use super::{Flow, Group, Op, Wave};
-use crate::isa::{M0, VCC};
+use super::{M0, VCC};
 
 /// A type that scalar handlers read and write.
 pub(crate) trait Scalar: Sized {

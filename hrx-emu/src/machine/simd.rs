@@ -27,7 +27,7 @@ impl Level {
     pub(crate) fn best() -> Self {
         static BEST: LazyLock<u8> = LazyLock::new(|| {
             detect().min(
-                crate::dispatch::widest_level()
+                crate::environment::widest_level()
                     .ok()
                     .flatten()
                     .unwrap_or(u8::MAX),

@@ -1,7 +1,13 @@
 //! The registers of one wave.
 
 use super::{Op, simd};
-use crate::isa::SCC;
+
+/// The numbers of the scalar registers that have names.
+pub(crate) const VCC: u8 = 106;
+pub(crate) const NULL: u8 = 124;
+pub(crate) const M0: u8 = 125;
+pub(crate) const EXEC: u8 = 126;
+pub(crate) const SCC: u8 = 253;
 
 pub(crate) const LANES: usize = 32;
 
@@ -17,7 +23,7 @@ pub(crate) const LANE_BITS: &[u32; LANES] = &{
 };
 
 /// One vector register, or half of one in a wave of 64.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub(crate) struct Row(pub [u32; LANES]);
 
@@ -52,9 +58,42 @@ pub(crate) struct Wave {
     pub scratch_per_lane: u32,
     /// The workgroup-wide number of its first lane.
     pub first_thread: u32,
+    /// How often it has read global memory past its caches, as a wave that waits for another does.
+    pub polls: u32,
+    /// How often it may have changed memory that other waves can read.
+    pub writes: u32,
+    /// How many instructions it has begun. Only observed code counts them.
+    pub steps: u64,
+    /// A bit for each observer that asks to see every instruction.
+    pub watchers: u8,
 }
 
 impl Wave {
+    /// A wave of `lanes` with `registers` rows of zeros, and then `constants`.
+    pub(crate) fn new(
+        registers: u16,
+        constants: &[Row],
+        lanes: u32,
+        scratch_per_lane: u32,
+    ) -> Box<Self> {
+        let mut rows = Vec::with_capacity(usize::from(registers) + constants.len());
+        rows.resize(registers.into(), Row::ZERO);
+        rows.extend_from_slice(constants);
+        let mut scalars = [0; 256];
+        scalars[usize::from(slot::ALL)] = u32::MAX;
+        Box::new(Self {
+            scalars,
+            rows: rows.into(),
+            scratch: vec![0; (scratch_per_lane * lanes) as usize].into(),
+            scratch_per_lane,
+            first_thread: 0,
+            polls: 0,
+            writes: 0,
+            steps: 0,
+            watchers: 0,
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn exec(&self, op: &Op) -> u32 {
         self.scalars[op.exec as usize]
@@ -74,6 +113,11 @@ impl Wave {
     #[inline(always)]
     pub(crate) fn set_scc(&mut self, value: bool) {
         self.scalars[SCC as usize] = value as u32;
+    }
+
+    /// The workgroup-wide number of its first active lane.
+    pub(crate) fn first_active(&self) -> u32 {
+        self.first_thread + self.pair(EXEC).trailing_zeros() % 64
     }
 
     /// The workgroup-wide number of one of `op`'s lanes.

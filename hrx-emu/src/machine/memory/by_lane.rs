@@ -1,17 +1,16 @@
-//! Accesses made one lane at a time: atomic ones, checked ones, and those that fault or mix memories.
+//! Accesses made one lane at a time: atomic ones, and those that fault or mix memories.
 
-use super::{Location, PRIVATE_BASE, SHARED_BASE, Space, racy};
-use crate::check::{Event, Kind};
-use crate::code::Use;
-use crate::fault::Trouble;
-use crate::isa::Place;
+use super::{Memory, PRIVATE_BASE, SHARED_BASE, Space, racy};
+use crate::fault::Violation;
 use crate::machine::lane::active_lanes;
+use crate::machine::observer::Touch;
 use crate::machine::{Flow, Group, LANES, Op, Wave};
 
 /// A lane's access, known to be in bounds for the op's size, and writable if that was asked for.
 struct Target<'a> {
     host: *mut u8,
-    location: Location<'a>,
+    memory: Memory<'a>,
+    offset: u64,
 }
 
 #[inline]
@@ -21,7 +20,7 @@ fn locate<'a>(
     group: &mut Group<'a>,
     lane: usize,
     write: bool,
-) -> Result<Target<'a>, Trouble> {
+) -> Result<Target<'a>, Violation> {
     let (row, bytes) = (usize::from(op.sources[0]), usize::from(op.access.bytes));
     let mut address = u64::from(wave.rows[row].0[lane]);
     match op.access.space {
@@ -35,51 +34,54 @@ fn locate<'a>(
         (space, _) => space,
     };
     let offset = address as u32;
-    let (memory, name, location) = match space {
-        Space::Shared => (&mut group.shared[..], "workgroup", Location::Shared(offset)),
+    let (contents, name, memory) = match space {
+        Space::Shared => (&mut group.shared[..], "workgroup", Memory::Shared),
         Space::Private => {
             let size = wave.scratch_per_lane as usize;
             (
                 &mut wave.scratch[(usize::from(op.half) * LANES + lane) * size..][..size],
                 "private",
-                Location::Private,
+                Memory::Private,
             )
         }
         _ => {
             let area = group.find(address, bytes as u64, write)?;
-            let host = area.host.wrapping_add((address - area.start) as usize);
+            let offset = address - area.start;
+            wave.polls = wave.polls.wrapping_add(op.access.coherent.into());
             return Ok(Target {
-                host,
-                location: Location::Global(area, address),
+                host: area.host.wrapping_add(offset as usize),
+                memory: Memory::Global(area),
+                offset,
             });
         }
     };
-    let size = memory.len();
-    let place = memory.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes)).ok_or_else(|| {
+    let size = contents.len();
+    let place = contents.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes)).ok_or_else(|| {
         let (verb, offset) = (if write { "write" } else { "read" }, offset as i32);
-        Trouble::new(format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes"))
+        Violation::new(format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes"))
     })?;
     Ok(Target {
         host: place.as_mut_ptr(),
-        location,
+        memory,
+        offset: offset.into(),
     })
 }
 
-/// Runs `access` on each active lane's target, and stops at the first trouble.
+/// Runs `access` on each active lane's target, and stops at the first fault.
 fn each_target<'a>(
     wave: &mut Wave,
     op: &Op,
     group: &mut Group<'a>,
     write: bool,
-    mut access: impl FnMut(&mut Wave, &mut Group<'a>, usize, Target<'a>) -> Option<Trouble>,
+    mut access: impl FnMut(&mut Wave, &mut Group<'a>, usize, Target<'a>) -> Flow,
 ) -> Flow {
     active_lanes!(lane in wave.exec(op) => {
-        let trouble = match locate(wave, op, group, lane, write) {
+        let flow = match locate(wave, op, group, lane, write) {
             Ok(target) => access(wave, group, lane, target),
-            Err(trouble) => Some(trouble),
+            Err(violation) => group.fail(violation.on_thread(wave.thread(op, lane))),
         };
-        if let Some(trouble) = trouble {
-            return group.fail(trouble.on_thread(wave.thread(op, lane)));
+        if flow != Flow::Next {
+            return flow;
         }
     });
     Flow::Next
@@ -88,33 +90,46 @@ fn each_target<'a>(
 /// The bytes of the widest access, by register.
 type Words = [[u8; 4]; 4];
 
-impl<'a> Target<'a> {
-    fn read(&self, op: &Op) -> Words {
-        let mut words = Words::default();
-        let bytes = &mut words.as_flattened_mut()[..op.access.bytes.into()];
-        // SAFETY: the target is in bounds for the op's size.
-        unsafe { racy::read_bytes(self.host, bytes) };
-        words
+impl Target<'_> {
+    fn touch(&self, op: &Op, lane: usize) -> Touch<'_> {
+        Touch::of_lane(self.memory, lane, self.offset, op.access.bytes)
     }
 
-    /// The part of the access that belongs to register `word`.
-    fn event(&self, kind: Kind, wave: &Wave, op: &Op, lane: usize, word: usize) -> Event<'a> {
-        let location = match self.location {
-            Location::Global(area, address) => Location::Global(area, address + 4 * word as u64),
-            Location::Shared(offset) => Location::Shared(offset + 4 * word as u32),
-            Location::Private => Location::Private,
-        };
-        let (host, bytes) = (
-            self.host.wrapping_add(4 * word),
-            usize::from(op.access.bytes).min(4),
-        );
-        Event {
-            kind,
-            location,
-            host,
-            bytes,
-            thread: wave.thread(op, lane),
-            instruction: op.address,
+    /// Replaces the value with `change` of it, and returns the old one.
+    ///
+    /// # Safety
+    /// The target is writable, and has 8 bytes if `wide` and otherwise 4. In global memory it is aligned.
+    unsafe fn update(&self, wide: bool, change: impl Fn(u64) -> u64) -> u64 {
+        // SAFETY: the caller's promise. No other thread reaches workgroup or private memory.
+        unsafe {
+            match self.memory {
+                Memory::Global(_) => racy::update(self.host, wide, change),
+                _ if wide => {
+                    let place = self.host.cast::<u64>();
+                    let old = place.read_unaligned();
+                    place.write_unaligned(change(old));
+                    old
+                }
+                _ => {
+                    let place = self.host.cast::<u32>();
+                    let old = place.read_unaligned().into();
+                    place.write_unaligned(change(old) as u32);
+                    old
+                }
+            }
+        }
+    }
+
+    /// Says where an atomic operation of this size is misaligned, if it is.
+    fn misalignment(&self, bytes: u64) -> Option<String> {
+        match self.memory {
+            Memory::Global(area) if !(self.host as u64).is_multiple_of(bytes) => {
+                Some(area.element(area.start + self.offset))
+            }
+            Memory::Shared if !self.offset.is_multiple_of(bytes) => {
+                Some(format!("byte {} of workgroup memory", self.offset))
+            }
+            _ => None,
         }
     }
 }
@@ -123,141 +138,68 @@ fn words(op: &Op) -> std::ops::Range<usize> {
     0..usize::from(op.access.bytes).div_ceil(4)
 }
 
-/// The second constant is the number of the first register that the instruction loads here.
 pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let acquires =
-        group.checker.is_some() && (op.access.coherent || group.code.acquires(op.address));
-    let kind = if acquires { Kind::Observe } else { Kind::Read };
-    // Lanes of one wave that read one place count as one. They are mostly neighbours, or 16 apart.
-    let (mut previous, mut above) = (std::ptr::null_mut(), [std::ptr::null_mut(); 16]);
     each_target(wave, op, group, false, |wave, group, lane, target| {
-        let repeats = target.host == previous || target.host == above[lane % 16];
-        (previous, above[lane % 16]) = (target.host, target.host);
-        let values = target.read(op);
+        let mut values = Words::default();
+        let bytes = &mut values.as_flattened_mut()[..op.access.bytes.into()];
+        // SAFETY: the target is in bounds for the op's size.
+        unsafe { racy::read_bytes(target.host, bytes) };
         for word in words(op) {
-            let event = target.event(kind, wave, op, lane, word);
             wave.rows[usize::from(op.result) + word].0[lane] = u32::from_le_bytes(values[word]);
-            if !repeats
-                && let Some(checker) = &mut group.checker
-                && let Some(trouble) = checker.note(&event)
-            {
-                // A wide load may take in words that the source never reads, or padding that it only copies.
-                let unwritten =
-                    |word| checker.is_unwritten(&target.event(kind, wave, op, lane, word));
-                let how = if unwritten(word) && !words(op).all(unwritten) {
-                    Use::BeyondCopying
-                } else {
-                    Use::Any
-                };
-                let register = Place::Vector((op.constants[1] as usize + word) as u8);
-                if group.code.is_used(op.address, register, how) {
-                    return Some(trouble);
-                }
-            }
         }
-        None
+        group.loaded(wave, op, &target.touch(op, lane))
     })
 }
 
 pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let releases = group
-        .checker
-        .as_mut()
-        .is_some_and(|checker| checker.begin_store(wave.first_thread));
+    wave.writes = wave.writes.wrapping_add(1);
     each_target(wave, op, group, true, |wave, group, lane, target| {
+        if group.storing(wave, op, &target.touch(op, lane)) == Flow::Fault {
+            return Flow::Fault;
+        }
         let mut values = Words::default();
         for word in words(op) {
             values[word] = wave.rows[usize::from(op.sources[1]) + word].0[lane].to_le_bytes();
         }
-        if let Some(checker) = &mut group.checker {
-            let old = target.read(op);
-            for word in words(op) {
-                let mut event = target.event(Kind::Publish, wave, op, lane, word);
-                if !releases && !op.access.volatile {
-                    event.kind = if old[word][..event.bytes] == values[word][..event.bytes] {
-                        Kind::Rewrite
-                    } else {
-                        Kind::Write
-                    };
-                }
-                if let Some(trouble) = checker.note(&event) {
-                    return Some(trouble);
-                }
-            }
-        }
         let bytes = &values.as_flattened()[..op.access.bytes.into()];
         // SAFETY: the target is in bounds for the op's size, and writable.
         unsafe { racy::write_bytes(target.host, bytes) };
-        None
+        group.stored();
+        Flow::Next
     })
 }
 
 pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    let (operation, bytes) = (op.access.operation, usize::from(op.access.bytes));
+    let bytes = u64::from(op.access.bytes);
     let wide = bytes == 8;
-    if let Some(checker) = &mut group.checker {
-        checker.begin_store(wave.first_thread);
-    }
     each_target(wave, op, group, true, |wave, group, lane, target| {
-        let address = match target.location {
-            Location::Shared(offset) => offset as usize,
-            Location::Global(..) => target.host as usize,
-            Location::Private => 0,
-        };
-        if address % bytes != 0 {
-            let place = target.location.describe();
-            return Some(Trouble::new(format!(
-                "an atomic operation on {place} is not aligned to {bytes} bytes"
-            )));
+        if let Some(place) = target.misalignment(bytes) {
+            let message = format!("an atomic operation on {place} is not aligned to {bytes} bytes");
+            return group.fail(Violation::new(message).on_thread(wave.thread(op, lane)));
         }
-        if let Some(checker) = &mut group.checker {
-            let kind = if op.access.coherent {
-                Kind::Exchange
-            } else {
-                Kind::Update
-            };
-            let trouble =
-                words(op).find_map(|word| checker.note(&target.event(kind, wave, op, lane, word)));
-            if trouble.is_some() {
-                return trouble;
-            }
+        let touch = target.touch(op, lane);
+        if group.updating(wave, op, &touch) == Flow::Fault {
+            return Flow::Fault;
         }
         let value = |row: u16| {
-            let high = if wide {
-                wave.rows[usize::from(row) + 1].0[lane]
+            let word = |at: usize| u64::from(wave.rows[usize::from(row) + at].0[lane]);
+            if wide {
+                word(0) | word(1) << 32
             } else {
-                0
-            };
-            u64::from(wave.rows[usize::from(row)].0[lane]) | u64::from(high) << 32
-        };
-        let (data, second) = (value(op.sources[1]), value(op.sources[2]));
-        // SAFETY: the target is in bounds and writable. If other threads can reach it, it is aligned.
-        let old = unsafe {
-            match target.location {
-                Location::Global(..) => racy::update(target.host, wide, |old| {
-                    operation.apply(old, data, second, wide)
-                }),
-                _ if wide => {
-                    let old = target.host.cast::<u64>().read_unaligned();
-                    target
-                        .host
-                        .cast::<u64>()
-                        .write_unaligned(operation.apply(old, data, second, true));
-                    old
-                }
-                _ => {
-                    let old = target.host.cast::<u32>().read_unaligned().into();
-                    target
-                        .host
-                        .cast::<u32>()
-                        .write_unaligned(operation.apply(old, data, second, false) as u32);
-                    old
-                }
+                word(0)
             }
         };
+        let (data, second) = (value(op.sources[1]), value(op.sources[2]));
+        let change = |old| op.access.operation.apply(old, data, second, wide);
+        // SAFETY: the target is in bounds, writable and aligned.
+        let old = unsafe { target.update(wide, change) };
+        wave.writes = wave.writes.wrapping_add((change(old) != old).into());
         for word in words(op) {
             wave.rows[usize::from(op.result) + word].0[lane] = (old >> (32 * word)) as u32;
         }
-        None
+        for observer in &mut group.observers {
+            observer.updated(wave, op, &touch);
+        }
+        Flow::Next
     })
 }

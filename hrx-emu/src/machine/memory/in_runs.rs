@@ -1,8 +1,9 @@
 //! The commonest accesses: each run of 16 lanes has one address, or consecutive ones.
 
 use super::window::Window;
-use super::{Space, racy, scattered};
+use super::{Memory, racy, scattered};
 use crate::machine::lane::each_lane;
+use crate::machine::observer::{Offsets, Touch};
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 
 const RUN: usize = LANES / 2;
@@ -14,16 +15,43 @@ const fn steps(step: usize) -> Row {
     row
 }
 
+/// Where the two runs of an access start.
+struct Runs<'a> {
+    memory: Memory<'a>,
+    host: *mut u8,
+    starts: [u64; 2],
+}
+
+impl Runs<'_> {
+    #[inline(always)]
+    fn start(&self, run: usize) -> *mut u8 {
+        self.host.wrapping_add(self.starts[run] as usize)
+    }
+
+    #[inline(always)]
+    fn touch(&self, wave: &Wave, op: &Op, step: usize) -> Touch<'_> {
+        Touch {
+            memory: self.memory,
+            lanes: wave.exec(op),
+            bytes: op.access.bytes,
+            offsets: Offsets::Runs {
+                starts: self.starts,
+                step: step as u8,
+            },
+        }
+    }
+}
+
 /// Where each run starts, if the lanes' addresses are `steps` from there. All 16 elements of
 /// `BYTES` are in bounds, whether their lanes are active or not.
 #[inline(always)]
-fn runs<const LEVEL: u8, const BYTES: usize>(
+fn runs<'a, const LEVEL: u8, const BYTES: usize>(
     wave: &mut Wave,
     op: &Op,
-    group: &mut Group<'_>,
+    group: &mut Group<'a>,
     steps: &Row,
     write: bool,
-) -> Option<[*mut u8; 2]> {
+) -> Option<Runs<'a>> {
     let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
     let (first, second) = (row.0[0], row.0[RUN]);
     if exec & 1 == 0 || simd::departures::<LEVEL>(row, [first, second], steps) & exec != 0 {
@@ -34,14 +62,14 @@ fn runs<const LEVEL: u8, const BYTES: usize>(
         host,
         size,
         offset,
-        space,
+        memory,
     } = Window::find::<LEVEL>(wave, op, group, 0, write)?;
     let span = steps.0[RUN - 1] as u64 + BYTES as u64;
     let other = offset
         .wrapping_add(second as u64)
         .wrapping_sub(first as u64);
     let wraps = (first as u64 + span | second as u64 + span) >> 32 != 0;
-    if matches!(space, Space::Private)
+    if matches!(memory, Memory::Private)
         || wraps
         || size < span
         || offset > size - span
@@ -49,10 +77,11 @@ fn runs<const LEVEL: u8, const BYTES: usize>(
     {
         return None;
     }
-    Some([
-        host.wrapping_add(offset as usize),
-        host.wrapping_add(other as usize),
-    ])
+    Some(Runs {
+        memory,
+        host,
+        starts: [offset, other],
+    })
 }
 
 /// `T` is an unsigned integer, and each lane loads `WORDS` of them.
@@ -63,13 +92,13 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
     group: &mut Group<'_>,
 ) -> Option<Flow> {
     let (row, exec, mut word) = (&wave.rows[op.sources[0] as usize], wave.exec(op), 0);
-    if exec & 2 == 0 || row.0[0] == row.0[1] {
-        let [first, second] = runs::<LEVEL, BYTES>(wave, op, group, &Row::ZERO, false)?;
+    let (found, step) = if exec & 2 == 0 || row.0[0] == row.0[1] {
+        let found = runs::<LEVEL, BYTES>(wave, op, group, &Row::ZERO, false)?;
         // SAFETY: each run's element is in bounds.
         let (first, second) = unsafe {
             (
-                racy::read::<LEVEL, [T; WORDS]>(first),
-                racy::read::<LEVEL, [T; WORDS]>(second),
+                racy::read::<LEVEL, [T; WORDS]>(found.start(0)),
+                racy::read::<LEVEL, [T; WORDS]>(found.start(1)),
             )
         };
         while word < WORDS {
@@ -77,17 +106,21 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
             wave.write::<LEVEL>(op.result as usize + word, exec, &values);
             word += 1;
         }
+        (found, 0)
     } else {
-        let [first, second] =
-            runs::<LEVEL, BYTES>(wave, op, group, const { &steps(BYTES) }, false)?;
+        let found = runs::<LEVEL, BYTES>(wave, op, group, const { &steps(BYTES) }, false)?;
         // SAFETY: each run's elements are in bounds.
         let runs: [[[T; WORDS]; RUN]; 2] = unsafe {
             [
-                racy::read::<LEVEL, _>(first),
-                racy::read::<LEVEL, _>(second),
+                racy::read::<LEVEL, _>(found.start(0)),
+                racy::read::<LEVEL, _>(found.start(1)),
             ]
         };
         scattered::distribute::<LEVEL, T, WORDS>(wave, op, runs.as_flattened());
+        (found, BYTES)
+    };
+    if group.is_observed() {
+        return Some(group.loaded(wave, op, &found.touch(wave, op, step)));
     }
     Some(Flow::Next)
 }
@@ -97,16 +130,20 @@ fn store<const LEVEL: u8>(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Op
     if wave.exec(op) != u32::MAX {
         return None;
     }
-    let [first, second] = runs::<LEVEL, 4>(wave, op, group, const { &steps(4) }, true)?;
+    let found = runs::<LEVEL, 4>(wave, op, group, const { &steps(4) }, true)?;
+    if group.is_observed() && group.storing(wave, op, &found.touch(wave, op, 4)) == Flow::Fault {
+        return Some(Flow::Fault);
+    }
     let values = wave.rows[op.sources[1] as usize]
         .0
         .as_ptr()
         .cast::<[u32; RUN]>();
     // SAFETY: each run's words are in bounds and writable, and a row holds two runs.
     unsafe {
-        racy::write::<LEVEL, _>(first, *values);
-        racy::write::<LEVEL, _>(second, *values.add(1));
+        racy::write::<LEVEL, _>(found.start(0), *values);
+        racy::write::<LEVEL, _>(found.start(1), *values.add(1));
     }
+    group.stored();
     Some(Flow::Next)
 }
 

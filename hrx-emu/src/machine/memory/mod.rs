@@ -21,7 +21,7 @@ pub(crate) use by_lane::atomic;
 pub(crate) use in_runs::{loader, storer};
 pub(crate) use racy::RACES_ARE_DEFINED;
 pub(crate) use scalar::{scalar_buffer_load, scalar_load};
-pub(crate) use space::{AddressSpace, Area, IMAGE_BASE, Location, PRIVATE_BASE, SHARED_BASE};
+pub(crate) use space::{AddressSpace, Area, IMAGE_BASE, Memory, PRIVATE_BASE, SHARED_BASE};
 
 /// The details of a memory op.
 ///
@@ -36,6 +36,9 @@ pub(crate) struct Access {
     pub coherent: bool,
     /// DLC, which marks a volatile store.
     pub volatile: bool,
+    /// For observers: the first register that it fills or stores, and the byte of it where the value starts.
+    pub register: u8,
+    pub first_byte: u8,
 }
 
 impl Access {
@@ -45,6 +48,8 @@ impl Access {
         operation: Atomic::Swap,
         coherent: false,
         volatile: false,
+        register: 0,
+        first_byte: 0,
     };
 }
 

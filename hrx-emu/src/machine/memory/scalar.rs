@@ -1,10 +1,8 @@
 //! Loads into scalar registers.
 
 use super::buffer::Descriptor;
-use super::{Location, racy};
-use crate::check::{Event, Kind};
-use crate::code::Use;
-use crate::isa::Place;
+use super::{Memory, racy};
+use crate::machine::observer::Touch;
 use crate::machine::simd::PORTABLE;
 use crate::machine::{Flow, Group, Op, Wave};
 
@@ -17,13 +15,19 @@ pub(crate) fn scalar_load<const WORDS: usize>(
     let offset = op.constants[0].wrapping_add(wave.scalars[op.sources[1] as u8 as usize] as u64);
     let address = wave.pair(op.sources[0] as u8).wrapping_add(offset) & !3;
     match group.global.near(address) {
-        Some(area) if area.holds(address, 4 * WORDS as u64) && group.checker.is_none() => {
+        Some(area) if area.holds(address, 4 * WORDS as u64) => {
             let first = op.result as usize;
             // SAFETY: the area holds these bytes.
             let words: [u32; WORDS] = unsafe {
                 racy::read::<PORTABLE, _>(area.host.add((address - area.start) as usize))
             };
             wave.scalars[first..first + WORDS].copy_from_slice(&words);
+            wave.polls = wave.polls.wrapping_add(op.access.coherent as u32);
+            if group.is_observed() {
+                let touch =
+                    Touch::of_scalar(Memory::Global(area), address - area.start, 4 * WORDS as u8);
+                return group.loaded(wave, op, &touch);
+            }
             Flow::Next
         }
         _ => by_word(wave, op, group, address, WORDS),
@@ -48,48 +52,26 @@ pub(crate) fn scalar_buffer_load(wave: &mut Wave, op: &Op, group: &mut Group<'_>
 
 /// The compiler widens scalar loads where that cannot cross a page: a byte to its word, three words to
 /// four. So a word may lie partly outside, and one that the kernel never uses may lie wholly outside.
+/// The second constant has a bit for each word that the kernel may use.
 fn by_word(wave: &mut Wave, op: &Op, group: &mut Group<'_>, start: u64, words: usize) -> Flow {
-    let code = group.code;
+    let mut touch: Option<Touch<'_>> = None;
     for word in 0..words {
-        let (address, register) = (
-            start.wrapping_add(4 * word as u64),
-            usize::from(op.result) + word,
-        );
-        let is_used = || code.is_used(op.address, Place::Scalar(register as u8), Use::Any);
+        let address = start.wrapping_add(4 * word as u64);
         let area = match group.find(address, 1, false) {
             Ok(area) => area,
-            Err(_) if word > 0 && !is_used() => continue,
-            Err(trouble) => return group.fail(trouble.on_thread(first_active(wave))),
+            Err(_) if word > 0 && op.constants[1] >> word & 1 == 0 => continue,
+            Err(violation) => return group.fail(violation),
         };
         let offset = address - area.start;
-        let (mut value, bytes) = ([0; 4], (area.bytes - offset).min(4) as usize);
-        let host = area.host.wrapping_add(offset as usize);
+        let bytes = (area.bytes - offset).min(4) as usize;
+        let mut value = [0; 4];
         // SAFETY: the area holds these bytes.
-        unsafe { racy::read_bytes(host, &mut value[..bytes]) };
-        wave.scalars[register] = u32::from_le_bytes(value);
-        if let Some(checker) = &mut group.checker {
-            let kind = if op.access.coherent {
-                Kind::Observe
-            } else {
-                Kind::Read
-            };
-            let (location, thread) = (Location::Global(area, address), first_active(wave));
-            let event = Event {
-                kind,
-                location,
-                host,
-                bytes,
-                thread,
-                instruction: op.address,
-            };
-            if let Some(trouble) = checker.note(&event).filter(|_| is_used()) {
-                return group.fail(trouble);
-            }
+        unsafe { racy::read_bytes(area.host.add(offset as usize), &mut value[..bytes]) };
+        wave.scalars[usize::from(op.result) + word] = u32::from_le_bytes(value);
+        if word == 0 {
+            let inside = (area.bytes - offset).min(4 * words as u64);
+            touch = Some(Touch::of_scalar(Memory::Global(area), offset, inside as u8));
         }
     }
-    Flow::Next
-}
-
-fn first_active(wave: &Wave) -> u32 {
-    wave.first_thread + wave.pair(crate::isa::EXEC).trailing_zeros() % 64
+    touch.map_or(Flow::Next, |touch| group.loaded(wave, op, &touch))
 }

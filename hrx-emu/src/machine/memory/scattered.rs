@@ -1,24 +1,48 @@
 //! Loads and stores whose lanes all fall inside one memory, with one bounds check for the lot.
 
 use super::window::Window;
-use super::{Space, by_lane, racy};
+use super::{Memory, by_lane, racy};
 use crate::machine::lane::{active_lanes, each_lane};
+use crate::machine::observer::{Offsets, Touch};
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 
 /// Where each lane goes. The op's bytes are in bounds at every offset, which is below 2 GiB; an inactive
 /// lane has the offset of an active one.
-struct Plan {
+struct Plan<'a> {
     base: *mut u8,
     offsets: Row,
+    memory: Memory<'a>,
+    /// How far `base` lies into the memory.
+    start: u64,
+}
+
+impl Plan<'_> {
+    #[inline(always)]
+    fn touch(&self, wave: &Wave, op: &Op) -> Touch<'_> {
+        let is_private = matches!(self.memory, Memory::Private);
+        let stride = if is_private { wave.scratch_per_lane } else { 0 };
+        Touch {
+            memory: self.memory,
+            lanes: wave.exec(op),
+            bytes: op.access.bytes,
+            offsets: Offsets::Each {
+                start: self
+                    .start
+                    .wrapping_sub(op.half as u64 * LANES as u64 * stride as u64),
+                offsets: &self.offsets,
+                stride,
+            },
+        }
+    }
 }
 
 #[inline(always)]
-fn plan<const LEVEL: u8>(
+fn plan<'a, const LEVEL: u8>(
     wave: &mut Wave,
     op: &Op,
-    group: &mut Group<'_>,
+    group: &mut Group<'a>,
     write: bool,
-) -> Option<Plan> {
+) -> Option<Plan<'a>> {
     let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
     let first = exec.trailing_zeros() as usize % LANES;
     let leader = row.0[first];
@@ -27,14 +51,14 @@ fn plan<const LEVEL: u8>(
         host,
         size,
         offset,
-        space,
+        memory,
     } = Window::find::<LEVEL>(wave, op, group, first, write)?;
     let bytes = op.access.bytes as u64;
     if size < bytes || offset > size - bytes {
         return None;
     }
     // How far a lane may lie below and above the leader. Global offsets must not wrap around.
-    let wraps = matches!(space, Space::Shared | Space::Private);
+    let wraps = matches!(memory, Memory::Shared | Memory::Private);
     let (floor, ceiling) = if wraps {
         (u32::MAX, u32::MAX)
     } else {
@@ -50,15 +74,18 @@ fn plan<const LEVEL: u8>(
     if highest > span {
         return None;
     }
-    if let Space::Private = space {
+    if let Memory::Private = memory {
         let first_lane = op.half as u32 * LANES as u32;
         each_lane!(lane => {
             let start = first_lane.wrapping_add(lane as u32).wrapping_mul(size as u32);
             offsets.0[lane] = offsets.0[lane].wrapping_add(start);
         });
     }
+    let start = offset - below as u64;
     Some(Plan {
-        base: host.wrapping_add((offset - below as u64) as usize),
+        base: host.wrapping_add(start as usize),
+        memory,
+        start,
         offsets,
     })
 }
@@ -106,15 +133,18 @@ pub(super) fn load<const LEVEL: u8, T: Copy + Default + Into<u32>, const WORDS: 
     } else {
         None
     };
-    let Some(Plan { base, offsets }) = planned else {
+    let Some(plan) = &planned else {
         return by_lane::load(wave, op, group);
     };
     let mut elements = [[T::default(); WORDS]; LANES];
     each_lane!(lane => {
         // SAFETY: the op's bytes are in bounds at each offset of the plan.
-        elements[lane] = unsafe { racy::read::<LEVEL, _>(base.add(offsets.0[lane] as usize)) };
+        elements[lane] = unsafe { racy::read::<LEVEL, _>(plan.base.add(plan.offsets.0[lane] as usize)) };
     });
     distribute::<LEVEL, T, WORDS>(wave, op, &elements);
+    if group.is_observed() {
+        return group.loaded(wave, op, &plan.touch(wave, op));
+    }
     Flow::Next
 }
 
@@ -123,9 +153,13 @@ pub(super) const STORE: Versions = versions!(|wave, op, group| {
     if exec == 0 {
         return Flow::Next;
     }
-    let Some(Plan { base, offsets }) = plan::<LEVEL>(wave, op, group, true) else {
+    let Some(plan) = &plan::<LEVEL>(wave, op, group, true) else {
         return by_lane::store(wave, op, group);
     };
+    if group.is_observed() && group.storing(wave, op, &plan.touch(wave, op)) == Flow::Fault {
+        return Flow::Fault;
+    }
+    let (base, offsets) = (plan.base, &plan.offsets);
     let rows = &wave.rows[op.sources[1] as usize..];
     macro_rules! store_each {
         (|$lane:ident| $value:expr) => {{
@@ -145,5 +179,6 @@ pub(super) const STORE: Versions = versions!(|wave, op, group| {
         (16, [a, b, c, d, ..]) => store_each!(|lane| [a.0[lane], b.0[lane], c.0[lane], d.0[lane]]),
         _ => return Flow::Refuse,
     }
+    group.stored();
     Flow::Next
 });

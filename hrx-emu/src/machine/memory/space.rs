@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use crate::fault::{FaultKind, Trouble};
+use crate::fault::{FaultKind, Violation};
 
 /// Above the addresses of common hosts, and within the 48 bits that a buffer descriptor holds.
 const WINDOWS_BASE: u64 = 0x8000_0000_0000;
@@ -29,6 +29,8 @@ pub(crate) struct Area<'a> {
     pub writable: bool,
     /// Whether its bytes can change during the launch, through it or through another area.
     pub changes: bool,
+    /// Whether the kernel has promised to read only what it has written itself.
+    pub write_only: bool,
 }
 
 impl<'a> Area<'a> {
@@ -44,12 +46,23 @@ impl<'a> Area<'a> {
             element_size: 1,
             writable: false,
             changes: false,
+            write_only: false,
         }
     }
 
     #[inline(always)]
     pub(crate) fn holds(&self, address: u64, bytes: u64) -> bool {
         bytes <= self.bytes && address.wrapping_sub(self.start) <= self.bytes - bytes
+    }
+
+    /// The byte at `offset`, as it is now.
+    pub(crate) fn byte(&self, offset: u64) -> Option<u8> {
+        let mut byte = [0];
+        (offset < self.bytes).then(|| {
+            // SAFETY: the byte is in bounds, and observers see an area only while its launch runs.
+            unsafe { super::racy::read_bytes(self.host.add(offset as usize), &mut byte) };
+            byte[0]
+        })
     }
 
     /// Names the element at `address`, which may lie outside.
@@ -70,22 +83,13 @@ impl<'a> Area<'a> {
     }
 }
 
-/// Where an access landed.
+/// The memory that an access reaches.
 #[derive(Clone, Copy)]
-pub(crate) enum Location<'a> {
-    Global(&'a Area<'a>, u64),
-    Shared(u32),
+pub(crate) enum Memory<'a> {
+    Global(&'a Area<'a>),
+    Shared,
+    /// Each lane's own.
     Private,
-}
-
-impl Location<'_> {
-    pub(crate) fn describe(self) -> String {
-        match self {
-            Self::Global(area, address) => area.element(address),
-            Self::Shared(offset) => format!("byte {offset} of workgroup memory"),
-            Self::Private => "private memory".into(),
-        }
-    }
 }
 
 pub(crate) struct AddressSpace<'a> {
@@ -145,7 +149,12 @@ impl<'a> AddressSpace<'a> {
     }
 
     /// The area that holds all of an access, or else what is wrong with it.
-    pub(crate) fn find(&self, address: u64, bytes: u64, write: bool) -> Result<&Area<'a>, Trouble> {
+    pub(crate) fn find(
+        &self,
+        address: u64,
+        bytes: u64,
+        write: bool,
+    ) -> Result<&Area<'a>, Violation> {
         let allows = |area: &&Area<'a>| area.holds(address, bytes) && (area.writable || !write);
         // Fixed areas may overlap, so the nearest is not the only candidate.
         let found = self
@@ -153,7 +162,8 @@ impl<'a> AddressSpace<'a> {
             .filter(allows)
             .or_else(|| self.fixed.iter().find(allows));
         found.ok_or_else(|| {
-            Trouble::new(self.explain(address, bytes, write)).of_kind(FaultKind::Memory { address })
+            Violation::new(self.explain(address, bytes, write))
+                .of_kind(FaultKind::Memory { address })
         })
     }
 

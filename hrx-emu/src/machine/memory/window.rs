@@ -1,24 +1,24 @@
-//! The one memory that all lanes of an access reach, where there is one and no checker needs to see it.
+//! The one memory that all lanes of an access reach, where there is one.
 
-use super::{PRIVATE_BASE, SHARED_BASE, Space};
+use super::{Memory, PRIVATE_BASE, SHARED_BASE, Space};
 use crate::machine::{Group, LANES, Op, Row, Wave, simd};
 
-pub(super) struct Window {
+pub(super) struct Window<'a> {
     /// Valid for `size` bytes. Private memory has that many for each lane.
     pub host: *mut u8,
     pub size: u64,
     /// The offset in it of the lane that it was found by. It may lie outside.
     pub offset: u64,
-    pub space: Space,
+    pub memory: Memory<'a>,
 }
 
-impl Window {
+impl<'a> Window<'a> {
     /// The window of lane `leader`, if the other active lanes differ from it only in their low 32 bits.
     #[inline(always)]
     pub(super) fn find<const LEVEL: u8>(
         wave: &mut Wave,
         op: &Op,
-        group: &mut Group<'_>,
+        group: &mut Group<'a>,
         leader: usize,
         write: bool,
     ) -> Option<Self> {
@@ -38,29 +38,43 @@ impl Window {
         } else {
             address = address.wrapping_add(wave.pair(op.sources[3] as u8));
         }
-        let (unchecked, local) = (group.checker.is_none(), address as u32 as u64);
-        let (host, size, offset) = match space {
-            Space::Shared if unchecked => {
-                (group.shared.as_mut_ptr(), group.shared.len() as u64, local)
-            }
-            Space::Shared => return None,
-            Space::Private => (
-                wave.scratch.as_mut_ptr(),
-                wave.scratch_per_lane as u64,
+        let local = address as u32 as u64;
+        let (host, size, offset, memory) = match space {
+            Space::Shared => (
+                group.shared.as_mut_ptr(),
+                group.shared.len() as u64,
                 local,
+                Memory::Shared,
             ),
+            Space::Private => {
+                return Some(Self {
+                    host: wave.scratch.as_mut_ptr(),
+                    size: wave.scratch_per_lane as u64,
+                    offset: local,
+                    memory: Memory::Private,
+                });
+            }
             _ => match group.global.near(address) {
-                Some(area) if (area.writable || !write) && (unchecked || !area.changes) => {
-                    (area.host, area.bytes, address.wrapping_sub(area.start))
+                Some(area) if area.writable || !write => {
+                    wave.polls = wave
+                        .polls
+                        .wrapping_add((op.access.coherent && !write) as u32);
+                    (
+                        area.host,
+                        area.bytes,
+                        address.wrapping_sub(area.start),
+                        Memory::Global(area),
+                    )
                 }
                 _ => return None,
             },
         };
+        wave.writes = wave.writes.wrapping_add(write as u32);
         Some(Self {
             host,
             size,
             offset,
-            space,
+            memory,
         })
     }
 }

@@ -1,72 +1,39 @@
-//! From an instruction's address to the line of the source, through DWARF 4 or 5 `.debug_line`.
+//! The tables of `.debug_line`.
+
+use std::collections::BTreeMap;
 
 use hrx_object::elf::Elf;
 
-/// The file and line of the instruction at `address`, if the object has sound line tables.
-pub(crate) fn find(object: &[u8], address: u32) -> Option<(String, u32)> {
-    let elf = Elf::parse(object).ok()?;
-    let mut units = Reader(elf.section_data(".debug_line")?);
-    loop {
-        let length = units.integer(4)?;
-        let mut unit = Reader(units.take(length)?);
-        let Some(header) = Header::read(&mut unit, &elf) else {
-            continue;
-        };
-        if let Some((file, line)) = header.run(unit, address.into()) {
-            return Some((header.files.get(file as usize)?.clone(), line));
-        }
-    }
+use super::reader::{Reader, each_unit};
+
+pub(super) struct Table {
+    pub files: Vec<String>,
+    pub rows: Vec<Row>,
 }
 
-struct Reader<'a>(&'a [u8]);
+pub(super) struct Row {
+    pub address: u64,
+    /// The file and the line from there on, or `None` where a run of code ends.
+    pub place: Option<(u64, u32)>,
+}
 
-impl<'a> Reader<'a> {
-    fn take(&mut self, count: u64) -> Option<&'a [u8]> {
-        let (taken, rest) = self.0.split_at_checked(count.try_into().ok()?)?;
-        self.0 = rest;
-        Some(taken)
-    }
-
-    fn integer(&mut self, bytes: u64) -> Option<u64> {
-        Some(
-            self.take(bytes)?
-                .iter()
-                .rev()
-                .fold(0, |value, &byte| value << 8 | u64::from(byte)),
-        )
-    }
-
-    /// A LEB128 number, and how many bits it has.
-    fn variable(&mut self) -> Option<(u64, u32)> {
-        let mut value = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.integer(1)?;
-            value |= (byte & 127) << shift;
-            if byte < 128 {
-                return Some((value, (shift + 7).min(64)));
-            }
+/// The tables, by their offset.
+pub(super) fn read(elf: &Elf<'_>) -> BTreeMap<u64, Table> {
+    let mut tables = BTreeMap::new();
+    for (offset, mut unit) in each_unit(elf, ".debug_line") {
+        if let Some(header) = Header::read(&mut unit, elf) {
+            let mut rows = Vec::new();
+            header.run(unit, &mut rows);
+            tables.insert(
+                offset,
+                Table {
+                    files: header.files,
+                    rows,
+                },
+            );
         }
-        None
     }
-
-    fn unsigned(&mut self) -> Option<u64> {
-        Some(self.variable()?.0)
-    }
-
-    fn signed(&mut self) -> Option<i64> {
-        let (value, bits) = self.variable()?;
-        Some((value << (64 - bits)) as i64 >> (64 - bits))
-    }
-
-    fn text(&mut self) -> Option<String> {
-        const LONGEST_PATH: usize = 4096;
-        let length = self
-            .0
-            .iter()
-            .take(LONGEST_PATH)
-            .position(|&byte| byte == 0)?;
-        Some(String::from_utf8_lossy(&self.take(length as u64 + 1)?[..length]).into_owned())
-    }
+    tables
 }
 
 struct Header<'a> {
@@ -128,11 +95,10 @@ impl<'a> Header<'a> {
         })
     }
 
-    /// Runs the line program up to `target`. An instruction of no line takes that of the one before it.
-    fn run(&self, mut program: Reader<'_>, target: u64) -> Option<(u64, u32)> {
+    /// Runs the line program until it runs out. An instruction of no line takes that of the one before it.
+    fn run(&self, mut program: Reader<'_>, rows: &mut Vec<Row>) -> Option<()> {
         let first_special = self.operand_counts.len() as u64 + 1;
         let (mut address, mut file, mut line) = (0u64, 1, 1i64);
-        let mut found = None;
         loop {
             let (mut advance, mut is_row, mut ends) = (0, false, false);
             match program.integer(1)? {
@@ -164,13 +130,17 @@ impl<'a> Header<'a> {
                 }
             }
             address = address.wrapping_add(advance.wrapping_mul(self.instruction_length));
-            if is_row && address > target && found.is_some() {
-                return found;
-            }
             if ends {
-                (address, file, line, found) = (0, 1, 1, None);
-            } else if is_row && address <= target && line != 0 {
-                found = Some((file, line as u32));
+                rows.push(Row {
+                    address,
+                    place: None,
+                });
+                (address, file, line) = (0, 1, 1);
+            } else if is_row && line != 0 {
+                rows.push(Row {
+                    address,
+                    place: Some((file, line as u32)),
+                });
             }
         }
     }

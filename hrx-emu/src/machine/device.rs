@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use crate::machine::memory::{AddressSpace, Area};
+use super::memory::{AddressSpace, Area};
 
 /// The device around a running kernel.
 pub trait Supervisor: Sync {
