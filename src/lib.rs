@@ -105,6 +105,11 @@ pub mod prelude {
     /// | `#![define(TILE = 16)]` | defines macros |
     /// | `#![constant(TILE)]`, `#![export(RADIUS)]` | gives C++ a Rust `const`; gives Rust a C++ constant |
     /// | `#![include("kernels")]`, `#![header("common.h")]` | adds an include folder; includes a header first |
+    /// | `#![kernels(blur)]`, `#![optional(blur.mask)]` | builds only these kernels; lets a pointer be null |
+    /// | `#![variables(weights)]` | gives a `__constant__` or `__device__` variable a [`Variable`](crate::Variable) |
+    /// | `#![link("steps.hip")]`, `#![rocm]` | links another file; uses ROCm's own headers |
+    /// | `#![indirect]` | reads each kernel's grid from device memory |
+    /// | `#![flags("-mcumode")]`, `#![cuda_arch(800)]`, `#![spills("deny")]` | hipcc's flags; `__CUDA_ARCH__`; what a spill gets |
     /// | `#![instance(scale_f32 = scale<float>)]` | builds a kernel template under a name |
     /// | `#![variant(tile16, TILE = 16)]` | builds every kernel once more, with these macros |
     /// | `#![bind(Params = crate::Params)]` | uses a Rust type for a C++ one, and checks its layout |

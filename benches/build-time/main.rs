@@ -98,7 +98,9 @@ fn bare(package: &Package, number: usize, headers: bool) -> f64 {
         package
             .command(&zig)
             .args(flags.split_whitespace())
-            .arg(checkout().join("native/include")),
+            .arg(checkout().join("native/include"))
+            .arg("-isystem")
+            .arg(checkout().join("native/include/minimal")),
     ) + milliseconds(package.command(&zig).args([
         "ld.lld",
         "-shared",

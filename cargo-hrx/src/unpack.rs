@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
+use hrx_build::__private::is_standard_header;
 
 const MAX_BYTES: u64 = 8 << 30;
 
@@ -20,7 +21,8 @@ impl Destination<'_> {
         let is_library = ["libloom", "loomc.", "libiree"]
             .iter()
             .any(|start| file.starts_with(start));
-        if !is_library && name != Path::new("ziglang/zig") && name != Path::new("ziglang/zig.exe") {
+        let is_clang = name == Path::new("ziglang/zig") || name == Path::new("ziglang/zig.exe");
+        if !is_library && !is_clang && !is_standard_header(name) {
             return Ok(());
         }
         let stays_inside = name

@@ -96,6 +96,8 @@ pub struct Diagnostic {
     /// What the system said, if it refused a file or a process. It is never changed, so a panic
     /// cannot leave it half-written.
     cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
+    /// Whether a compiler crashed.
+    pub(crate) is_crash: bool,
 }
 
 impl Diagnostic {
@@ -109,6 +111,7 @@ impl Diagnostic {
             message: message.into(),
             location,
             cause: None,
+            is_crash: false,
         }
     }
 

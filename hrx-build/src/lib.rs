@@ -34,7 +34,7 @@ mod toolchain;
 
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use request::number::Number;
-pub use request::options::Math;
+pub use request::options::{Math, Spills};
 pub use script::builder::Build;
 
 /// What `hrx-macros` and `cargo-hrx` call. Not part of the API.
@@ -60,5 +60,7 @@ pub mod __private {
     pub use crate::storage::cache::Cache;
     pub use crate::storage::digest::{sha256, sha256_of_file};
     pub use crate::storage::files::{Scratch, read_text, write_atomically};
-    pub use crate::toolchain::{Bundle, Kind, Lock, Toolchains, compiler_among};
+    pub use crate::toolchain::{
+        Bundle, Kind, Lock, Rocm, Toolchains, compiler_among, is_standard_header,
+    };
 }

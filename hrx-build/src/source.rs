@@ -114,12 +114,36 @@ pub(crate) struct SourceFile {
     /// The name that the user sees.
     pub(crate) shown: String,
     pub(crate) text: String,
-    /// Points each `#include` that was followed to the staged name.
+    /// What the front end needs changed. For one, each `#include` that was followed gets the staged name.
     pub(crate) edits: Vec<Edit>,
+}
+
+/// Which headers C++ gets, beside the user's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Library {
+    /// hrx's, with a few small ones for the standard library. Every function is a device function.
+    #[default]
+    Minimal,
+    /// hrx's, the whole standard library, and the host APIs of HIP and CUDA. Host code is left out.
+    Standard,
+    /// ROCm's own, and the whole standard library.
+    Rocm,
+}
+
+/// A file that `#embed` names.
+#[derive(Debug)]
+pub(crate) struct Resource {
+    pub(crate) path: PathBuf,
+    pub(crate) staged: String,
+    pub(crate) bytes: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
+    pub(crate) library: Library,
+    pub(crate) resources: Vec<Resource>,
+    /// For each file of the option `link`, the one that includes the options' headers and then it.
+    pub(crate) linked_roots: Vec<usize>,
     pub(crate) files: Vec<SourceFile>,
     /// Whether the staged files are Loom's IR, to be linked, and not C++.
     pub(crate) is_ir: bool,
@@ -138,11 +162,6 @@ impl Sources {
             origin,
             offset: at.offset,
         })
-    }
-
-    /// The name under which a compiler finds the root.
-    pub(crate) fn root_name(&self) -> &str {
-        self.files[self.root].staged.as_deref().unwrap_or_default()
     }
 
     pub(crate) fn diagnostic(&self, severity: Severity, at: Place, message: &str) -> Diagnostic {

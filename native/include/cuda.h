@@ -1,1 +1,2 @@
 #include <hip/hip_runtime.h>
+#include <hrx/host/cuda.h>

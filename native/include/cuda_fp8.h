@@ -1,13 +1,18 @@
-// CUDA's 8-bit float with four bits of exponent, which saturates as Loom's does.
+// CUDA's 8-bit floats. The one with four bits of exponent is Loom's, which saturates in the same way.
 #pragma once
 
 #include <hip/hip_fp16.h>
+#include <hrx/hip/fp8.h>
 #include <loomcxx/numeric.h>
 
-using __nv_fp8_storage_t = unsigned char;
-using __nv_fp8_e4m3 = __float8_e4m3fn;
 enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
+enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE };
 
-__HRX_INLINE __half __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t bits, __nv_fp8_interpretation_t format) {
-    return format == __NV_E4M3 ? float(__builtin_bit_cast(__float8_e4m3fn, bits)) : float(__builtin_bit_cast(__float8_e5m2, bits));
-}
+using __nv_fp8_e4m3 = __float8_e4m3fn;
+using __nv_fp8_e5m2 = __hrx::fp8<__NV_E5M2>;
+using __nv_fp8x2_e4m3 = __hrx::fp8_vector<__NV_E4M3, 2>;
+using __nv_fp8x2_e5m2 = __hrx::fp8_vector<__NV_E5M2, 2>;
+using __nv_fp8x4_e4m3 = __hrx::fp8_vector<__NV_E4M3, 4>;
+using __nv_fp8x4_e5m2 = __hrx::fp8_vector<__NV_E5M2, 4>;
+
+__HRX_FP8(nv)

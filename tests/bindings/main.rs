@@ -7,11 +7,15 @@ mod block;
 mod constants;
 mod contracts;
 mod foreign;
+mod host_code;
 mod judged;
+mod pointers;
 mod records;
 mod scalars;
 mod spellings;
+mod stored;
 mod targets;
+mod variables;
 mod variants;
 mod wrappers;
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use hrx_build::__private::{Options, Project, Request, Source, Variant, run};
-use hrx_build::Math;
+use hrx_build::{Math, Spills};
 use hrx_test_support::checkout;
 
 /// The messages, each with its line of `source`.
@@ -67,7 +67,7 @@ fn what_only_libloomc_can_do_is_named() {
             "'async' in namespace 'loom::kernel'; if its header",
         ),
         (
-            "void f(int n) { loom::buffer::alloca<int, loom::memory_space::workgroup>(n); }",
+            "LOOM_KERNEL void f(int n) { loom::buffer::alloca<int, loom::memory_space::workgroup>(n); }",
             "no constant expression needs libloomc",
         ),
         (
@@ -225,13 +225,16 @@ fn what_nvidia_lacks_is_named() {
 #[test]
 fn the_headers_build_for_each_family_standard_and_level() {
     let folder = checkout().join("native/include");
-    let names = ["", "hip/", "loomcxx/"].into_iter().flat_map(|inner| {
-        let files = fs::read_dir(folder.join(inner))
-            .unwrap()
-            .map(Result::unwrap)
-            .filter(|entry| entry.path().is_file());
-        files.map(move |entry| format!("#include <{inner}{}>\n", entry.file_name().display()))
-    });
+    let names = ["", "minimal/", "hip/", "loomcxx/"]
+        .into_iter()
+        .flat_map(|inner| {
+            let files = fs::read_dir(folder.join(inner))
+                .unwrap()
+                .map(Result::unwrap)
+                .filter(|entry| entry.path().is_file());
+            let inner = inner.trim_start_matches("minimal/");
+            files.map(move |entry| format!("#include <{inner}{}>\n", entry.file_name().display()))
+        });
     let source = String::from_iter(names)
         + "__global__ void k(float* p, half* h, int* n) {
             p[threadIdx.x] = loom::kernel::workgroup::scan::addf(powf(p[0], sinf(p[1]))) + __shfl_xor(hexp(*h), 1);
@@ -260,20 +263,28 @@ fn the_headers_build_for_each_family_standard_and_level() {
 }
 
 #[test]
-fn what_is_missing_or_meant_for_the_host_is_explained() {
+fn what_is_missing_is_explained_on_its_line() {
     for (line, message) in [
         (
             "int f() { return threadIdx.x; }",
             "needs `#include <hip/hip_runtime.h>`",
         ),
         (
-            "extern const int table[2]; int f(int i) { return table[i]; }",
+            "extern const int table[2]; LOOM_KERNEL void f(int* i) { *i = table[*i]; }",
             "define it in this source",
         ),
-        ("#include <iostream>", "under `#ifndef __HRX__`"),
+        ("#include <cublas_v2.h>", "cublas_v2.h"),
         (
-            "__global__ void k() {} void f() { k<<<1, 1>>>(); }",
-            "under `#ifndef __HRX__`",
+            "void absent(); LOOM_KERNEL void k() { absent(); }",
+            "absent",
+        ),
+        (
+            "LOOM_KERNEL void k() { __builtin_amdgcn_buffer_wbinvl1(); }",
+            "__builtin_amdgcn_buffer_wbinvl1",
+        ),
+        (
+            "LOOM_KERNEL void k(int* p) { *p = __builtin_amdgcn_sdot4(*p, 1, 1, false); }",
+            "__builtin_amdgcn_sdot4",
         ),
     ] {
         assert_refused(options("gfx1151"), line, message);
@@ -389,4 +400,26 @@ fn an_option_that_names_no_kernel_or_pointer_is_an_error() {
     };
     assert!(refusal(&["j"], "p").contains("names the kernel `j`, but the kernels are: k"));
     assert!(refusal(&["k"], "n").contains("`n`, which is no pointer of `k`"));
+}
+
+#[test]
+fn a_spill_is_reported_unless_it_is_allowed() {
+    let source = "[[loom::kernel]] void k(volatile float* p) {
+        float kept[300];
+        _Pragma(\"unroll\") for (int i = 0; i < 300; ++i) kept[i] = p[i];
+        _Pragma(\"unroll\") for (int i = 0; i < 300; ++i) p[i] = kept[299 - i];
+    }";
+    let with = |spills| {
+        build(
+            Source::Inline(source.into()),
+            Options {
+                spills,
+                ..options("gfx1151")
+            },
+        )
+    };
+    let warning = with(None);
+    assert!(warning.contains("`k` spills"), "{warning}");
+
+    assert_eq!(with(Some(Spills::Allow)), "");
 }

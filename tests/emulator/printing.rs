@@ -93,7 +93,7 @@ fn a_failed_assertion_names_its_line_and_lane() {
         (5, "assert(item", "(0, 0, 0), lane (5, 0, 0)"),
     ] {
         let text = report(emulator(false), |device| roll_call(device, limit));
-        assert!(text.contains("a failed assertion"), "{text}");
+        assert!(text.contains("the assertion `"), "{text}");
         assert!(
             text.ends_with(&format!("{}, in workgroup {lanes}", place(file!(), code))),
             "{text}"

@@ -29,6 +29,7 @@ kernel! {
     #![compiler("clang")]
     #![targets("gfx1151")]
     #![wavefront_size(64)]
+    #![spills("allow")]
     #include <hip/hip_runtime.h>
 
     __global__ [[loom::workgroup_size(1024, 1, 1)]] void spilling(volatile unsigned* y) {

@@ -14,6 +14,9 @@ pub(crate) struct Arguments {
     /// Lock this compiler, named as in HRX_COMPILER [default: the one that a build with no lock would use]
     #[arg(long, value_name = "CHOICE")]
     compiler: Option<String>,
+    /// Lock the headers and device libraries at ROCM_PATH too, for the option `rocm`
+    #[arg(long)]
+    rocm: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -44,6 +47,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         toolchains.provide(&loom)?;
         lock.set_for_ir(&loom);
     }
+    if arguments.rocm || project.wants_rocm() {
+        lock.rocm = Some(toolchains.rocm(&mut project)?.sha256);
+    }
     let text = lock.to_string();
     if before.as_deref() != Some(text.as_bytes()) {
         write_atomically(&path, text.as_bytes())?;
@@ -59,6 +65,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         .filter(|it| it.sha256 != bundle.sha256)
     {
         say(format_args!("and for Loom's IR {loom}"))?;
+    }
+    if let Some(hash) = &lock.rocm {
+        say(format_args!("and ROCm's headers {hash}"))?;
     }
     Ok(ExitCode::SUCCESS)
 }

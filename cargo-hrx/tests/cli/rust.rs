@@ -99,10 +99,7 @@ fn manifests_name_kernels_before_and_after_a_split() {
             }
         );
     }
-    assert!(
-        shop.run("cargo-hrx inspect app")
-            .contains("contract   items: [\"n\"]")
-    );
+    assert!(shop.run("cargo-hrx inspect app").contains("items: [\"n\"]"));
     assert!(
         shop.read(&archive_path("gfx1151")).len() < 16 << 10,
         "the archive is not compressed"
@@ -114,7 +111,7 @@ fn manifests_name_kernels_before_and_after_a_split() {
     );
     shop.write(
         "future",
-        replaced(&shop.read("app"), b"\"version\":1", b"\"version\":2"),
+        replaced(&shop.read("app"), b"1,\"zstd", b"2,\"zstd"),
     );
     shop.fails("cargo-hrx inspect future", 2, "it has version 2");
 }

@@ -10,7 +10,11 @@ const COLUMNS: u32 = 96;
 
 // The IR gives the grid and the range of `rows`. This signature adds what IR does not say of a buffer.
 #[hrx::kernel(file = "kernels/softmax.loom", constant(COLUMNS), config("softmax.columns" = COLUMNS), unsafe(trusted))]
-fn softmax(rows: u32, #[len(rows * COLUMNS)] input: &[f32], #[len(rows * COLUMNS)] output: &mut [f32]);
+fn softmax(
+    rows: u32,
+    #[len(rows * COLUMNS)] input: &[f32],
+    #[len(rows * COLUMNS)] output: &mut [f32],
+);
 
 fn main() -> hrx::Result<()> {
     let rows = 40;

@@ -1,10 +1,10 @@
 //! The Rust that builds a kernel's contract at run time.
 
-use hrx_contract::{Access, Parameter};
+use hrx_contract::{Access, Layout, Parameter};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::model::Binding;
+use super::model::{Binding, Part};
 use super::tokens::ident;
 
 pub(super) fn rust(binding: &Binding<'_>, hrx: &TokenStream) -> TokenStream {
@@ -15,9 +15,10 @@ pub(super) fn rust(binding: &Binding<'_>, hrx: &TokenStream) -> TokenStream {
         let symbol = &contract.symbol;
         calls.extend(quote!(.symbol(#symbol)));
     }
-    for (described, ty) in contract.parameters.iter().zip(&binding.types) {
-        let described = parameter(described, ty.as_ref().unwrap_or(&quote!(u8)), hrx);
-        calls.extend(quote!(.parameter(#described)));
+    for (described, part) in contract.parameters.iter().zip(&binding.parts) {
+        let continuing = described.continues.then(|| quote!(.continuing()));
+        let described = parameter(described, part, hrx);
+        calls.extend(quote!(.parameter(#described #continuing)));
     }
     for (setter, axes) in [
         ("workgroup", contract.workgroup),
@@ -60,13 +61,14 @@ pub(super) fn rust(binding: &Binding<'_>, hrx: &TokenStream) -> TokenStream {
     quote!(#calls #(.require(#conditions))*)
 }
 
-/// The layout is that of the Rust type `ty`, whose name may not be the C++ one.
-fn parameter(parameter: &Parameter, ty: &TokenStream, hrx: &TokenStream) -> TokenStream {
+/// The layout is that of the part's Rust type, whose name may not be the C++ one.
+fn parameter(parameter: &Parameter, part: &Part, hrx: &TokenStream) -> TokenStream {
     let name = &parameter.name;
     let offset = match parameter.offset {
         Some(offset) => quote!(#offset),
         None => quote!(::core::option::Option::None),
     };
+    let ty = part.ty.clone().unwrap_or(quote!(u8));
     let head = quote!(#name, #offset, #hrx::Layout::of::<#ty>());
     let Some(buffer) = &parameter.buffer else {
         let mut calls = quote!(#hrx::Parameter::constant(#head));
@@ -90,6 +92,15 @@ fn parameter(parameter: &Parameter, ty: &TokenStream, hrx: &TokenStream) -> Toke
         _ => quote!(ReadWrite),
     };
     let mut calls = quote!(#hrx::Parameter::buffer(#head, #hrx::Access::#access));
+    if part.leaf.is_table() {
+        let Layout {
+            name: entry,
+            size,
+            align,
+            ..
+        } = &parameter.layout;
+        calls = quote!(#hrx::Parameter::table(#name, #offset, #hrx::__private::layout(#entry, #size, #align)));
+    }
     if let Some(extent) = &buffer.extent {
         calls.extend(quote!(.extent(#extent)));
     }

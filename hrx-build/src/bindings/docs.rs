@@ -1,7 +1,7 @@
 //! The rustdoc of generated items.
 
 use super::model::Binding;
-use crate::interface::Parameter;
+use crate::interface::{Parameter, Passing};
 
 const RESOURCES: &str = "\n| target | vector registers | scalar registers | workgroup memory | scratch | spills |\n|-|-|-|-|-|-|\n";
 
@@ -59,6 +59,11 @@ pub(super) fn of_kernel(binding: &Binding<'_>) -> String {
 }
 
 pub(super) fn of_parameter(parameter: &Parameter) -> String {
+    if parameter.passing == Passing::IndirectGrid {
+        return "The workgroups to run on each of the three axes. A count above the launch's own is a fault.".into();
+    } else if parameter.buffer.is_some() && parameter.ty.holds_pointer() {
+        return "A table that each launch uploads, and that the kernel only reads.".into();
+    }
     let Some(buffer) = &parameter.buffer else {
         return "Passed by value.".into();
     };

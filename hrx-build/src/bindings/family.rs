@@ -78,7 +78,9 @@ fn have_one_shape(first: &Binding<'_>, second: &Binding<'_>) -> bool {
             .buffer
             .as_ref()
             .map(|buffer| (buffer.constant, buffer.optional));
-        (parameter.name.clone(), access)
+        // Borrows cannot stand where a type parameter's element does.
+        let borrows = parameter.ty.holds_pointer().then(|| parameter.ty.shape());
+        (parameter.name.clone(), access, borrows)
     };
     first
         .kernel

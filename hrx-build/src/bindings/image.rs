@@ -32,6 +32,7 @@ pub(super) fn write(
     let manifest = manifest(&targets, &hashes, bindings, compiler);
     let manifest_size = manifest.len();
     let count = targets.len();
+    let with_variables = (!image.interface.variables.is_empty()).then(|| quote!(.with_variables()));
 
     let hrx = &style.hrx;
     let private = quote!(#hrx::__private);
@@ -54,7 +55,7 @@ pub(super) fn write(
                 #bundle.0.len(),
                 &#objects,
                 #private::Origin { staged: #INLINE_NAME, file: __HRX_FILE, line: __HRX_LINE },
-            )
+            ) #with_variables
         };
     });
     image

@@ -5,7 +5,9 @@ use quote::{format_ident, quote};
 
 use super::model::{Binding, Code, Style};
 use super::tokens::{allow_lints, ident};
+use super::types::pointer;
 use super::{contract, docs};
+use crate::interface::leaves::{self, Leaf, Step};
 use crate::interface::{Kernel, Parameter};
 
 const ERRORS: &str = "\n\n# Errors\nThe launch breaks the contract, or the device failed.";
@@ -33,7 +35,7 @@ impl Arguments<'_> {
         let has_buffer = self
             .parameters
             .iter()
-            .any(|parameter| parameter.buffer.is_some());
+            .any(|parameter| parameter.buffer.is_some() || parameter.ty.holds_pointer());
         let lifetime = has_buffer.then(|| quote!('a,));
         let types = &self.generics;
         quote!(<#lifetime #(#types #bound,)*>)
@@ -63,13 +65,15 @@ impl Arguments<'_> {
             ..
         } = style;
         let mut fields = Vec::new();
-        let mut erased = Vec::new();
+        let erased: Vec<_> = leaves::of(self.parameters).iter().map(argument).collect();
         for (parameter, ty) in self.parameters.iter().zip(&self.types) {
             let name = ident(&parameter.name);
-            let (ty, argument) = field(parameter, &name, ty, hrx);
+            let ty = match &parameter.buffer {
+                Some(buffer) => pointer(ty, &parameter.ty, buffer.constant, buffer.optional, hrx),
+                None => ty.clone(),
+            };
             let documentation = docs::of_parameter(parameter);
             fields.push(quote!(#[doc = #documentation] pub #name: #ty));
-            erased.push(quote!(#hrx::Argument::#argument));
         }
         let body = if fields.is_empty() {
             quote!(;)
@@ -93,7 +97,7 @@ impl Arguments<'_> {
             #implementation {
                 #[inline]
                 fn __hrx_arguments(&self) -> [#hrx::Argument<'_>; #count] {
-                    [#(#erased),*]
+                    [#(#hrx::Argument::#erased),*]
                 }
                 #methods
             }
@@ -101,25 +105,31 @@ impl Arguments<'_> {
     }
 }
 
-/// The type of the field `name`, and the call that makes an `Argument` of it.
-fn field(
-    parameter: &Parameter,
-    name: &Ident,
-    ty: &TokenStream,
-    hrx: &TokenStream,
-) -> (TokenStream, TokenStream) {
-    let Some(buffer) = &parameter.buffer else {
-        return (ty.clone(), quote!(value(&self.#name)));
+/// The call that makes an `Argument` of `leaf`.
+fn argument(leaf: &Leaf) -> TokenStream {
+    let Some(steps) = &leaf.steps else {
+        let bytes = leaf.parameter.size() as usize;
+        return quote!(value(&[0u8; #bytes]));
     };
-    let mutability = (!buffer.constant).then(|| quote!(mut));
-    let slice = quote!(&'a #mutability #hrx::DeviceSlice<#ty>);
-    if buffer.optional {
-        (
-            quote!(::core::option::Option<#slice>),
-            quote!(optional(self.#name.as_deref())),
-        )
-    } else {
-        (slice, quote!(buffer(self.#name)))
+    let mut place = quote!(self);
+    for step in steps {
+        place.extend(match step {
+            Step::Field(name) => {
+                let name = ident(name);
+                quote!(.#name)
+            }
+            Step::Element(position) => {
+                let position = *position as usize;
+                quote!([#position])
+            }
+        });
+    }
+    match leaf.parameter.buffer.as_ref().map(|buffer| buffer.optional) {
+        None => quote!(value(&#place)),
+        Some(false) if leaf.is_table() => quote!(table(&#place)),
+        Some(true) if leaf.is_table() => quote!(optional_table(#place.as_ref())),
+        Some(false) => quote!(buffer(&*#place)),
+        Some(true) => quote!(optional(#place.as_deref())),
     }
 }
 

@@ -1,7 +1,8 @@
-//! Writes the Rust for a block of kernels: their `types` and `constants`, an argument struct for each
-//! `kernel`, a `family` where one kernel was built several times, and the `image` that holds the code.
+//! Writes the Rust for a block of kernels: their `types` with any `accessors`, their `constants` and
+//! `variables`, an argument struct for each `kernel`, a `family` where one kernel was built several times, and the `image` that holds the code.
 //! `assembly` joins those with the bundles.
 
+mod accessors;
 pub(crate) mod assembly;
 mod constants;
 mod contract;
@@ -12,12 +13,13 @@ mod kernel;
 pub(crate) mod model;
 pub(crate) mod tokens;
 mod types;
+mod variables;
 
 use std::collections::{BTreeMap, HashSet};
 
 use quote::quote;
 
-use self::model::{Binding, Bindings, Code, Image, Style};
+use self::model::{Binding, Bindings, Code, Image, Part, Style};
 use self::tokens::parse;
 use self::types::Types;
 use crate::interface;
@@ -55,6 +57,16 @@ pub(crate) fn write(block: &Block<'_>) -> (Bindings, Vec<Problem>) {
         let compiler = block.compiler.filter(|_| !image.objects.is_empty());
         let image_static = compiler
             .map(|compiler| image::write(index, image, &bindings, compiler, &style, &mut code));
+        for variable in &image.interface.variables {
+            variables::write(
+                variable,
+                image.variant,
+                image_static.as_ref(),
+                &mut types,
+                &style,
+                &mut code,
+            );
+        }
         for binding in bindings {
             let Binding {
                 kernel, rust_name, ..
@@ -137,6 +149,13 @@ fn bind<'a>(
         contract: interface::contract::of_kernel(kernel, &name, &slots, style.trusted),
         rust_name: upper_camel(&name),
         builds,
+        parts: interface::leaves::of(&kernel.parameters)
+            .into_iter()
+            .map(|leaf| Part {
+                ty: types.rust(&leaf.parameter.ty),
+                leaf,
+            })
+            .collect(),
         types: kernel
             .parameters
             .iter()

@@ -3,6 +3,7 @@
 use hrx_contract::Contract;
 use proc_macro2::TokenStream;
 
+use crate::interface::leaves::Leaf;
 use crate::interface::{Interface, Kernel};
 use crate::object::placement::{Object, Placed};
 
@@ -26,6 +27,14 @@ pub(super) struct Binding<'a> {
     pub(super) builds: Vec<(&'a str, &'a Placed)>,
     /// The Rust type of each parameter, or of its elements. `None` where it could not be read.
     pub(super) types: Vec<Option<TokenStream>>,
+    /// The parts in which they are passed, one for each parameter of the contract.
+    pub(super) parts: Vec<Part>,
+}
+
+pub(super) struct Part {
+    pub(super) leaf: Leaf,
+    /// As [`Binding::types`].
+    pub(super) ty: Option<TokenStream>,
 }
 
 /// What all of a block's items are written with.

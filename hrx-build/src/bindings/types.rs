@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::accessors;
 use super::model::{Definition, Image};
 use super::tokens::{allow_lints, ident, number, parse};
 use crate::interface::names::{identifier, upper_camel};
@@ -164,8 +165,31 @@ impl<'a> Types<'a> {
                 let count = number(*count);
                 Some(quote!([#element; #count]))
             }
+            Type::Record(record) if record.holds_pointer => {
+                self.named(ty, module).map(|name| quote!(#name<'a>))
+            }
             Type::Record(_) | Type::Enum(_) => self.named(ty, module),
-            Type::Pointer { .. } | Type::Invalid(_) => None,
+            Type::Pointer { .. } => self.borrows(ty, false, module),
+            Type::Invalid(_) => None,
+        }
+    }
+
+    /// As [`Self::spell`], with `Option` around the outermost pointers if they are `optional`.
+    fn borrows(&mut self, ty: &Type, optional: bool, module: Option<&str>) -> Option<TokenStream> {
+        match ty {
+            Type::Pointer { to, constant } => Some(pointer(
+                &self.spell(to, module)?,
+                to,
+                *constant,
+                optional,
+                self.hrx,
+            )),
+            Type::Array(element, count) => {
+                let element = self.borrows(element, optional, module)?;
+                let count = number(*count);
+                Some(quote!([#element; #count]))
+            }
+            _ => self.spell(ty, module),
         }
     }
 
@@ -221,12 +245,17 @@ impl<'a> Types<'a> {
             }
             None => self.shapes.insert(path.clone(), ty.shape()),
         };
-        self.assert_layout(ty, &path, &name);
+        if !ty.holds_pointer() {
+            self.assert_layout(ty, &path, &name);
+        }
 
         let module = bound
             .as_deref()
             .map(|path| &path[..path.rfind(':').map_or(0, |colon| colon + 1)]);
         let definition = match ty {
+            Type::Record(record) if record.holds_pointer => {
+                self.borrowing_record(record, &rust, module)?
+            }
             Type::Record(record) => self.record(record, &path, module)?,
             Type::Enum(enumeration) => self.enumeration(enumeration, &rust),
             _ => return None,
@@ -306,6 +335,7 @@ impl<'a> Types<'a> {
             (None, align) if Some(record.align) > natural => quote!(C, align(#align)),
             (None, _) => quote!(C),
         };
+        let methods = self.accessors(record, module)?;
         let hrx = self.hrx;
         let rust = parse(path);
         let name = &record.name;
@@ -324,7 +354,72 @@ impl<'a> Types<'a> {
                     #hrx::__private::zeroed()
                 }
             }
+            #allow
+            impl #rust { #methods }
             #hrx::__private::element!(#rust, #name, #(#names: #types),*);
+            #hrx::__private::pod!(#rust, #(#types),*);
+        })
+    }
+
+    fn accessors(&mut self, record: &Record, module: Option<&str>) -> Option<TokenStream> {
+        let mut methods = TokenStream::new();
+        for field in &record.fields {
+            for member in &field.stored {
+                let ty = self.spell(&member.ty, module)?;
+                methods.extend(accessors::write(field, member, &ty, self.hrx));
+            }
+        }
+        Some(methods)
+    }
+
+    /// A struct with pointers holds borrows in their place, and is laid out only when it is passed.
+    fn borrowing_record(
+        &mut self,
+        record: &Record,
+        rust: &TokenStream,
+        module: Option<&str>,
+    ) -> Option<TokenStream> {
+        let hrx = self.hrx;
+        let mut fields = Vec::new();
+        let mut writes = Vec::new();
+        for field in &record.fields {
+            let name = ident(&field.name);
+            let ty = self.borrows(&field.ty, field.optional, module)?;
+            let offset = field.offset as usize;
+            let documentation = format!("At offset {offset} in C++.");
+            fields.push(quote!(#[doc = #documentation] pub #name: #ty));
+            writes.push(if field.ty.holds_pointer() {
+                let shown = &field.name;
+                quote!(__table.member(__at + #offset, #shown, &self.#name);)
+            } else {
+                quote!(__table.value(__at + #offset, &self.#name);)
+            });
+        }
+        let methods = self.accessors(record, module)?;
+        let copy = record
+            .fields
+            .iter()
+            .all(|field| is_copy(&field.ty))
+            .then(|| quote!(Clone, Copy,));
+        let size = record.size as usize;
+        let documentation = format!(
+            "The C++ struct `{}`, with a borrow for each pointer.",
+            record.name
+        );
+        let allow = allow_lints();
+        Some(quote! {
+            #[doc = #documentation]
+            #allow
+            #[derive(#copy Debug)]
+            pub struct #rust<'a> { #(#fields,)* }
+            #allow
+            impl #rust<'_> { #methods }
+            unsafe impl #hrx::__private::Entries for #rust<'_> {
+                const SIZE: usize = #size;
+                fn write<'s>(&'s self, __at: usize, __table: &mut #hrx::__private::TableWriter<'s>) {
+                    #(#writes)*
+                }
+            }
         })
     }
 
@@ -366,7 +461,39 @@ impl<'a> Types<'a> {
                 }
             }
             #hrx::__private::element!(#rust, #name, 0: #underlying);
+            #hrx::__private::pod!(#rust, #underlying);
         }
+    }
+}
+
+/// What stands for a pointer to `target`, which is `rust` in Rust: a slice, or a table of further borrows.
+pub(super) fn pointer(
+    rust: &TokenStream,
+    target: &Type,
+    constant: bool,
+    optional: bool,
+    hrx: &TokenStream,
+) -> TokenStream {
+    let borrow = match (target.holds_pointer(), constant) {
+        (true, _) => quote!(::std::vec::Vec<#rust>),
+        (false, true) => quote!(&'a #hrx::DeviceSlice<#rust>),
+        (false, false) => quote!(&'a mut #hrx::DeviceSlice<#rust>),
+    };
+    if optional {
+        quote!(::core::option::Option<#borrow>)
+    } else {
+        borrow
+    }
+}
+
+fn is_copy(ty: &Type) -> bool {
+    match ty {
+        Type::Pointer { to, constant } => *constant && !to.holds_pointer(),
+        Type::Array(element, _) => is_copy(element),
+        Type::Record(record) if record.holds_pointer => {
+            record.fields.iter().all(|field| is_copy(&field.ty))
+        }
+        _ => true,
     }
 }
 
@@ -382,7 +509,7 @@ fn ambiguous_names<'a>(images: &'a [Image<'a>]) -> HashSet<&'a str> {
         let is_new =
             Name::of(ty).is_some_and(|own| shapes.entry(own.name).or_default().insert(ty.shape()));
         match ty {
-            Type::Array(element, _) => waiting.push(element),
+            Type::Array(element, _) | Type::Pointer { to: element, .. } => waiting.push(element),
             Type::Record(record) if is_new => {
                 waiting.extend(record.fields.iter().map(|field| &field.ty))
             }

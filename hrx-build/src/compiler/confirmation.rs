@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::staging::StagedFile;
-use crate::interface::{Constant, Enum, Kernel, Record, Scalar, Type};
+use crate::interface::{Constant, Enum, Field, Kernel, Passing, Record, Scalar, Type, Variable};
 use crate::request::number::cpp_literal;
 
 /// Appends to a file that has read the user's source, and that declares `__hrx_parameters`.
@@ -72,7 +72,11 @@ impl Writer {
 
     /// Returns a name for the type of each parameter, which is deduced from the kernel.
     pub(super) fn parameters(&mut self, kernel: &Kernel) -> Vec<String> {
-        let parameters = &kernel.parameters;
+        let parameters: Vec<_> = kernel
+            .parameters
+            .iter()
+            .filter(|it| it.passing != Passing::IndirectGrid)
+            .collect();
         self.file.blame(kernel.at);
         let list = self.parameter_list(&kernel.callee, kernel.overload.as_deref());
         self.assert(
@@ -106,6 +110,20 @@ impl Writer {
         types
     }
 
+    pub(super) fn variable(
+        &mut self,
+        Variable {
+            name, path, ty, at, ..
+        }: &Variable,
+    ) {
+        self.file.blame(*at);
+        self.confirm(
+            &format!("__remove_cv(decltype({path}))"),
+            ty,
+            &format!("`{name}` is `{ty}`"),
+        );
+    }
+
     fn assert(&mut self, condition: &str, belief: &str) {
         let advice = "but the compiler disagrees; write the declaration more plainly";
         emit!(
@@ -128,7 +146,13 @@ impl Writer {
             ty.align()
         );
         let condition = match ty {
-            Type::Void => format!("__is_void({actual})"),
+            // Rust sees a struct that it cannot know as bytes.
+            Type::Void => format!("__is_void({actual}) || __is_class({actual})"),
+            Type::Pointer { to, constant } => {
+                let pointee = format!("__remove_pointer({actual})");
+                self.confirm(&format!("__remove_cv({pointee})"), to, belief);
+                format!("__is_pointer({actual}) && __is_const({pointee}) == {constant}")
+            }
             Type::Scalar(scalar) => format!("{} && {layout}", is_scalar(actual, *scalar)),
             Type::Array(element, count) => {
                 self.confirm(&format!("__remove_extent({actual})"), element, belief);
@@ -171,25 +195,36 @@ impl Writer {
         }
     }
 
+    fn confirm_member(&mut self, alias: &str, record: &Record, name: &str, ty: &Type, offset: u64) {
+        let belief = format!("`{}` has `{name}: {ty}` at offset {offset}", record.name);
+        self.assert(
+            &format!("__builtin_offsetof({alias}, {name}) == {offset}"),
+            &belief,
+        );
+        self.confirm(
+            &format!("__remove_cv(decltype({alias}::{name}))"),
+            ty,
+            &belief,
+        );
+    }
+
     fn confirm_fields(&mut self, alias: &str, record: &Record) {
         for field in &record.fields {
-            let name = &field.name;
-            let offset = field.offset;
-            let belief = format!(
-                "`{}` has `{name}: {}` at offset {offset}",
-                record.name, field.ty
-            );
-            self.assert(
-                &format!("__builtin_offsetof({alias}, {name}) == {offset}"),
-                &belief,
-            );
-            self.confirm(
-                &format!("__remove_cv(decltype({alias}::{name}))"),
-                &field.ty,
-                &belief,
-            );
+            if field.stored.is_empty() && !(record.flattened && field.name == Field::PADDING) {
+                self.confirm_member(alias, record, &field.name, &field.ty, field.offset);
+            }
+            // The place of a bit-field is the compiler's own word.
+            for member in field.stored.iter().filter(|member| member.width.is_none()) {
+                self.confirm_member(
+                    alias,
+                    record,
+                    &member.name,
+                    &member.ty,
+                    field.offset + member.first_bit / 8,
+                );
+            }
         }
-        if !record.flattened {
+        if !record.flattened && record.fields.iter().all(|field| field.stored.is_empty()) {
             // The binding compiles only if no field was overlooked.
             let names: Vec<String> = (0..record.fields.len())
                 .map(|index| format!("__f{index}"))

@@ -8,8 +8,8 @@ use crate::interface::inquiry::{Inquiry, Report};
 use crate::request::options::Options;
 use crate::request::target::Target;
 use crate::source::Sources;
-use crate::storage::cache::{Cache, Fields, Reader};
-use crate::toolchain::Bundle;
+use crate::storage::cache::{Fields, Reader};
+use crate::toolchain::Toolchain;
 
 /// Changes with this crate's code and headers.
 pub(crate) const FINGERPRINT: &str = concat!(
@@ -40,10 +40,9 @@ pub(crate) trait Compiler: Sync {
     /// `Err` is for a compiler that could not run, crashed or hung.
     fn compile(
         &self,
-        bundle: &Bundle,
+        toolchain: &Toolchain,
         job: &Job<'_>,
         staged: &Staged<'_>,
-        cache: &Cache,
     ) -> Result<Compiled>;
 
     /// Its answers to the job's inquiry, from a [`Compiled::transcript`].

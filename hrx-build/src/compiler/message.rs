@@ -14,6 +14,14 @@ pub(crate) struct Message {
 }
 
 impl Message {
+    /// Its text, and where it lies in a header that was not staged.
+    pub(crate) fn with_header(&self) -> String {
+        match self.file.rsplit_once("include/") {
+            Some((_, header)) => format!("{}\nin <{header}>, line {}", self.text, self.line),
+            None => self.text.clone(),
+        }
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::inquiry::Report;
 use crate::request::options::Options;
 use crate::storage::cache::{Fields, Reader};
-use crate::toolchain::{Bundle, Kind, Toolchains};
+use crate::toolchain::{Kind, Toolchain};
 
 pub(crate) fn of_kind(kind: Kind) -> &'static dyn Compiler {
     match kind {
@@ -37,35 +37,45 @@ pub(crate) struct Built {
     pub(crate) report: Option<Report>,
     /// The source is right, and what the front end read of it is not.
     pub(crate) refused_reading: bool,
+    /// The compiler found an error in the source itself.
+    pub(crate) refused_source: bool,
+    pub(crate) has_run: bool,
 }
 
-pub(crate) fn build(toolchains: &Toolchains, bundle: &Bundle, job: &Job<'_>) -> Result<Built> {
+pub(crate) fn build(toolchain: &Toolchain, job: &Job<'_>) -> Result<Built> {
+    let Toolchain {
+        toolchains, bundle, ..
+    } = toolchain;
     let compiler = of_kind(bundle.kind);
     let cache = &toolchains.cache;
     let staged = compiler.stage(job)?;
-    let key = key(bundle, job, &staged);
+    let key = key(toolchain, job, &staged);
     let entry = cache.read("objects", &key);
     let compiled = match entry.and_then(|entry| Compiled::decode(&mut Reader(&entry))) {
         Some(compiled) => compiled,
         None => {
             toolchains.provide(bundle)?;
-            let compiled = compiler.compile(bundle, job, &staged, cache)?;
+            let compiled = compiler.compile(toolchain, job, &staged)?;
             if compiled.object.is_some() {
                 cache.write("objects", &key, compiled.encode());
             }
             compiled
         }
     };
+    let refused_reading = staged.only_generated_code_erred(&compiled.messages);
     Ok(Built {
+        has_run: true,
+        refused_source: compiled.object.is_none() && !refused_reading,
         diagnostics: staged.diagnostics(&compiled.messages),
         report: compiler.report(&compiled.transcript),
-        refused_reading: staged.only_generated_code_erred(&compiled.messages),
+        refused_reading,
         object: compiled.object,
     })
 }
 
-fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
+fn key(toolchain: &Toolchain, job: &Job<'_>, staged: &Staged<'_>) -> String {
     let Options {
+        indirect,
         configs,
         std,
         math,
@@ -78,6 +88,8 @@ fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
     } = job.options;
     let settings = (
         job.defines,
+        job.sources.library,
+        indirect,
         configs,
         std,
         math,
@@ -90,7 +102,11 @@ fn key(bundle: &Bundle, job: &Job<'_>, staged: &Staged<'_>) -> String {
     let mut fields = Fields::default();
     fields
         .text(FINGERPRINT)
-        .text(&bundle.sha256)
+        .text(&toolchain.bundle.sha256)
+        .optional(&toolchain.rocm, |fields, rocm| fields.text(&rocm.sha256))
+        .list(&job.sources.resources, |fields, resource| {
+            fields.bytes(&resource.bytes)
+        })
         .text(&format!("{} {settings:?}", job.target));
     for file in &staged.files {
         fields.text(&file.name).text(&file.text);

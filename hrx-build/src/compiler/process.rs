@@ -96,11 +96,13 @@ fn crashed(compiler: &Path, status: ExitStatus, output: &str) -> Diagnostic {
         .take(12)
         .collect();
     let start = lines.join("\n");
-    Diagnostic::error(
+    let mut failure = Diagnostic::error(
         format!(
             "the compiler {} crashed ({status})\n{start}",
             compiler.display()
         )
         .trim_end(),
-    )
+    );
+    failure.is_crash = true;
+    failure
 }

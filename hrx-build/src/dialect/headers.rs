@@ -13,12 +13,16 @@ static HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs
 /// The macros that they define, sorted.
 static MACROS: &[&str] = include!(concat!(env!("OUT_DIR"), "/macros.rs"));
 
+/// The folder of those that stand in for the standard library.
+pub(crate) const MINIMAL: &str = "minimal/";
+
 pub(crate) fn exists(name: &str) -> bool {
     text(name).is_some()
 }
 
 pub(crate) fn text(wanted: &str) -> Option<&'static str> {
-    let (_, text) = HEADERS.iter().find(|(name, _)| *name == wanted)?;
+    let is_wanted = |name: &str| name.trim_start_matches(MINIMAL) == wanted;
+    let (_, text) = HEADERS.iter().find(|(name, _)| is_wanted(name))?;
     Some(text)
 }
 

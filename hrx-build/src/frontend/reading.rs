@@ -6,7 +6,7 @@ use crate::interface::Interface;
 use crate::interface::inquiry::{Answers, Inquiry};
 use crate::request::Source;
 use crate::request::options::Options;
-use crate::source::{Problem, Sources};
+use crate::source::{Library, Problem, Sources};
 
 pub(crate) trait FrontEnd: Sync {
     /// Reads as much as can be read. What cannot is among the problems.
@@ -24,6 +24,8 @@ pub(crate) struct Input<'a> {
     /// The compiler's own macros, then the user's.
     pub(crate) macros: &'a [(String, String)],
     pub(crate) wave_size: u32,
+    /// The least that the source gets. `None` if the compiler brings its own headers.
+    pub(crate) library: Option<Library>,
     pub(crate) answers: &'a Answers,
 }
 

@@ -6,6 +6,7 @@ use hrx_contract::expression::Expression;
 use hrx_contract::{Access, Contract, Layout, parameter};
 
 use super::kernel::{Buffer, Kernel, Parameter};
+use super::leaves::{self, Leaf};
 use super::types::{Scalar, Type};
 
 /// Where an object takes one parameter.
@@ -26,10 +27,25 @@ pub(crate) fn of_kernel(kernel: &Kernel, name: &str, slots: &[Slot], trusted: bo
         .expressions()
         .flat_map(Expression::variables)
         .collect();
-    for (parameter, slot) in kernel.parameters.iter().zip(slots) {
-        contract = contract.parameter(match &parameter.buffer {
-            Some(buffer) => of_buffer(parameter, buffer, *slot),
-            None => of_constant(parameter, *slot, &variables),
+    for Leaf {
+        parameter,
+        index,
+        offset,
+        ..
+    } in &leaves::of(&kernel.parameters)
+    {
+        let mut slot = slots[*index];
+        slot.offset = slot
+            .offset
+            .map(|start| start.saturating_add(*offset as u32));
+        let described = match &parameter.buffer {
+            Some(buffer) => of_buffer(parameter, buffer, slot),
+            None => of_constant(parameter, slot, &variables),
+        };
+        contract = contract.parameter(if *offset > 0 {
+            described.continuing()
+        } else {
+            described
         });
     }
     for condition in &kernel.requires {
@@ -76,8 +92,11 @@ fn of_buffer(parameter: &Parameter, buffer: &Buffer, slot: Slot) -> hrx_contract
     };
     let element = layout(&parameter.ty);
     let align = element.align.max(buffer.align.unwrap_or(1));
-    let mut described =
-        hrx_contract::Parameter::buffer(&parameter.name, slot.offset, element, access).align(align);
+    let mut described = if parameter.ty.holds_pointer() {
+        hrx_contract::Parameter::table(&parameter.name, slot.offset, element)
+    } else {
+        hrx_contract::Parameter::buffer(&parameter.name, slot.offset, element, access).align(align)
+    };
     if let Some(len) = &buffer.len {
         described = described.extent(&len.to_string());
     }
@@ -109,8 +128,8 @@ fn of_constant(
 
 /// The offset and type of `variable`, such as `shape.dims[1]`, if it lies within `parameter`.
 fn find_field(parameter: &Parameter, variable: &str) -> Option<(u64, Scalar)> {
-    let mut steps = variable.split(['.', '[']);
-    if steps.next()? != parameter.name {
+    let mut steps = variable.strip_prefix(&parameter.name)?.split(['.', '[']);
+    if !steps.next()?.is_empty() {
         return None;
     }
     let mut offset = 0;

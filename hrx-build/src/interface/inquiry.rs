@@ -5,6 +5,7 @@
 //! differ, the source is read again with the compiler's [`Answers`].
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use crate::request::number::Value;
 use crate::source::{Place, Site};
@@ -18,6 +19,8 @@ pub(crate) struct Inquiry {
     pub(crate) probes: Vec<Probe>,
     /// The kernels whose parameters the compiler is to describe.
     pub(crate) signatures: Vec<SignatureQuestion>,
+    /// The kernel templates whose instances the compiler is to list.
+    pub(crate) templates: Vec<WatchedTemplate>,
     /// The names of the functions that were followed, and must be `constexpr` to be asked about.
     pub(crate) followed_functions: BTreeSet<Place>,
 }
@@ -77,6 +80,29 @@ pub(crate) struct SignatureQuestion {
     pub(crate) at: Place,
 }
 
+#[derive(Debug)]
+pub(crate) struct WatchedTemplate {
+    /// `::a::scale`
+    pub(crate) path: String,
+    /// Just within its body.
+    pub(crate) body: Place,
+    pub(crate) parameters: Vec<TemplateParameter>,
+}
+
+#[derive(Debug)]
+pub(crate) struct TemplateParameter {
+    pub(crate) name: String,
+    pub(crate) is_pack: bool,
+}
+
+/// An instance of a kernel template that the source launches, or otherwise brings about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FoundInstance {
+    pub(crate) path: String,
+    /// As the compiler spells them.
+    pub(crate) arguments: Vec<String>,
+}
+
 /// What one compilation saw.
 #[derive(Debug, Default)]
 pub(crate) struct Report {
@@ -87,6 +113,8 @@ pub(crate) struct Report {
     pub(crate) answers: HashMap<usize, Answer>,
     /// The type of each parameter as the compiler spells it, by the number of the question.
     pub(crate) signatures: HashMap<usize, Vec<String>>,
+    /// The arguments of each instance, after the number of its template.
+    pub(crate) instances: Vec<(usize, Vec<String>)>,
     /// By the compiler's spelling of the type.
     pub(crate) records: HashMap<String, RecordLayout>,
 }
@@ -102,8 +130,10 @@ pub(crate) struct MemberLayout {
     /// Empty for a base or an anonymous member.
     pub(crate) name: String,
     pub(crate) spelling: String,
-    /// `None` for what Rust has no field for: a bit-field, a virtual base, or a table of functions.
+    /// `None` for a virtual base, or a table of functions.
     pub(crate) offset: Option<u64>,
+    /// For a bit-field, its bits from that offset on.
+    pub(crate) bits: Option<Range<u64>>,
 }
 
 /// What the compiler has said so far, which the front end takes over its own reading.
@@ -120,6 +150,7 @@ pub(crate) struct Answers {
     /// By the kernel's callee.
     pub(crate) signatures: HashMap<String, Vec<String>>,
     pub(crate) records: HashMap<String, RecordLayout>,
+    pub(crate) instances: BTreeSet<FoundInstance>,
     /// The compiler refused a type that the front end read, so it is to describe them all.
     pub(crate) distrust_types: bool,
 }

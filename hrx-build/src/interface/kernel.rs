@@ -52,6 +52,8 @@ pub(crate) enum Passing {
     },
     /// It only decides the grid.
     Withheld,
+    /// The grid in device memory, which the option `indirect` adds. The source does not see it.
+    IndirectGrid,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,11 +4,12 @@
 pub(crate) mod contract;
 pub(crate) mod inquiry;
 mod kernel;
+pub(crate) mod leaves;
 pub(crate) mod names;
 mod types;
 
 pub(crate) use kernel::{Buffer, Geometry, Kernel, Parameter, Passing};
-pub(crate) use types::{Enum, Field, Record, Scalar, Type};
+pub(crate) use types::{Enum, Field, Record, Scalar, StoredMember, Type};
 
 use crate::request::number::Value;
 use crate::source::Place;
@@ -19,6 +20,7 @@ pub(crate) struct Interface {
     /// For a compiler that answers no inquiry.
     pub(crate) constants: Vec<Constant>,
     pub(crate) exports: Vec<Export>,
+    pub(crate) variables: Vec<Variable>,
     /// The types that the option `bind` names, as far as the source declares them.
     pub(crate) named_types: Vec<NamedType>,
 }
@@ -52,4 +54,15 @@ pub(crate) struct NamedType {
     /// As `bind` spells it.
     pub(crate) name: String,
     pub(crate) ty: Type,
+}
+
+/// A `__constant__` or `__device__` variable that Rust can set and read.
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    /// C++ that names it from the global scope.
+    pub(crate) path: String,
+    pub(crate) symbol: String,
+    pub(crate) ty: Type,
+    pub(crate) at: Place,
 }

@@ -77,7 +77,7 @@ pub(crate) enum Type {
     Array(Box<Type>, u64),
     Record(Arc<Record>),
     Enum(Arc<Enum>),
-    /// Only while parsing. A [`Parameter`] holds what its pointer points to.
+    /// A [`Parameter`] holds what its own pointer points to.
     Pointer {
         to: Box<Type>,
         constant: bool,
@@ -165,11 +165,21 @@ impl Type {
         self
     }
 
+    /// Whether its Rust is made of borrows, and so is no plain data.
+    pub(crate) fn holds_pointer(&self) -> bool {
+        match self {
+            Self::Pointer { .. } => true,
+            Self::Record(record) => record.holds_pointer,
+            Self::Array(element, _) => element.holds_pointer(),
+            _ => false,
+        }
+    }
+
     /// Whether it may have members that are not public.
     pub(crate) fn is_guarded(&self) -> bool {
         match self {
             Self::Record(record) => record.guarded,
-            Self::Array(element, _) => element.is_guarded(),
+            Self::Array(element, _) | Self::Pointer { to: element, .. } => element.is_guarded(),
             _ => false,
         }
     }
@@ -182,6 +192,7 @@ impl Type {
                 format!("{self}:{}{:?}", enumeration.underlying, enumeration.values)
             }
             Self::Array(element, count) => format!("[{}; {count}]", element.shape()),
+            Self::Pointer { to, constant } => format!("*{constant} {}", to.shape()),
             _ => format!("{self}/{}", self.align()),
         }
     }
@@ -215,6 +226,7 @@ pub(crate) struct Record {
     pub(crate) flattened: bool,
     /// Whether it, or a struct within it, may have members that are not public.
     pub(crate) guarded: bool,
+    pub(crate) holds_pointer: bool,
     pub(crate) size: u64,
     pub(crate) align: u64,
     /// The limit on its fields' alignment.
@@ -237,6 +249,7 @@ impl Record {
             fields: Vec::new(),
             flattened: false,
             guarded: false,
+            holds_pointer: false,
             size: 0,
             align: 1,
             packed: None,
@@ -254,6 +267,27 @@ pub(crate) struct Field {
     pub(crate) offset: u64,
     /// Set where only an aligned wrapper puts the field at its offset in Rust.
     pub(crate) wrapper: Option<u64>,
+    /// Whether its pointers may be null.
+    pub(crate) optional: bool,
+    /// If there are any, the field is only the bytes of these, and C++ has no name for it.
+    pub(crate) stored: Vec<StoredMember>,
+}
+
+impl Field {
+    /// The name of the one byte of an empty struct.
+    pub(crate) const PADDING: &str = "_padding";
+}
+
+/// A member that no Rust field can be: a bit-field, one of a union's, or one that Rust cannot place. Methods
+/// reach it.
+#[derive(Clone, Debug)]
+pub(crate) struct StoredMember {
+    pub(crate) name: String,
+    pub(crate) ty: Type,
+    /// From the start of the field.
+    pub(crate) first_bit: u64,
+    /// `None` unless it is a bit-field.
+    pub(crate) width: Option<u64>,
 }
 
 #[derive(Clone, Debug)]

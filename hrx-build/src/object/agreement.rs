@@ -122,7 +122,7 @@ fn layout<'a>(ty: &'a Type, inner: &mut Vec<&'a Type>) -> String {
                 .collect();
             format!(", over {}{values}", enumeration.underlying)
         }
-        Type::Array(element, _) => {
+        Type::Array(element, _) | Type::Pointer { to: element, .. } => {
             inner.push(element);
             String::new()
         }

@@ -6,7 +6,7 @@ use hrx_contract::MAX_ARGUMENT_BYTES;
 use hrx_object::{Argument, ArgumentKind, CodeObject, KernelMetadata};
 
 use crate::interface::contract::Slot;
-use crate::interface::{Kernel, Parameter, Passing};
+use crate::interface::{Kernel, Parameter, Passing, Variable};
 use crate::request::target::Target;
 use crate::source::{Place, Problem};
 
@@ -176,6 +176,21 @@ fn slot(parameter: &Parameter, found: &Argument, widens: bool) -> Result<Slot, S
         widened,
         passed_as: (!has_own_size).then_some(found.size),
     })
+}
+
+/// Fails unless the `code` for an AMD target exports each of `variables`.
+pub(crate) fn find_variables(code: &[u8], variables: &[Variable]) -> Result<(), Problem> {
+    let Some(object) = variables.first().and_then(|_| CodeObject::parse(code).ok()) else {
+        return Ok(());
+    };
+    let symbols = object.elf().dynamic_symbols().unwrap_or_default();
+    match variables.iter().find(|variable| symbols.iter().all(|symbol| symbol.name != variable.symbol)) {
+        Some(variable) => Err(variable.at.problem(format!(
+            "the object does not export `{}`; define it outside any unnamed namespace and `extern \"C\"`, and use it in a kernel",
+            variable.name
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn check_size(kernel: &Kernel, placed: &Placed) -> Result<(), Problem> {

@@ -16,7 +16,7 @@ use crate::request::options::{Options, Variant};
 use crate::request::target::Target;
 use crate::request::{Request, Source};
 use crate::storage::cache::Fields;
-use crate::toolchain::Bundle;
+use crate::toolchain::Toolchain;
 
 pub(super) struct Block<'a> {
     pub(super) settings: Settings<'a>,
@@ -35,7 +35,7 @@ impl Block<'_> {
         let slot = self
             .settings
             .toolchain
-            .map(|it| (&it.toolchains.cache, self.key(&it.bundle)));
+            .map(|it| (&it.toolchains.cache, self.key(it)));
         if let Some((cache, key)) = &slot
             && let Some(output) = stored::load(cache, key)
         {
@@ -63,14 +63,15 @@ impl Block<'_> {
         for unit in &units {
             inputs.add(&unit.reading.sources);
         }
-        output.files = inputs.files.keys().map(|&path| path.into()).collect();
+        let paths = inputs.files.keys().chain(inputs.resources.keys());
+        output.files = paths.map(|&path| path.into()).collect();
         if let Some((cache, key)) = slot.filter(|_| !output.failed()) {
             stored::store(cache, &key, &inputs, &output);
         }
         output
     }
 
-    fn key(&self, bundle: &Bundle) -> String {
+    fn key(&self, toolchain: &Toolchain) -> String {
         let Settings {
             request,
             project,
@@ -88,7 +89,8 @@ impl Block<'_> {
         let rest = (&project.root, options, item, hrx, cfg!(feature = "zstd"));
         fields
             .text(FINGERPRINT)
-            .text(&bundle.sha256)
+            .text(&toolchain.bundle.sha256)
+            .optional(&toolchain.rocm, |fields, rocm| fields.text(&rocm.sha256))
             .text(&format!("{rest:?}"));
         fields.key()
     }

@@ -3,7 +3,7 @@
 use crate::compiler::Built;
 use crate::dialect::lexer::{squeeze, tokenize};
 use crate::frontend::reading::Reading;
-use crate::interface::inquiry::{Answer, Answers, Report};
+use crate::interface::inquiry::{Answer, Answers, FoundInstance, Report};
 use crate::source::Problem;
 
 /// Adds to `answers` what the compiler said. Returns whether any of that is news to the `reading`, so
@@ -19,7 +19,9 @@ pub(super) fn learn(
     // Each of these rests on those before it.
     let is_news = learn_conditions(answers, reading, report)
         || learn_attributes(answers, reading, report, built.object.is_some())?
-        || learn_values(answers, reading, report) | learn_signatures(answers, reading, report)
+        || learn_values(answers, reading, report)
+            | learn_signatures(answers, reading, report)
+            | learn_instances(answers, reading, report)
         || drop_invalid_questions(answers, reading, report);
     if is_news {
         return Ok(true);
@@ -107,6 +109,20 @@ fn learn_signatures(answers: &mut Answers, reading: &Reading, report: &Report) -
     }
     if is_news {
         answers.records.extend(report.records.clone());
+    }
+    is_news
+}
+
+fn learn_instances(answers: &mut Answers, reading: &Reading, report: &Report) -> bool {
+    let mut is_news = false;
+    for (number, arguments) in &report.instances {
+        if let Some(template) = reading.inquiry.templates.get(*number) {
+            let path = template.path.clone();
+            is_news |= answers.instances.insert(FoundInstance {
+                path,
+                arguments: arguments.clone(),
+            });
+        }
     }
     is_news
 }

@@ -12,13 +12,13 @@ mod unit;
 
 use self::block::Block;
 use self::output::Output;
-use self::unit::{Settings, Toolchain};
+use self::unit::Settings;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::request::Request;
 use crate::request::options::Options;
 use crate::request::project::Project;
 use crate::request::target::Target;
-use crate::toolchain::{Bundle, Toolchains};
+use crate::request::{Request, is_ir_file};
+use crate::toolchain::{Bundle, Kind, Toolchain, Toolchains};
 
 /// Builds `request`. Whatever goes wrong is among the output's diagnostics. `announce` tells the user
 /// of long work.
@@ -43,7 +43,7 @@ pub fn run_with(
     let mut toolchain = None;
     if wants_code {
         toolchain = or_report(
-            choose(request, &mut project, compiler, announce),
+            choose(request, &options, &mut project, compiler, announce),
             &mut failures,
         );
     }
@@ -79,17 +79,23 @@ fn or_report<T>(result: Result<T>, failures: &mut Vec<Diagnostic>) -> Option<T> 
 /// The block's options, completed from its project, and its targets.
 fn settle(request: &Request, project: &mut Project) -> Result<(Options, Vec<Target>)> {
     let mut options = request.options.clone();
-    if request.source.is_ir() {
-        if !options.shared && (!options.kernels.is_empty() || !options.optionals.is_empty()) {
+    let is_ir = request.source.is_ir();
+    if let Some(link) = options.links.iter().find(|link| is_ir_file(link) != is_ir) {
+        return Err(Diagnostic::error(format!(
+            "`link` cannot join C++ and Loom's IR, and {} is of the other language",
+            link.display()
+        )));
+    }
+    if is_ir {
+        let names_cpp = !options.kernels.is_empty()
+            || !options.optionals.is_empty()
+            || !options.variables.is_empty();
+        if options.indirect || names_cpp && !options.shared {
             return Err(Diagnostic::error(
-                "`kernels` and `optional` are for C++; leave them out for IR",
+                "`kernels`, `optional`, `variables` and `indirect` are for C++; leave them out for IR",
             ));
         }
         options = options.for_ir();
-    } else if !options.links.is_empty() {
-        return Err(Diagnostic::error(
-            "`link` is for Loom's IR; C++ shares code through headers",
-        ));
     }
     let options = project.complete(options)?;
     let targets = options.validate()?;
@@ -98,6 +104,7 @@ fn settle(request: &Request, project: &mut Project) -> Result<(Options, Vec<Targ
 
 fn choose(
     request: &Request,
+    options: &Options,
     project: &mut Project,
     given: Option<&Bundle>,
     announce: fn(&str),
@@ -112,5 +119,13 @@ fn choose(
     if bundle.root.exists() {
         toolchains.provide(&bundle)?;
     }
-    Ok(Toolchain { toolchains, bundle })
+    let mut rocm = None;
+    if options.rocm == Some(true) && bundle.kind == Kind::Clang {
+        rocm = Some(toolchains.select_rocm(project)?);
+    }
+    Ok(Toolchain {
+        toolchains,
+        bundle,
+        rocm,
+    })
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::object::bundle::Embedding;
 use crate::source::{Origin, Sources};
 use crate::storage::cache::{Cache, Fields, Reader};
-use crate::storage::files::read_text;
+use crate::storage::files::{read_bytes, read_text};
 
 const SHELF: &str = "bindings";
 
@@ -18,6 +18,8 @@ const SHELF: &str = "bindings";
 pub(super) struct Inputs<'a> {
     /// The text of each file.
     pub(super) files: BTreeMap<&'a Path, &'a str>,
+    /// The bytes of each that `#embed` names.
+    pub(super) resources: BTreeMap<&'a Path, &'a [u8]>,
     /// Where no file was.
     absent: BTreeSet<&'a Path>,
 }
@@ -29,6 +31,9 @@ impl<'a> Inputs<'a> {
                 self.files.insert(path, &file.text);
             }
         }
+        for resource in &sources.resources {
+            self.resources.insert(&resource.path, &resource.bytes);
+        }
         self.absent
             .extend(sources.absent.iter().map(PathBuf::as_path));
     }
@@ -36,6 +41,7 @@ impl<'a> Inputs<'a> {
 
 pub(super) fn store(cache: &Cache, key: &str, inputs: &Inputs<'_>, output: &Output) {
     let files: Vec<_> = inputs.files.iter().collect();
+    let resources: Vec<_> = inputs.resources.iter().collect();
     let absent: Vec<_> = inputs.absent.iter().collect();
     let bindings = &output.bindings;
     let mut fields = Fields::default();
@@ -43,6 +49,9 @@ pub(super) fn store(cache: &Cache, key: &str, inputs: &Inputs<'_>, output: &Outp
         .list(&files, |fields, (path, text)| {
             // Unoptimised, as macros are, a hash of the text would take far longer than comparing it.
             fields.text(&path.to_string_lossy()).text(text)
+        })
+        .list(&resources, |fields, (path, bytes)| {
+            fields.text(&path.to_string_lossy()).bytes(bytes)
         })
         .list(&absent, |fields, path| fields.text(&path.to_string_lossy()))
         .list(&bindings.definitions, |fields, it| {
@@ -61,10 +70,14 @@ pub(super) fn store(cache: &Cache, key: &str, inputs: &Inputs<'_>, output: &Outp
 pub(super) fn load(cache: &Cache, key: &str) -> Option<Output> {
     let entry = cache.read(SHELF, key)?;
     let entry = &mut Reader(&entry);
-    let files = entry.list(|entry| {
+    let mut files = entry.list(|entry| {
         let path = PathBuf::from(entry.text()?);
         (read_text(&path).ok()? == entry.text()?).then_some(path)
     })?;
+    files.extend(entry.list(|entry| {
+        let path = PathBuf::from(entry.text()?);
+        (read_bytes(&path).ok()? == entry.bytes()?).then_some(path)
+    })?);
     if entry
         .list(Reader::text)?
         .into_iter()

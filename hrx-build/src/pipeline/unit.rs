@@ -10,13 +10,14 @@ use crate::frontend::{
 };
 use crate::interface::Interface;
 use crate::interface::inquiry::Answers;
-use crate::object::placement::Object;
-use crate::request::options::{Options, Variant, overlay};
+use crate::object::placement::{self, Object};
+use crate::object::spills;
+use crate::request::options::{Options, Spills, Variant, overlay};
 use crate::request::project::Project;
 use crate::request::target::Target;
 use crate::request::{Request, Source};
-use crate::source::{Place, Problem};
-use crate::toolchain::{Bundle, Kind, Toolchains};
+use crate::source::{Library, Place, Problem};
+use crate::toolchain::{Kind, Toolchain};
 
 /// A source that needs no help is read and compiled once. Each further round settles all the
 /// conditions, attributes or values that the one before it brought to light.
@@ -24,11 +25,6 @@ const MAX_ROUNDS: usize = 16;
 
 const RUST_ADVICE: &str =
     "; C++ sees no Rust item, so declare it with the option `header`, `define` or `constant`";
-
-pub(super) struct Toolchain {
-    pub(super) toolchains: Toolchains,
-    pub(super) bundle: Bundle,
-}
 
 /// What all the units of a block share.
 #[derive(Clone, Copy)]
@@ -56,7 +52,7 @@ impl Settings<'_> {
             configs: overlay(&self.options.configs, &variant.configs),
             ..self.options.clone()
         };
-        let (reading, built) = Settings { options, ..*self }.read_and_compile(variant, target);
+        let (reading, built) = Settings { options, ..*self }.with_least_library(variant, target);
         let mut diagnostics = self.merge(&reading, built.diagnostics);
         let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
         let kernels = &reading.interface.kernels;
@@ -70,10 +66,23 @@ impl Settings<'_> {
                 "there is no kernel here; mark a function `__global__` or `[[loom::kernel]]`",
             ));
         }
+        // Code that is not optimised always spills.
+        let usual = if options.opt_level == Some(0) {
+            Spills::Allow
+        } else {
+            Spills::Warn
+        };
+        let spills = options.spills.unwrap_or(usual);
         let mut object = None;
         if let Some(code) = built.object.filter(|_| is_sound) {
-            match Object::new(code, kernels, target, self.compiler().widens_constants()) {
-                Ok(placed) => object = Some(placed),
+            let found = placement::find_variables(&code, &reading.interface.variables);
+            match found.and_then(|()| {
+                Object::new(code, kernels, target, self.compiler().widens_constants())
+            }) {
+                Ok(placed) => {
+                    diagnostics.extend(spills::report(&placed, kernels, &reading.sources, spills));
+                    object = Some(placed);
+                }
                 Err(problem) => diagnostics.push(reading.sources.error(&problem)),
             }
         }
@@ -84,7 +93,46 @@ impl Settings<'_> {
         }
     }
 
-    fn read_and_compile(&self, variant: &Variant, target: &Target) -> (Reading, Built) {
+    /// The whole standard library is slow to read, so a source gets it only if it fails without.
+    fn with_least_library(&self, variant: &Variant, target: &Target) -> (Reading, Built) {
+        let least = match self.options.rocm {
+            _ if self
+                .toolchain
+                .is_some_and(|it| it.bundle.kind == Kind::Loom) =>
+            {
+                None
+            }
+            Some(true) => Some(Library::Rocm),
+            _ => Some(Library::Minimal),
+        };
+        let (reading, built) = self.read_and_compile(variant, target, least);
+        let can_retry = least.is_some()
+            && reading.sources.library == Library::Minimal
+            && (built.refused_source || !reading.complete)
+            && self
+                .toolchain
+                .is_some_and(Toolchain::may_try_standard_library);
+        if !can_retry {
+            return (reading, built);
+        }
+        let errors = |built: &Built| built.diagnostics.iter().filter(|it| it.is_error()).count();
+        match self.read_and_compile(variant, target, Some(Library::Standard)) {
+            (reading, retried)
+                if retried.has_run
+                    && (!retried.refused_source || errors(&retried) < errors(&built)) =>
+            {
+                (reading, retried)
+            }
+            _ => (reading, built),
+        }
+    }
+
+    fn read_and_compile(
+        &self,
+        variant: &Variant,
+        target: &Target,
+        library: Option<Library>,
+    ) -> (Reading, Built) {
         let options = self.options;
         let defines = overlay(&options.defines, &variant.defines);
         let macros = [self.compiler().macros(target, options), defines.clone()].concat();
@@ -99,6 +147,7 @@ impl Settings<'_> {
                 options,
                 macros: &macros,
                 wave_size: target.wave_size(options.wavefront_size),
+                library,
                 answers: &answers,
             });
             let Some(toolchain) = self.toolchain else {
@@ -142,11 +191,9 @@ impl Settings<'_> {
             defines,
             target,
         };
-        compiler::build(&toolchain.toolchains, &toolchain.bundle, &job).unwrap_or_else(|failure| {
-            Built {
-                diagnostics: vec![failure],
-                ..Built::default()
-            }
+        compiler::build(toolchain, &job).unwrap_or_else(|failure| Built {
+            diagnostics: vec![failure],
+            ..Built::default()
         })
     }
 

@@ -32,6 +32,9 @@ const RESPELLED: [(&str, &str); 2] = [
     ),
 ];
 
+/// What clang can check in a kernel with no library. A fault traps.
+pub(crate) const SANITIZERS: [&str; 2] = ["array-bounds", "alignment"];
+
 /// Flags that an option stands for.
 const OPTIONS: [(&str, &str); 8] = [
     ("-D", "define"),
@@ -50,6 +53,8 @@ pub(crate) enum Flag<'a> {
     Feature { name: &'a str, is_on: bool },
     /// What follows `-mllvm`.
     Llvm(&'a str),
+    /// The list after `-fsanitize=`.
+    Sanitize(&'a str),
     /// As clang's front end spells it.
     Plain(&'a str),
 }
@@ -69,6 +74,11 @@ impl<'a> Flag<'a> {
         if let Some((_, spelling)) = RESPELLED.iter().find(|(flag, _)| *flag == text) {
             return Ok(Self::Plain(spelling));
         }
+        if let Some(list) = text.strip_prefix("-fsanitize=")
+            && list.split(',').all(|name| SANITIZERS.contains(&name))
+        {
+            return Ok(Self::Sanitize(list));
+        }
         if is_plain(text) {
             return Ok(Self::Plain(text));
         }
@@ -78,8 +88,9 @@ impl<'a> Flag<'a> {
                     format!("in place of the flag {text:?}, use the option `{option}`")
                 }
                 None => format!(
-                    "hrx does not take the flag {text:?}; it takes `-W...`, `-mllvm -name=number`, -m{}, {}, {}",
+                    "hrx does not take the flag {text:?}; it takes `-W...`, `-mllvm -name=number`, -m{}, -fsanitize={}, {}, {}",
                     FEATURES.join(", -m"),
+                    SANITIZERS.join(","),
                     RESPELLED.map(|(flag, _)| flag).join(", "),
                     SWITCHES.join(", ")
                 ),

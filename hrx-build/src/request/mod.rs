@@ -7,7 +7,7 @@ pub(crate) mod options;
 pub(crate) mod project;
 pub(crate) mod target;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use self::options::Options;
 
@@ -25,13 +25,16 @@ pub enum Source {
     },
 }
 
+pub(crate) fn is_ir_file(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("loom"))
+}
+
 impl Source {
     /// Whether it is Loom's IR: a `.loom` file, or a text that starts with a name such as `kernel.def`.
     pub(crate) fn is_ir(&self) -> bool {
         match self {
-            Self::File { path, .. } => path
-                .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("loom")),
+            Self::File { path, .. } => is_ir_file(path),
             Self::Inline(text) => {
                 let mut lines = text.lines().map(str::trim_start);
                 let first = lines.find(|line| !line.is_empty() && !line.starts_with("//"));

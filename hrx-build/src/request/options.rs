@@ -39,6 +39,34 @@ impl std::str::FromStr for Math {
     }
 }
 
+/// What a kernel that spills registers to memory does to a build.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spills {
+    /// Nothing.
+    Allow,
+    /// It gets a warning.
+    #[default]
+    Warn,
+    /// It is an error.
+    Deny,
+}
+
+impl std::str::FromStr for Spills {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "allow" => Ok(Self::Allow),
+            "warn" => Ok(Self::Warn),
+            "deny" => Ok(Self::Deny),
+            _ => Err(format!(
+                "`spills` is `{name}`; it takes \"allow\", \"warn\" or \"deny\""
+            )),
+        }
+    }
+}
+
 /// One more build of the whole source, under its own macros.
 #[derive(Clone, Debug, Default)]
 pub struct Variant {
@@ -72,12 +100,16 @@ pub struct Options {
     pub configs: Vec<(String, String)>,
     /// The configs that the block itself names, which its IR must declare. `hrx.toml`'s may be for others.
     pub own_configs: Vec<String>,
-    /// More files of IR, for their functions, templates and configs.
+    /// More files, for their functions and variables, and in IR their templates and configs.
     pub links: Vec<PathBuf>,
     /// More files of IR, whose kernels are built too.
     pub more_files: Vec<PathBuf>,
     pub constants: Vec<(String, Number)>,
     pub exports: Vec<(String, String)>,
+    pub variables: Vec<String>,
+    pub indirect: bool,
+    pub rocm: Option<bool>,
+    pub spills: Option<Spills>,
     pub std: Option<String>,
     pub math: Option<Math>,
     pub flags: Vec<String>,
@@ -124,6 +156,8 @@ impl Options {
         self.math = self.math.or(defaults.math);
         self.flags = [&defaults.flags[..], &self.flags].concat();
         self.cuda_arch = self.cuda_arch.or(defaults.cuda_arch);
+        self.rocm = self.rocm.or(defaults.rocm);
+        self.spills = self.spills.or(defaults.spills);
         self.opt_level = self.opt_level.or(defaults.opt_level);
         self.wavefront_size = self.wavefront_size.or(defaults.wavefront_size);
         self.code_object_version = self.code_object_version.or(defaults.code_object_version);
@@ -201,6 +235,7 @@ impl Options {
                 .map(|(name, _)| name.as_str()),
         );
         names.extend(self.constants.iter().map(|(name, _)| name.as_str()));
+        names.extend(self.variables.iter().flat_map(|path| path.split("::")));
         names.extend(self.variants.iter().map(|variant| variant.name.as_str()));
         for name in names {
             ensure(is_identifier(name), || {

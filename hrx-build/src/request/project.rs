@@ -4,12 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::request::flag::Flag;
+use crate::request::flag::{Flag, SANITIZERS};
 use crate::request::manifest::Document;
 use crate::request::options::Options;
 use crate::request::target::Target;
 
-const KEYS: &str = "compiler, targets, include, define, config, std, math, flags, cuda-arch, opt-level, wavefront-size, \
+const KEYS: &str = "compiler, targets, include, define, config, std, math, flags, cuda-arch, rocm, spills, opt-level, wavefront-size, \
                     code-object-version and compress";
 
 /// The settings that all kernels of a package share.
@@ -113,6 +113,8 @@ impl Project {
                     }
                 }
                 "cuda-arch" => options.cuda_arch = Some(file.number(value)?),
+                "rocm" => options.rocm = Some(file.switch(value)?),
+                "spills" => options.spills = Some(file.string(value)?.parse().map_err(invalid)?),
                 "opt-level" => options.opt_level = Some(file.number(value)?),
                 "wavefront-size" => options.wavefront_size = Some(file.number(value)?),
                 "code-object-version" => options.code_object_version = Some(file.number(value)?),
@@ -138,7 +140,13 @@ impl Project {
             .filter(|value| !value.is_empty())
     }
 
-    /// `own`, completed from `HRX_TARGETS` and `hrx.toml`.
+    /// Whether `hrx.toml` or the environment asks for ROCm's own headers.
+    pub fn wants_rocm(&mut self) -> bool {
+        self.complete(Options::default())
+            .is_ok_and(|options| options.rocm == Some(true))
+    }
+
+    /// `own`, completed from the environment and `hrx.toml`.
     pub(crate) fn complete(&mut self, mut own: Options) -> Result<Options> {
         self.compiler = own.compiler.clone().or(self.compiler.take());
         if own.targets.is_empty()
@@ -149,6 +157,16 @@ impl Project {
                     .map_err(|cause| Diagnostic::error(format!("in HRX_TARGETS: {cause}")))?;
                 own.targets.push(name.into());
             }
+        }
+        if own.rocm.is_none() {
+            own.rocm = self.variable("HRX_ROCM_HEADERS").map(|value| value != "0");
+        }
+        if self
+            .variable("HRX_SANITIZE")
+            .is_some_and(|value| value != "0")
+        {
+            own.flags
+                .push(format!("-fsanitize={}", SANITIZERS.join(",")));
         }
         own.includes = own
             .includes

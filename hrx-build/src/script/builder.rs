@@ -6,7 +6,7 @@ use std::process;
 use super::run::run;
 use crate::diagnostic::Error;
 use crate::request::number::Number;
-use crate::request::options::{Math, Options, Variant};
+use crate::request::options::{Math, Options, Spills, Variant};
 
 /// Compiles files of kernels from a build script, for `hrx::include_kernels!`.
 ///
@@ -45,8 +45,8 @@ impl Build {
         self.file(path)
     }
 
-    /// Links a `.loom` file with the others for its functions, templates and configs, without building its
-    /// own kernels.
+    /// Links a file with the others of its language, without building its own kernels. C++ gives its
+    /// functions and variables, and a `.loom` file its functions, templates and configs.
     pub fn link(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.set(|options| options.links.push(path.as_ref().into()))
     }
@@ -163,6 +163,29 @@ impl Build {
     /// Lets a pointer of a kernel be null, as `[[hrx::optional]]` does: `optional("blur", "mask")`.
     pub fn optional(&mut self, kernel: &str, pointer: &str) -> &mut Self {
         self.set(|options| options.optionals.push((kernel.into(), pointer.into())))
+    }
+
+    /// Lets Rust set and read a `__constant__` or `__device__` variable: `variable("gains")` makes the
+    /// static `GAINS`.
+    pub fn variable(&mut self, name: &str) -> &mut Self {
+        self.set(|options| options.variables.push(name.into()))
+    }
+
+    /// Gives each kernel the argument `groups`: three counts in device memory, which are its grid. The grid
+    /// of the launch is then the most that they may be.
+    pub fn indirect(&mut self, indirect: bool) -> &mut Self {
+        self.set(|options| options.indirect = indirect)
+    }
+
+    /// Builds with the headers and device libraries of the ROCm at `ROCM_PATH`, in place of hrx's own. Use it to
+    /// include rocPRIM, hipCUB or rocWMMA.
+    pub fn rocm(&mut self, rocm: bool) -> &mut Self {
+        self.set(|options| options.rocm = Some(rocm))
+    }
+
+    /// Sets what happens when a kernel spills registers to memory. The default is a warning.
+    pub fn spills(&mut self, spills: Spills) -> &mut Self {
+        self.set(|options| options.spills = Some(spills))
     }
 
     /// Sets clang's optimisation level, from 0 to the default, 3. Cargo's profile has no effect on it.

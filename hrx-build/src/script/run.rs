@@ -15,7 +15,7 @@ use crate::pipeline::output::Output;
 use crate::pipeline::{self, parallel};
 use crate::request::options::{Options, is_identifier};
 use crate::request::project::Project;
-use crate::request::{Request, Source, manifest};
+use crate::request::{Request, Source, is_ir_file, manifest};
 use crate::storage::digest::sha256;
 use crate::storage::files::write_atomically;
 
@@ -65,13 +65,12 @@ fn units(files: Vec<PathBuf>, options: &Options) -> Vec<(Source, Options)> {
         path,
         declaration: None,
     };
-    let (ir, cpp): (Vec<_>, Vec<_>) = files
-        .into_iter()
-        .partition(|path| source(path.clone()).is_ir());
+    let (ir, cpp): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_ir_file(path));
     let shared = cpp.len() + ir.len().min(1) > 1;
     let mut units = Vec::new();
     for path in cpp {
-        let links = Vec::new();
+        let mut links = options.links.clone();
+        links.retain(|link| !is_ir_file(link) && !path.ends_with(link));
         units.push((
             source(path),
             Options {
@@ -83,11 +82,14 @@ fn units(files: Vec<PathBuf>, options: &Options) -> Vec<(Source, Options)> {
     }
     if let Some((first, rest)) = ir.split_first() {
         let more_files = rest.to_vec();
+        let mut links = options.links.clone();
+        links.retain(|link| is_ir_file(link));
         units.push((
             source(first.clone()),
             Options {
                 shared,
                 more_files,
+                links,
                 ..options.clone()
             },
         ));

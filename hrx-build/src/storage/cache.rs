@@ -1,6 +1,7 @@
 //! The folder that keeps compilers and results between builds. Every entry is named by a hash of all
 //! that it was made from, written atomically, and checked when read, so builds share it without locks.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -106,6 +107,28 @@ impl Cache {
         self.hash_as(path, path)
     }
 
+    /// One hash for all the files below `folders`, with their paths from `root`. It is computed again only if one of them has changed.
+    pub(crate) fn hash_of_tree(&self, root: &Path, folders: &[PathBuf]) -> Result<String> {
+        let mut files = BTreeMap::new();
+        for folder in folders {
+            list_files(root, folder, &mut files)?;
+        }
+        let stamps = sha256(format!("{files:?}").as_bytes());
+        if let Some(hash) = self.read("stamps", &stamps) {
+            return Ok(String::from_utf8_lossy(&hash).into());
+        }
+        let mut listing = String::new();
+        for name in files.keys() {
+            let path = root.join(name);
+            let hash =
+                sha256_of_file(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
+            listing += &format!("{hash}  {name}\n");
+        }
+        let hash = sha256(listing.as_bytes());
+        self.write("stamps", &stamps, Fields(hash.clone().into()));
+        Ok(hash)
+    }
+
     /// As [`Self::hash_of`], for a file whose folder is about to move, which will put it at `home`.
     pub(crate) fn hash_as(&self, path: &Path, home: &Path) -> Result<String> {
         let failed = |error| Diagnostic::io("read", path, &error);
@@ -142,6 +165,24 @@ fn seal(key: &str, bytes: &[u8]) -> String {
             mixed ^ (mixed >> 29)
         });
     format!("{key}{sum:016x}")
+}
+
+/// Adds the stamp of each file below `root/folder`, by its path from `root`.
+fn list_files(root: &Path, folder: &Path, files: &mut BTreeMap<String, String>) -> Result<()> {
+    let path = root.join(folder);
+    let failed = |error| Diagnostic::io("read", &path, &error);
+    for entry in fs::read_dir(&path).map_err(failed)? {
+        let name = folder.join(entry.map_err(failed)?.file_name());
+        // A link that leads nowhere, or round in a circle, is no file to a compiler either.
+        match fs::metadata(root.join(&name)) {
+            Ok(metadata) if metadata.is_dir() => list_files(root, &name, files)?,
+            Ok(metadata) => {
+                _ = files.insert(name.to_string_lossy().replace('\\', "/"), stamp(&metadata))
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(())
 }
 
 fn stamp_key(path: &Path) -> String {

@@ -11,9 +11,8 @@ use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// The file as UTF-8 with `\n` line ends and a final one. It may be UTF-8, UTF-16 with a BOM, or
-/// Latin-1, as the comments of old sources are.
-pub fn read_text(path: &Path) -> Result<String> {
+/// The bytes of a file that a source names.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let failed = |error| Diagnostic::io("read", path, &error);
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {
@@ -22,7 +21,13 @@ pub fn read_text(path: &Path) -> Result<String> {
             path.display()
         )));
     }
-    let bytes = fs::read(path).map_err(failed)?;
+    fs::read(path).map_err(failed)
+}
+
+/// The file as UTF-8 with `\n` line ends and a final one. It may be UTF-8, UTF-16 with a BOM, or
+/// Latin-1, as the comments of old sources are.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path)?;
     let encoding = if str::from_utf8(&bytes).is_ok() {
         UTF_8
     } else {

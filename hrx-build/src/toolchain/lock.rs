@@ -17,6 +17,8 @@ const VERSION: u32 = 1;
 pub struct Lock {
     /// A host's first one builds C++. If that is a clang, a libloomc for IR may follow.
     pub bundles: Vec<Bundle>,
+    /// The hash of ROCm's headers and device libraries, where the option `rocm` is used.
+    pub rocm: Option<String>,
 }
 
 impl Lock {
@@ -74,6 +76,10 @@ impl Lock {
         let entries = file.list(table.get("bundle").ok_or_else(|| missing("bundle", 0))?)?;
         Ok(Self {
             bundles: entries.iter().map(bundle).collect::<Result<_>>()?,
+            rocm: table
+                .get("rocm")
+                .map(|hash| file.string(hash))
+                .transpose()?,
         })
     }
 
@@ -131,6 +137,9 @@ impl fmt::Display for Lock {
             f,
             "# Written by `cargo hrx lock`. Commit it: a build with any other compiler is refused.\nversion = {VERSION}"
         )?;
+        if let Some(hash) = &self.rocm {
+            writeln!(f, "rocm = {}", quoted(hash))?;
+        }
         for Bundle {
             kind,
             name,

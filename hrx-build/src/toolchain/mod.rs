@@ -1,23 +1,34 @@
 //! Compilers as hashed bundles. `selection` picks one, under the `lock`; `pinned` fetches the default;
-//! `local` finds those that the user has.
+//! `local` finds those that the user has. `standard` and `rocm` are the headers that some sources need too.
 
 mod bundle;
 mod local;
 mod lock;
 mod pinned;
+mod rocm;
 mod selection;
+mod standard;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use self::bundle::{Bundle, Kind, compiler_among};
 pub use self::lock::Lock;
+pub use self::rocm::Rocm;
+pub use self::standard::is_standard_header;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::cache::Cache;
 use crate::storage::files::write_atomically;
 
 /// Lists an installed bundle's files, in the format of `hrx.lock`.
 const MANIFEST: &str = "bundle.toml";
+
+/// What one block is built with.
+pub(crate) struct Toolchain {
+    pub(crate) toolchains: Toolchains,
+    pub(crate) bundle: Bundle,
+    pub(crate) rocm: Option<Rocm>,
+}
 
 /// The bundles in a cache.
 #[derive(Clone, Debug)]
@@ -68,7 +79,7 @@ impl Toolchains {
     /// Makes sure that `bundle` can run: fetches the pinned one if it is absent, and checks every file.
     pub fn provide(&self, bundle: &Bundle) -> Result<()> {
         if !bundle.root.exists() && bundle.is_pinned() {
-            pinned::fetch(self, bundle)?;
+            pinned::fetch(self, bundle, &bundle.root)?;
         }
         bundle.verify(|path| self.cache.hash_of(path))
     }
@@ -80,6 +91,9 @@ impl Toolchains {
             .pinned()
             .ok()
             .filter(|_| folder.join("ziglang").is_dir());
+        if folder.join("ziglang/lib").is_dir() {
+            self.install_standard(&folder.join("ziglang"))?;
+        }
         let found = match pinned {
             Some(pinned) => Bundle {
                 root: folder.join("ziglang"),
@@ -102,6 +116,7 @@ impl Toolchains {
             &staged.join(MANIFEST),
             Lock {
                 bundles: vec![found.clone()],
+                rocm: None,
             }
             .to_string()
             .as_bytes(),

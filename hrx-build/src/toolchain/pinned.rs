@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::{env, io};
 
 use super::bundle::host;
-use super::{Bundle, Kind, Toolchains};
+use super::{Bundle, Kind, Toolchains, standard};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::files::write_atomically;
 
@@ -107,7 +107,13 @@ impl Toolchains {
     }
 }
 
-pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
+/// Installs the compiler and the standard library's headers, unless another build has made `wanted` meanwhile.
+pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle, wanted: &Path) -> Result<()> {
+    let what = if wanted == bundle.root {
+        "compiler"
+    } else {
+        "compiler's standard library"
+    };
     let is_set = |name: &&str| {
         env::var(name).is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"))
     };
@@ -116,7 +122,7 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
         .find(is_set)
     {
         return Err(Diagnostic::error(format!(
-            "the compiler {NAME} is not installed, and {name} forbids fetching it; run `cargo hrx toolchain install` \
+            "the {what} {NAME} is not installed, and {name} forbids fetching it; run `cargo hrx toolchain install` \
              while online, {OTHER_WAYS}"
         )));
     }
@@ -128,7 +134,7 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
     let _held = File::create(&lock)
         .and_then(|file| file.lock().map(|()| file))
         .map_err(|error| Diagnostic::io("lock", &lock, &error))?;
-    if bundle.root.exists() {
+    if wanted.exists() {
         return Ok(());
     }
     let works = |words: &&[&str]| {
@@ -143,8 +149,7 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
         )));
     };
     let cache = toolchains.cache.root().display();
-    let message =
-        format!("fetching the pinned compiler, {NAME} (about 100 MB), once, into {cache}");
+    let message = format!("fetching the pinned {what}, {NAME} (about 100 MB), once, into {cache}");
     (toolchains.announce)(&message);
 
     let hashes = String::from_iter(
@@ -167,9 +172,10 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle) -> Result<()> {
         root: scratch.path().join("site/ziglang"),
         ..bundle.clone()
     };
-    toolchains
-        .install(&found, |from, to| fs::rename(from, to))
-        .map(drop)
+    if !bundle.root.exists() {
+        toolchains.install(&found, |from, to| fs::rename(from, to))?;
+    }
+    toolchains.install_standard(&found.root)
 }
 
 fn installer(words: &[&str]) -> Command {
@@ -178,10 +184,11 @@ fn installer(words: &[&str]) -> Command {
     command
 }
 
-/// Leaves the executable in `folder/site/ziglang`. The installer checks the wheel's hash before it opens it.
+/// Leaves the executable and the headers in `folder/site/ziglang`. The installer checks the wheel's hash before it opens it.
 fn download(words: &[&str], folder: &Path) -> io::Result<()> {
-    const EXTRACT: &str = "import glob, zipfile; wheel = zipfile.ZipFile(glob.glob('*.whl')[0]); \
-                           wheel.extractall('site', [n for n in wheel.namelist() if n in ('ziglang/zig', 'ziglang/zig.exe')])";
+    const EXTRACT: &str = "import glob, sys, zipfile; wheel = zipfile.ZipFile(glob.glob('*.whl')[0]); \
+                           wanted = tuple('ziglang/' + start for start in sys.argv[1:]); \
+                           wheel.extractall('site', [n for n in wheel.namelist() if n.startswith(wanted)])";
     let run = |command: &mut Command| {
         let output = command
             .current_dir(folder)
@@ -208,7 +215,9 @@ fn download(words: &[&str], folder: &Path) -> io::Result<()> {
     if words.len() == 3 {
         // With Python at hand, the wheel's 19,000 other files need not be unpacked.
         run(installer(words).arg("download").args(wanted))?;
-        run(installer(&words[..1]).args(["-c", EXTRACT]))
+        run(installer(&words[..1])
+            .args(["-c", EXTRACT, "zig"])
+            .args(standard::FOLDERS.map(|folder| format!("{folder}/"))))
     } else {
         run(installer(words)
             .args(["install", "--target", "site"])

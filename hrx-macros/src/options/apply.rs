@@ -14,8 +14,8 @@ use crate::host::package_root;
 use crate::strings::Strings;
 use crate::tokens::{is, unwrapped};
 
-const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, kernels, optional, instance, variant, bind, \
-                     config, link, std, math, flags, cuda_arch, opt_level, wavefront_size, code_object_version, compress and crate";
+const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, kernels, optional, variables, indirect, instance, variant, bind, \
+                     config, link, std, math, flags, cuda_arch, rocm, spills, opt_level, wavefront_size, code_object_version, compress and crate";
 
 /// The options of one invocation, as far as they have been read.
 pub(crate) struct Settings {
@@ -102,7 +102,7 @@ struct Values<'a> {
 
 impl Values<'_> {
     fn apply(&mut self, options: &mut Options, others: &str) -> Result<()> {
-        let Setting { name, span, value } = self.setting;
+        let Setting { name, span, .. } = self.setting;
         match name.as_str() {
             "unsafe" if self.word()? == "trusted" => options.trusted = true,
             "trusted" | "unsafe" => return Err(Error::new(*span, "write `unsafe(trusted)`")),
@@ -136,11 +136,14 @@ impl Values<'_> {
             "cuda_arch" => options.cuda_arch = self.parsed("a number")?,
             "kernels" => options.kernels.extend(self.names()?),
             "optional" => options.optionals.extend(self.pointers()?),
+            "variables" => options.variables.extend(self.names()?),
+            "indirect" => options.indirect = self.switch()?,
+            "rocm" => options.rocm = Some(self.switch()?),
+            "spills" => options.spills = self.parsed("\"allow\", \"warn\" or \"deny\"")?,
             "opt_level" => options.opt_level = self.parsed("a number")?,
             "wavefront_size" => options.wavefront_size = self.parsed("a number")?,
             "code_object_version" => options.code_object_version = self.parsed("a number")?,
-            "compress" if value.is_empty() => options.compress = Some(true),
-            "compress" => options.compress = self.parsed("true or false")?,
+            "compress" => options.compress = Some(self.switch()?),
             "crate" => options.crate_path = Some(self.word()?),
             _ => {
                 return Err(Error::new(
@@ -175,6 +178,11 @@ impl Values<'_> {
                 format!("`{name}` takes {expected}"),
             )),
         }
+    }
+
+    /// A name alone turns it on.
+    fn switch(&mut self) -> Result<bool> {
+        Ok(self.setting.value.is_empty() || self.parsed("true or false")? == Some(true))
     }
 
     fn texts(&mut self) -> Result<Vec<String>> {

@@ -28,3 +28,8 @@ using uchar = unsigned char;
 using ushort = unsigned short;
 using uint = unsigned;
 using ulong = unsigned long;
+
+#ifdef __HRX_STANDARD__
+#include <hrx/hip/rare.h>
+#include <hrx/host/hip.h>
+#endif

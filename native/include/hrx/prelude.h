@@ -1,14 +1,18 @@
-// What clang reads before the user's source. It makes every function a device function, as in Loom, and
-// declares what the generated entry points are written with.
+// What clang reads before the user's source. It declares what the generated entry points are written with. Unless the
+// source has host code, it makes every function a device function, as in Loom.
 #pragma once
 
 // A kernel is an inline function that a generated entry point calls. `overloadable` gives it a mangled
 // name even under `extern "C"`, which leaves the plain name to the entry point.
-#define __global__ __attribute__((overloadable, always_inline))
+#define __HRX_KERNEL __attribute__((overloadable, always_inline, host, device))
+#ifndef __HRX_ROCM__
+#define __global__ __HRX_KERNEL
+#endif
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
+#define __managed__ __device__
 #define __grid_constant__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -26,13 +30,23 @@
 #define __HRX_UNROLL(...) __HRX_PRAGMA(unroll __builtin_constant_p(__VA_ARGS__) ? (__VA_ARGS__) : 1)
 
 // Without line tables of its own, a header's function faults on the line of the user's call.
-#define __HRX_INLINE inline __attribute__((always_inline, nodebug))
+#define __HRX_INLINE inline __attribute__((always_inline, nodebug, host, device))
 #define __HRX_LAMBDA __attribute__((always_inline, nodebug))
 
+#ifdef __HRX_STANDARD__
+#include <hrx/host/library.h>
+#else
 #pragma clang force_cuda_host_device begin
+#endif
 
 #include <hrx/primitives.h>
 #include <hrx/questions.h>
+#ifdef __HRX_INDIRECT__
+#include <hrx/indirect.h>
+#endif
+#ifndef __HRX_ROCM__
+#include <hrx/complex_runtime.h>
+#endif
 
 template <class... Types> struct __hrx_list {
     static constexpr int __count = sizeof...(Types);

@@ -111,6 +111,7 @@ __HRX_INLINE float native_sqrt(float x) { return __builtin_amdgcn_sqrtf(x); }
 __HRX_INLINE float native_sin(float x) { return __builtin_amdgcn_sinf(__builtin_amdgcn_fractf(x * 0.15915494f)); }
 __HRX_INLINE float native_cos(float x) { return __builtin_amdgcn_cosf(__builtin_amdgcn_fractf(x * 0.15915494f)); }
 
+__HRX_INLINE void pause() { __builtin_amdgcn_s_sleep(1); }
 __HRX_INLINE u64 cycles() { return __builtin_readcyclecounter(); }
 __HRX_INLINE u64 ticks() { return __builtin_readsteadycounter(); }
 
@@ -118,9 +119,12 @@ __HRX_INLINE u64 ticks() { return __builtin_readsteadycounter(); }
 __HRX_INLINE float scale(float x, int exponent) { return __builtin_amdgcn_ldexpf(x, exponent); }
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_amdgcn_ldexp(x, exponent); }
 
-// The runtime waits for each launch of a module that prints, so an assertion only traps. Each keeps its own line.
-#define __HRX_FAIL(condition, file, line, function) ({ [[clang::nomerge]] __builtin_trap(); })
+// The runtime waits for each launch of a module that prints, so an assertion only traps. Each keeps its own line,
+// and its text in the debugging tables, which can hold no `$`.
+#define __HRX_FAIL(condition, file, line, function) \
+    ({ [[clang::nomerge]] __builtin_verbose_trap("assert", __builtin_strchr(condition, '$') ? "..." : condition); })
 
+#ifndef __HRX_LINKED__
 // HIP's own printing refuses some formats, overruns its heap for others, and skips graphs. So hrx's runtime
 // writes the address of a buffer of its own here, before it loads the object. Zero would leave no bytes in the file.
 static __device__ volatile u64 own_printf_buffer __asm__("__hrx_printf_buffer") = 1;
@@ -140,6 +144,7 @@ extern "C" __device__ __attribute__((always_inline, nodebug)) __attribute__((add
     } while (!__scoped_atomic_compare_exchange_n(buffer, &used, used + bytes, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE));
     return (__attribute__((address_space(1))) char*)buffer + 8 + used;
 }
+#endif
 
 #else
 
@@ -182,6 +187,7 @@ __HRX_INLINE float native_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
 __HRX_INLINE float native_sin(float x) { return __nvvm_sin_approx_ftz_f(x); }
 __HRX_INLINE float native_cos(float x) { return __nvvm_cos_approx_ftz_f(x); }
 
+__HRX_INLINE void pause() { asm volatile("nanosleep.u32 32;"); }
 __HRX_INLINE u64 cycles() { return __nvvm_read_ptx_sreg_clock64(); }
 __HRX_INLINE u64 ticks() { return __nvvm_read_ptx_sreg_globaltimer(); }
 
@@ -189,10 +195,19 @@ __HRX_INLINE float scale(float x, int exponent) { return __builtin_ldexpf(x, exp
 __HRX_INLINE double scale(double x, int exponent) { return __builtin_ldexp(x, exponent); }
 
 // The driver supplies this, and the `vprintf` that clang turns `printf` into.
-extern "C" __device__ void __assertfail(const char*, const char*, unsigned, const char*, unsigned long);
+extern "C" __host__ __device__ void __assertfail(const char*, const char*, unsigned, const char*, unsigned long);
 #define __HRX_FAIL(condition, file, line, function) ::__hrx::__assertfail(condition, file, line, function, 1)
 
 #endif
+
+using half_pair = _Float16 __attribute__((ext_vector_type(2)));
+__HRX_INLINE float dot2(half_pair a, half_pair b, float sum) {
+#if defined(__GFX11__) || defined(__GFX12__)
+    return __builtin_amdgcn_fdot2(a, b, sum, false);
+#else
+    return __builtin_fmaf(a.x, b.x, __builtin_fmaf(a.y, b.y, sum));
+#endif
+}
 
 // `sum` and the products of four pairs of bytes.
 template <bool SignedA, bool SignedB> __HRX_INLINE u32 dot4(u32 a, u32 b, u32 sum) {

@@ -43,3 +43,10 @@ template <int Question, int Index, class First, class... Rest> struct __hrx_para
     static_assert(__hrx_lay_out(static_cast<__add_pointer(__remove_pointer(__remove_reference_t(First)))>(nullptr)));
     static_assert(sizeof(__hrx_parameter<Question, Index + 1, Rest...>));
 };
+
+// One is laid out for each instance of a kernel template, with its arguments.
+template <class T> struct __hrx_type;
+template <auto Value> struct __hrx_value;
+template <class T> __host__ __device__ __hrx_type<T> __hrx_argument();
+template <auto Value> __host__ __device__ __hrx_value<Value> __hrx_argument();
+template <int Template, class... Arguments> struct __hrx_instance {};

@@ -1,6 +1,11 @@
 // Loom's names for the functions of one floating-point or integer type.
 #pragma once
 
+#ifdef __HRX_ROCM__
+#error "Loom's math is built on hrx's own <cmath>, so it cannot go with the option `rocm`"
+#endif
+
+
 #include <cmath>
 #include <hrx/loom/kinds.h>
 

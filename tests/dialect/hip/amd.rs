@@ -31,7 +31,10 @@ kernel! {
     #![targets("gfx1151")]
     #![header("tests/dialect/rows.h")]
     #![wavefront_size(64)]
+    // HIP 6.2 refuses such waves on this GPU.
+    #![rocm(false)]
     #include <hip/hip_runtime.h>
+    #include <loomcxx/kernel.h>
 
     ROWS(wide_wave, 64) {
         unsigned lane = threadIdx.x, v = in[lane], *row = out + 64 * lane;

@@ -6,6 +6,7 @@ use hrx::{bf16, f16};
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![rocm(false)]
     #![compiler("clang")]
     #![header("tests/dialect/rows.h")]
     #include <cooperative_groups.h>

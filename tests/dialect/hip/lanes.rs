@@ -11,7 +11,11 @@ kernel! {
 
     __global__ void coordinates(unsigned* out) {
         dim3 item = threadIdx;
+        #ifdef __HRX_ROCM__
+        dim3 group = blockIdx;
+        #else
         uint3 group = blockIdx;
+        #endif
         unsigned x = group.x * blockDim.x + item.x, y = group.y * blockDim.y + item.y, z = hipBlockIdx_z * blockDim.z + item.z;
         out[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] = x | y << 8 | z << 16 | gridDim.z << 24;
     }
@@ -24,8 +28,8 @@ kernel! {
         *row++ = __shfl_up(v, 3, 16);
         *row++ = __shfl_down(v, 5);
         *row++ = __shfl_xor(v, 9);
-        *row++ = __shfl_xor_sync(0xffffffff, v, 8, 8);
-        *row++ = __shfl_down_sync(0xffffffff, double(v), 1, 4);
+        *row++ = __shfl_xor_sync(0xffffffffull, v, 8, 8);
+        *row++ = __shfl_down_sync(0xffffffffull, double(v), 1, 4);
         *row++ = __shfl_xor((unsigned char)v, 1);
         *row++ = __ballot(v & 1);
         *row++ = __any(v == 0) + 2 * __all(v != 1);
@@ -33,9 +37,9 @@ kernel! {
         *row++ = __lanemask_lt();
         *row++ = __syncthreads_count(v & 1);
         *row++ = __syncthreads_and(i < 63) + 2 * __syncthreads_or(i == 63);
-        *row++ = __reduce_max_sync(0xffffffff, int(v));
+        *row++ = OURS(__reduce_max_sync(0xffffffff, int(v)));
         unsigned odd = __ballot(v & 1);
-        if (v & 1) row[0] = __ballot_sync(odd, v & 2), row[1] = __reduce_add_sync(odd, v);
+        if (v & 1) row[0] = __ballot_sync(odd + 0ull, v & 2), row[1] = OURS(__reduce_add_sync(odd, v));
     }
 }
 
@@ -92,6 +96,8 @@ fn lanes_exchange_values_within_their_sections() {
 }
 
 kernel! {
+    // HIP 6.2 does not yet allow this.
+    #![rocm(false)]
     #![compiler("clang")]
     #include <hip/hip_runtime.h>
 

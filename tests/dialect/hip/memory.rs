@@ -9,6 +9,7 @@ kernel! {
     #![header("tests/dialect/rows.h")]
     #include <algorithm>
     #include <bit>
+    #include <cfloat>
     #include <hip/hip_runtime.h>
     #include <initializer_list>
     #include <limits>
@@ -39,7 +40,10 @@ kernel! {
 
     template <class T, std::enable_if_t<std::is_unsigned_v<T>, int> = 0> std::make_signed_t<T> flip(T v) { return ~v; }
     template <size_t... I> unsigned bytes(unsigned v, std::index_sequence<I...>) { return ((v >> 8 * I & 255) + ...); }
-    static_assert(std::is_same_v<std::common_type_t<short, float, int>, float> && std::is_floating_point_v<std::bfloat16_t>);
+    static_assert(std::is_same_v<std::common_type_t<short, float, int>, float> );
+    #ifndef __HRX_ROCM__
+    static_assert(std::is_floating_point_v<std::bfloat16_t>);
+    #endif
     static_assert(std::numeric_limits<double>::max() == DBL_MAX && std::numeric_limits<float>::denorm_min() == FLT_TRUE_MIN);
     static_assert(std::numeric_limits<std::float16_t>::max() == 65504 && std::numeric_limits<double>::min() == DBL_MIN);
     static_assert(std::numeric_limits<int64_t>::min() == INT64_MIN && std::numeric_limits<uint8_t>::max() == UCHAR_MAX);

@@ -3,7 +3,9 @@
 mod amd;
 mod atomics;
 mod cuda;
+mod grids;
 mod lanes;
 mod memory;
 mod numbers;
 mod printing;
+mod rare;

@@ -27,11 +27,11 @@ kernel! {
         *row++ = __mulhi(a, b);
         *row++ = __umulhi(a, b);
         *row++ = __umul64hi(wide, wide);
-        *row++ = __hadd(int(a), int(b));
-        *row++ = __urhadd(a, b);
-        *row++ = __sad(a, b, 1);
-        *row++ = __dp4a(int(a), int(b), 1);
-        *row++ = __dp4a(a, b, 1);
+        *row++ = OURS(__hadd(int(a), int(b)));
+        *row++ = OURS(__urhadd(a, b));
+        *row++ = OURS(__sad(a, b, 1));
+        *row++ = OURS(__dp4a(int(a), int(b), 1));
+        *row++ = OURS(__dp4a(a, b, 1));
         *row++ = min(int(a), int(b));
         *row++ = max(a, b);
         *row++ = abs(short(a));
@@ -43,7 +43,7 @@ kernel! {
         float any = __uint_as_float(a), near = short(a) / 4.0f;
         *row++ = __float2int_rz(any);
         *row++ = __float2uint_ru(any);
-        *row++ = __float2ll_rd(any) >> 32;
+        *row++ = OURS(__float2ll_rd(any) >> 32);
         *row++ = __double2int_rn(near);
         *row++ = lroundf(near);
         *row++ = BITS(__saturatef(near / 4096));
@@ -70,9 +70,8 @@ kernel! {
         *reinterpret_cast<uint4*>(row) = v;
         float3 f = -make_float3(1, 2, a % 8) / 2.0f;
         using Native = float __attribute__((ext_vector_type(3)));
-        Native native = f;
-        row[4] = BITS(native.z);
-        row[5] = (float3(native) == f) + 2 * (make_int2(1, 2) != int2{1, 2});
+        row[4] = OURS(BITS(Native(f).z));
+        row[5] = OURS((float3(Native(f)) == f) + 2 * (make_int2(1, 2) != int2{1, 2}));
     }
 
     ROWS(narrow, 256) {
@@ -88,10 +87,10 @@ kernel! {
         *row++ = BITS(__low2float(pair));
         *row++ = BITS(__half22float2(pair).y);
         *row++ = __hlt(h, g) + 2 * __hge(b, c);
-        *row++ = __half2int_rn(h);
-        *row++ = __bfloat16_as_ushort(__hmul(b, c));
-        *row++ = BITS(__bfloat162float(__hadd2(make_bfloat162(b, c), make_bfloat162(c, b)).y));
-        *row++ = __half_as_ushort(std::floor(h));
+        *row++ = OURS(__half2int_rn(h));
+        *row++ = OURS(__bfloat16_as_ushort(__hmul(b, c)));
+        *row++ = OURS(BITS(__bfloat162float(__hadd2(make_bfloat162(b, c), make_bfloat162(c, b)).y)));
+        *row++ = OURS(__half_as_ushort(std::floor(h)));
     }
 }
 

@@ -10,24 +10,35 @@ use hrx_test_support::{aborted_by_hip, run};
 use crate::harness::device;
 
 kernel! {
+#![compiler("clang")]
+#include <hip/hip_runtime.h>
+
+__global__ void speak(const char* word) {
+    int lane = threadIdx.x;
+    printf("lane %d: %5.2f %s %s %#llx %c%%\n", lane - 1, lane / 4.0f, "fixed", word, 1ull << (40 + lane), 'a' + lane);
+    #ifndef __HRX_ROCM__
+    using std::printf;
+    #endif
+    if (lane == 0) printf("plain\n");
+}
+
+// Each of these trips HIP's own printing.
+__global__ void stammer(const char* format, const char* word) {
+    printf("again %d\n", 1);
+    printf("again %d\n", 2);
+    printf("%d of 8\n", 7);
+    printf("[%24s|%.2s] %d\n", word, "shortened", 3);
+    printf(format, 4);
+    printf(format, 5);
+}
+
+}
+
+kernel! {
     #![compiler("clang")]
+    // AMD's `assert` prints through a hostcall.
+    #![rocm(false)]
     #include <hip/hip_runtime.h>
-
-    __global__ void speak(const char* word) {
-        int lane = threadIdx.x;
-        printf("lane %d: %5.2f %s %s %#llx %c%%\n", lane - 1, lane / 4.0f, "fixed", word, 1ull << (40 + lane), 'a' + lane);
-        if (lane == 0) std::printf("plain\n");
-    }
-
-    // Each of these trips HIP's own printing.
-    __global__ void stammer(const char* format, const char* word) {
-        printf("again %d\n", 1);
-        printf("again %d\n", 2);
-        printf("%d of 8\n", 7);
-        printf("[%24s|%.2s] %d\n", word, "shortened", 3);
-        printf(format, 4);
-        printf(format, 5);
-    }
 
     __global__ void insist(int limit) {
         assert(limit > 0);

@@ -6,6 +6,7 @@ use hrx::prelude::*;
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![rocm(false)]
     #![config("tuning.factor" = 3, "tuning.scale" = 0.5)]
     #include <loomcxx/check.h>
     #include <loomcxx/kernel.h>

@@ -7,6 +7,7 @@ use hrx::prelude::*;
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![rocm(false)]
     #![header("tests/dialect/rows.h")]
     #include <hip/hip_runtime.h>
     #include <loomcxx/math.h>

@@ -5,6 +5,7 @@ use hrx::prelude::*;
 use crate::harness::{assert_rows, device, rows, words};
 
 kernel! {
+    #![rocm(false)]
     #![compiler("clang"), header("tests/dialect/rows.h")]
     #include <loomcxx/math.h>
     #include <loomcxx/numeric.h>

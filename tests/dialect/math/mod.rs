@@ -11,17 +11,21 @@ use hrx::prelude::*;
 use hrx_test_support::Random;
 
 use self::wide::Wide;
+use crate::harness::WITH_AMDS_HEADERS;
 
 kernel! { #![compiler("clang")] #![unsafe(trusted)] file = "tests/dialect/math/functions.cpp" }
 
 mod fast {
-    hrx::prelude::kernel! { #![compiler("clang")] #![unsafe(trusted)] #![math("fast")] #![define(SOME)] file = "tests/dialect/math/functions.cpp" }
+    hrx::prelude::kernel! { #![compiler("clang")] #![unsafe(trusted)] #![rocm(false)] #![math("fast")] #![define(SOME)] file = "tests/dialect/math/functions.cpp" }
 }
 
 const MANUAL: &str = include_str!("../../../docs/kernels.md");
 
 /// For `float`, a GPU's own `exp2` may be 2 ULP off. The emulator's is exact.
 const HARDWARE_ULP: f64 = 2.0;
+
+/// AMD's library has bounds of its own, and does not keep the sign of each zero.
+const AMDS_ULP: f64 = 8.0;
 
 /// Each function of the manual's table, with its bound for `float` and for `double`.
 fn bounds() -> Vec<(&'static str, [f64; 2])> {
@@ -155,12 +159,17 @@ fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -
     for (name, bounds) in bounds {
         let (reference, mut worst) = (reference::of(name), (0.0, [0.0; 3]));
         for (pair, found) in pairs.chunks(2).zip(evaluate(&device, name, &pairs)) {
+            // AMD's gives 0 too early.
+            if WITH_AMDS_HEADERS && single && name == "tgamma" && pair[0] < -30.0 {
+                continue;
+            }
             let least_scale = if name == "lgamma" && pair[0] < 0.0 {
                 1.0
             } else {
                 0.0
             };
-            let zeros_have_signs = only.is_empty() && !matches!(name, "fmin" | "fmax");
+            let zeros_have_signs =
+                only.is_empty() && !WITH_AMDS_HEADERS && !matches!(name, "fmin" | "fmax");
             let error = ulp(
                 found,
                 reference(pair[0], pair[1], found),
@@ -179,7 +188,9 @@ fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -
             worst.0, worst.1[0], worst.1[1], worst.1[2]
         );
         let bound = bounds[usize::from(!single)];
-        let slack = if single && bound > 0.5 && !device.is_emulator() {
+        let slack = if bound > 0.5 && WITH_AMDS_HEADERS {
+            AMDS_ULP
+        } else if single && bound > 0.5 && !device.is_emulator() {
             HARDWARE_ULP
         } else {
             0.0

@@ -1,13 +1,15 @@
 hrx::prelude::kernel! {
-    struct List { float* items; };
-    struct Flags { unsigned low : 4; };
-    union Either { int i; float f; };
+    struct Step { float (*apply)(float); };
 
     [[loom::kernel]] void by_reference(float& value) {}
-    [[loom::kernel]] void inner_pointer(List list) {}
-    [[loom::kernel]] void table(float** rows) {}
-    [[loom::kernel]] void bits(Flags flags) {}
-    [[loom::kernel]] void either(Either value) {}
+    [[loom::kernel]] void function(Step step) {}
+}
+
+hrx::prelude::kernel! {
+    #![unsafe(trusted)]
+    struct List { float* items; };
+
+    [[loom::kernel]] void unbounded(List list) {}
 }
 
 fn main() {}

@@ -2,20 +2,23 @@
 //! host, and the object must not depend on it.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::compiler::job::Job;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::headers;
 use crate::request::flag::Flag;
 use crate::request::options::{Math, Options};
 use crate::request::target::Target;
+use crate::source::Library;
+use crate::toolchain::{Rocm, Toolchain};
 
 /// The last flag lets `<cmath>` keep its own rounding with `#pragma float_control`.
 const COMMON: &str = "-cc1 -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu x86-64 -fcuda-is-device \
     -fcuda-allow-variadic-functions -disable-free -disable-llvm-verifier -discard-value-names \
-    -nostdsysteminc -nobuiltininc -fgnuc-version=4.2.1 -fno-threadsafe-statics -fno-rtti -fno-ident \
+    -nostdsysteminc -nobuiltininc -fgnuc-version=4.2.1 -fno-threadsafe-statics -fno-ident \
     -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-use-presumed-location -ferror-limit 100 \
-    -Werror=date-time -Werror=return-type -Wno-pass-failed -Wno-invalid-constexpr -fdebug-compilation-dir=. -I . \
+    -Werror=date-time -Werror=return-type -Wno-pass-failed -Wno-invalid-constexpr -Wno-c23-extensions  -fdebug-compilation-dir=. -I . --embed-dir=.  \
     -D__STDCPP_FLOAT16_T__=1 -D__STDCPP_BFLOAT16_T__=1 -fexperimental-strict-floating-point";
 
 /// Line tables change no instruction, and let the emulator name the line of a fault.
@@ -41,9 +44,108 @@ pub(super) const ADVICE: [&str; 6] = [
     "-Wfor-loop-analysis",
 ];
 
+/// For a source with host code. Of two functions that fit a call, the one for the device wins. The host APIs are declared
+/// with `(...)`.
+const WITH_HOST_CODE: &str = "-D__HRX_STANDARD__ -D_GNU_SOURCE -fgpu-exclude-wrong-side-overloads -fgpu-defer-diag \
+    -Wno-non-pod-varargs -Wno-deprecated-declarations -Wno-vla-cxx-extension -Wno-register";
+
+/// Where the headers and libraries of one compilation are.
+pub(super) struct Search {
+    /// The folder of hrx's own.
+    pub(super) own: PathBuf,
+    folders: Vec<PathBuf>,
+    /// Each path that must not reach the object, and what stands for it.
+    aliases: Vec<(PathBuf, &'static str)>,
+    /// As arguments.
+    pub(super) device_libraries: Vec<OsString>,
+}
+
+impl Search {
+    pub(super) fn new(toolchain: &Toolchain, job: &Job<'_>) -> Result<Self> {
+        let own = headers::install(&toolchain.toolchains.cache)?;
+        let mut search = Self {
+            folders: vec![own.clone()],
+            aliases: vec![(own.clone(), "hrx")],
+            device_libraries: Vec::new(),
+            own,
+        };
+        if job.sources.library == Library::Minimal {
+            search.folders.push(search.own.join(headers::MINIMAL));
+            return Ok(search);
+        }
+        let (root, standard) = toolchain.toolchains.provide_standard()?;
+        search.aliases.push((root, "std"));
+        let Some(rocm) = &toolchain.rocm else {
+            search.folders.extend(standard);
+            return Ok(search);
+        };
+        let first = vec![rocm.headers.clone(), rocm.wrappers.join("cuda_wrappers")];
+        search.folders = [first, standard, search.folders, vec![rocm.wrappers.clone()]].concat();
+        search.aliases.push((rocm.root.clone(), "rocm"));
+        search.device_libraries = device_libraries(rocm, job)?;
+        Ok(search)
+    }
+}
+
+/// Those that clang's driver would link.
+fn device_libraries(rocm: &Rocm, job: &Job<'_>) -> Result<Vec<OsString>> {
+    let Target::Amd(target) = job.target else {
+        return Err(Diagnostic::error(format!(
+            "the option `rocm` cannot build for {}; leave that target out",
+            job.target
+        )));
+    };
+    let options = job.options;
+    let switch = |is_on| if is_on { "on" } else { "off" };
+    let names = [
+        "ocml".into(),
+        "ockl".into(),
+        format!(
+            "oclc_unsafe_math_{}",
+            switch(options.math == Some(Math::Fast))
+        ),
+        "oclc_finite_only_off".into(),
+        format!(
+            "oclc_wavefrontsize64_{}",
+            switch(job.target.wave_size(options.wavefront_size) == 64)
+        ),
+        format!(
+            "oclc_isa_version_{}",
+            target.processor().trim_start_matches("gfx")
+        ),
+        format!(
+            "oclc_abi_version_{}00",
+            code_object_version(target, options)
+        ),
+    ];
+    // Later releases have neither.
+    let optional = ["oclc_daz_opt_off", "oclc_correctly_rounded_sqrt_on"].map(String::from);
+    let mut arguments = Vec::new();
+    for name in names.iter().chain(&optional) {
+        let path = rocm.bitcode.join(format!("{name}.bc"));
+        if path.is_file() {
+            arguments.extend(["-mlink-builtin-bitcode".into(), path.into()]);
+        } else if names.contains(name) {
+            return Err(Diagnostic::error(format!(
+                "{} is missing, so this ROCm cannot build for {target}",
+                path.display()
+            )));
+        }
+    }
+    Ok(arguments)
+}
+
+/// To compile a file of the option `link`. It is optimised together with the source.
+pub(super) fn for_linked(job: &Job<'_>, search: &Search) -> Vec<OsString> {
+    let mut arguments = common(job, search);
+    arguments.extend(words("-emit-llvm-bc -disable-llvm-passes -D__HRX_LINKED__"));
+    arguments.extend(job.defines.iter().map(define));
+    arguments
+}
+
 /// To precompile headers. Of the source's macros they get only those that they would see.
-pub(super) fn for_headers(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
-    let mut arguments = common(job, headers);
+pub(super) fn for_headers(job: &Job<'_>, search: &Search) -> Vec<OsString> {
+    let mut arguments = common(job, search);
     arguments.extend(words("-emit-pch -fno-pch-timestamp"));
     let seen = job
         .defines
@@ -55,10 +157,10 @@ pub(super) fn for_headers(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
 
 pub(super) fn for_source(
     job: &Job<'_>,
-    headers: &Path,
+    search: &Search,
     precompiled: Option<&Path>,
 ) -> Vec<OsString> {
-    let mut arguments = common(job, headers);
+    let mut arguments = common(job, search);
     arguments.push(match job.target {
         Target::Amd(_) => "-emit-obj".into(),
         Target::Nvidia(_) => "-S".into(),
@@ -69,18 +171,24 @@ pub(super) fn for_source(
         arguments.extend(words("-fno-validate-pch -include-pch"));
         arguments.push(precompiled.into());
     }
-    if !job.inquiry.probes.is_empty() || !job.inquiry.signatures.is_empty() {
+    if !job.inquiry.probes.is_empty()
+        || !job.inquiry.signatures.is_empty()
+        || !job.inquiry.templates.is_empty()
+    {
         arguments.extend(words(
             "-fdump-record-layouts -fdump-record-layouts-canonical",
         ));
     }
     // Confirming a layout takes the name of every field.
-    let mut parameters = job
+    let parameters = job
         .interface
         .kernels
         .iter()
         .flat_map(|kernel| &kernel.parameters);
-    if parameters.any(|parameter| parameter.ty.is_guarded()) {
+    let mut types = parameters
+        .map(|it| &it.ty)
+        .chain(job.interface.variables.iter().map(|it| &it.ty));
+    if types.any(|ty| ty.is_guarded()) {
         arguments.push("-fno-access-control".into());
     }
     arguments
@@ -94,7 +202,7 @@ fn define((name, value): &(String, String)) -> OsString {
     format!("-D{name}={value}").into()
 }
 
-fn common(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
+fn common(job: &Job<'_>, search: &Search) -> Vec<OsString> {
     let options = job.options;
     let level = options.opt_level.unwrap_or(3);
     let vectorize = if level > 1 {
@@ -132,26 +240,47 @@ fn common(job: &Job<'_>, headers: &Path) -> Vec<OsString> {
                 arguments.extend(words(&format!("-target-feature {sign}{name}")));
             }
             Flag::Llvm(setting) => arguments.extend(["-mllvm".into(), setting.into()]),
+            Flag::Sanitize(list) => {
+                arguments.extend(words(&format!("-fsanitize={list} -fsanitize-trap={list}")))
+            }
             Flag::Plain(flag) => arguments.push(flag.into()),
         }
     }
-    arguments.extend(["-isystem".into(), headers.into()]);
-    for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
-        arguments.push(
-            [flag.as_ref(), headers.as_os_str(), "=hrx".as_ref()]
+    match job.sources.library {
+        Library::Minimal => arguments.push("-fno-rtti".into()),
+        Library::Standard => arguments.extend(words(WITH_HOST_CODE)),
+        Library::Rocm => arguments.extend(words(WITH_HOST_CODE).chain(["-D__HRX_ROCM__".into()])),
+    }
+    for folder in &search.folders {
+        arguments.extend(["-isystem".into(), folder.into()]);
+    }
+    for (path, alias) in &search.aliases {
+        for flag in ["-fdebug-prefix-map=", "-fmacro-prefix-map="] {
+            arguments.push(
+                [
+                    flag.as_ref(),
+                    path.as_os_str(),
+                    "=".as_ref(),
+                    alias.as_ref(),
+                ]
                 .into_iter()
                 .collect(),
-        );
+            );
+        }
     }
     arguments.extend(own_macros(job.target, options).iter().map(define));
     arguments
 }
 
-fn for_amd(target: &hrx_object::Target, wave_size: u32, options: &Options) -> String {
-    // Version 5 loads on every ROCm 6; generic targets need 6.
-    let version = options
+/// Version 5 loads on every ROCm 6; generic targets need 6.
+fn code_object_version(target: &hrx_object::Target, options: &Options) -> u32 {
+    options
         .code_object_version
-        .unwrap_or(if target.is_generic() { 6 } else { 5 });
+        .unwrap_or(if target.is_generic() { 6 } else { 5 })
+}
+
+fn for_amd(target: &hrx_object::Target, wave_size: u32, options: &Options) -> String {
+    let version = code_object_version(target, options);
     let mut flags = format!(
         "{AMD} -target-cpu {} -D__HRX_CODE_OBJECT_VERSION__={version} -mcode-object-version={version} \
          -mllvm --amdhsa-code-object-version={version}",
@@ -172,6 +301,9 @@ fn own_macros(target: &Target, options: &Options) -> Vec<(String, String)> {
         ("__HRX__".into(), "1".into()),
         ("__HRX_WAVEFRONT_SIZE__".into(), wave_size.to_string()),
     ];
+    if options.indirect {
+        macros.push(("__HRX_INDIRECT__".into(), "1".into()));
+    }
     if let (Target::Amd(_), Some(version @ 1..)) = (target, options.cuda_arch) {
         macros.push(("__CUDA_ARCH__".into(), version.to_string()));
     }

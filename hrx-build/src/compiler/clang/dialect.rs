@@ -63,7 +63,7 @@ impl<'a> Dialect<'a> {
     pub(super) fn rewrite(&self, attribute: &Attribute<'_>) -> Rewrite {
         if attribute.has_contract() {
             let before = if attribute.marks_kernel() {
-                "__global__"
+                "__HRX_KERNEL"
             } else {
                 ""
             };
@@ -75,7 +75,7 @@ impl<'a> Dialect<'a> {
             return Rewrite::Keep;
         }
         match attribute.name {
-            "kernel" => Rewrite::Before("__global__".into()),
+            "kernel" => Rewrite::Before("__HRX_KERNEL".into()),
             "workgroup" => Rewrite::Before("__shared__".into()),
             "inline" | "force_inline" => Rewrite::Before("__attribute__((always_inline))".into()),
             "noinline" => Rewrite::Before("__attribute__((noinline))".into()),
@@ -129,7 +129,10 @@ impl<'a> Dialect<'a> {
                 "buffer" => edits.extend(allocation_site(rest).into_iter().flatten()),
                 // As the prelude's `__global__`.
                 "global" if file.text[..token.start()].ends_with("__attribute__((") => {
-                    edits.push(Edit::replace(own, "overloadable, always_inline"));
+                    edits.push(Edit::replace(
+                        own,
+                        "overloadable, always_inline, host, device",
+                    ));
                 }
                 // A system header could not echo its attributes, so it only loses its warnings.
                 "system_header" if matches!(previous, "GCC" | "clang") => {

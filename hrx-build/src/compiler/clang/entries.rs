@@ -9,19 +9,48 @@ use super::{arms, probes, report};
 use crate::compiler::confirmation::{Writer, emit};
 use crate::compiler::job::Job;
 use crate::compiler::staging::StagedFile;
-use crate::interface::{Geometry, Kernel};
+use crate::interface::{Geometry, Kernel, Passing};
+use crate::source::Library;
 
 pub(super) const NAME: &str = "hrx-entries.cpp";
 
 const MAX_WORKGROUP_ITEMS: u32 = 1024;
 
-pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
-    let mut writer = Writer::new(NAME);
+/// A file that includes the prelude, and then the file number `root`.
+fn start(name: &str, job: &Job<'_>, root: usize, needs_numeric: bool) -> Writer {
+    let mut writer = Writer::new(name);
     emit!(writer, "#include <hrx/prelude.h>");
     if needs_numeric {
         emit!(writer, "#include <loomcxx/numeric.h>");
     }
-    emit!(writer, "#include <{}>", job.sources.root_name());
+    emit!(
+        writer,
+        "#include <{}>",
+        job.sources.files[root]
+            .staged
+            .as_deref()
+            .unwrap_or_default()
+    );
+    writer
+}
+
+pub(super) fn linked_name(index: usize) -> String {
+    format!("hrx-linked-{index}.cpp")
+}
+
+/// What clang is given for a file of the option `link`.
+pub(super) fn linked(job: &Job<'_>, index: usize, needs_numeric: bool) -> StagedFile {
+    start(
+        &linked_name(index),
+        job,
+        job.sources.linked_roots[index],
+        needs_numeric,
+    )
+    .file
+}
+
+pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
+    let mut writer = start(NAME, job, job.sources.root, needs_numeric);
     emit!(writer, "#pragma clang diagnostic ignored \"-Weverything\"");
     probes::echo_declaration(job.sources, &mut writer);
     emit!(
@@ -31,7 +60,12 @@ pub(super) fn write(job: &Job<'_>, needs_numeric: bool) -> StagedFile {
         report::END
     );
     probes::at_end(job.inquiry, &mut writer);
-    emit!(writer, "#pragma clang force_cuda_host_device end");
+    if job.sources.library == Library::Minimal {
+        emit!(writer, "#pragma clang force_cuda_host_device end");
+    }
+    for variable in &job.interface.variables {
+        writer.variable(variable);
+    }
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         entry(&mut writer, index, kernel);
     }
@@ -56,6 +90,15 @@ fn entry(writer: &mut Writer, index: usize, kernel: &Kernel) {
             None => name,
         });
     }
+    let mut prologue = "";
+    if kernel
+        .parameters
+        .last()
+        .is_some_and(|last| last.passing == Passing::IndirectGrid)
+    {
+        declared.push("const unsigned* __groups".into());
+        prologue = "if (!::__hrx::enter_indirect_grid(__groups)) return; ";
+    }
     let attributes = attributes(&kernel.geometry);
     let head = format!(
         "{attributes} __HRX_ENTRY void __hrx_entry{index}({})",
@@ -64,7 +107,7 @@ fn entry(writer: &mut Writer, index: usize, kernel: &Kernel) {
     emit!(writer, "{head} asm(\"{}\");", kernel.symbol);
     emit!(
         writer,
-        "{head} {{ {}({}); }}",
+        "{head} {{ {prologue}{}({}); }}",
         kernel.callee,
         passed.join(", ")
     );

@@ -7,11 +7,12 @@ use super::arguments::ADVICE;
 use crate::compiler::message::Message;
 use crate::diagnostic::Severity;
 use crate::dialect::attribute::{KERNEL_ATTRIBUTES, POINTER_ATTRIBUTES, listed};
+use crate::source::Library;
 
 /// The one warning that hrx makes an error, known by its flag: an attribute must not be ignored.
 const UNKNOWN_ATTRIBUTE: &str = "[-Wunknown-attributes]";
 
-pub(super) fn explain(mut messages: Vec<Message>) -> Vec<Message> {
+pub(super) fn explain(mut messages: Vec<Message>, library: Library) -> Vec<Message> {
     for message in &mut messages {
         if message.text.ends_with(UNKNOWN_ATTRIBUTE)
             && let Some(text) = message.text.split('\'').nth(1).and_then(unknown_attribute)
@@ -22,7 +23,10 @@ pub(super) fn explain(mut messages: Vec<Message>) -> Vec<Message> {
             && let Some(text) = reworded(&message.text)
         {
             message.text = text;
-        } else if message.severity == Severity::Warning && is_advice(&message.text) {
+        } else if message.severity == Severity::Warning
+            && (library != Library::Minimal || is_advice(&message.text))
+        {
+            // A warning may be about host code, which is left out.
             message.severity = Severity::Advice;
         }
     }
@@ -138,8 +142,12 @@ fn advice(text: &str) -> Option<&'static str> {
             && text.contains("'__bf16'")
         {
             "that cast needs libloomc, and one through `float` gives the same"
-        } else if text.ends_with("ConfigureCall") || text.ends_with("'hipLaunchKernelGGL'") {
-            "Rust launches the kernels, so put code for the host under `#ifndef __HRX__`"
+        } else if text.ends_with("file not found") {
+            "the option `include` adds a folder, and `rocm` adds ROCm's libraries"
+        } else if text.starts_with("undefined ") && text.contains("symbol: ") {
+            "define it, or name the file that does in the option `link`"
+        } else if text.contains("__host__ function '__hrx_launch'") {
+            "a kernel cannot launch another"
         } else if text.starts_with("reference to __host__ variable") {
             "define it in this source, as `constexpr`, `__constant__` or `__device__`"
         } else if text.starts_with("no libcall available") {

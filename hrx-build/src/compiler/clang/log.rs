@@ -24,7 +24,15 @@ pub(super) struct Log {
 pub(super) fn read(text: &str) -> Log {
     let mut log = Log::default();
     let mut is_after_saying = false;
-    for message in text.lines().filter_map(message) {
+    for line in text.lines() {
+        if let Some((file, number)) = reference(line)
+            && let Some(last) = log.messages.last_mut().filter(|last| last.file.is_empty())
+        {
+            (last.file, last.line, last.column) = (file.into(), number, 1);
+        }
+        let Some(message) = message(line) else {
+            continue;
+        };
         if message.severity == Severity::Note && is_after_saying {
             continue;
         }
@@ -61,6 +69,16 @@ fn message(line: &str) -> Option<Message> {
         line,
         column,
     })
+}
+
+/// Reads where lld says that an undefined symbol is used: `>>> referenced by a.cu:5 (./src/a.cu:5)`.
+fn reference(line: &str) -> Option<(&str, usize)> {
+    let place = line.strip_prefix(">>> referenced by ")?;
+    let whole = place
+        .split_once(" (")
+        .map_or(place, |(_, path)| path.trim_end_matches(')'));
+    let (file, number) = whole.rsplit_once(':')?;
+    Some((file, number.parse().ok()?))
 }
 
 fn position(place: &str) -> Option<(&str, usize, usize)> {

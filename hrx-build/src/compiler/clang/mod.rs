@@ -2,17 +2,20 @@
 //!
 //! | step | by |
 //! |---|---|
-//! | rewrite what clang lacks | `dialect`, `vectors`; `shelter` hides the source's macros from the headers |
+//! | rewrite what clang lacks | `dialect`, `vectors`, `launches`; `shelter` hides the source's macros from the headers |
 //! | put the inquiry to it | `arms`, `probes` |
 //! | add each kernel's entry point | `entries` |
-//! | run it | `arguments`, with `precompiled` headers |
+//! | run it | `invocation`, with `arguments` and `precompiled` headers; `culprit` after a crash |
 //! | read what it says | `log`, then `explanation` for the user and `report` for hrx |
 
 mod arguments;
 mod arms;
+mod culprit;
 mod dialect;
 mod entries;
 mod explanation;
+mod invocation;
+mod launches;
 mod log;
 mod precompiled;
 mod probes;
@@ -21,24 +24,16 @@ mod report;
 mod shelter;
 mod vectors;
 
-use std::fs;
-use std::path::Path;
-
 use self::dialect::Dialect;
+use self::invocation::Invocation;
 use super::job::{Compiled, Compiler, Job};
-use super::process;
 use super::staging::Staged;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::headers;
+use crate::diagnostic::Result;
 use crate::interface::inquiry::Report;
 use crate::request::options::Options;
 use crate::request::target::Target;
-use crate::storage::cache::Cache;
-use crate::toolchain::Bundle;
-
-const COMPILED: &str = "hrx-output";
-const LINKED: &str = "hrx-linked";
-const LAYOUTS: &str = "hrx-layouts";
+use crate::source::Library;
+use crate::toolchain::Toolchain;
 
 pub(super) struct Clang;
 
@@ -58,10 +53,20 @@ impl Compiler for Clang {
                     arms::marks(file),
                     probes::within(job.inquiry, file.index),
                     dialect.edits(file),
+                    if job.sources.library == Library::Minimal {
+                        Vec::new()
+                    } else {
+                        launches::edits(file.tokens)
+                    },
                 ]
                 .concat()
             },
         );
+        for index in 0..job.sources.linked_roots.len() {
+            staged
+                .files
+                .push(entries::linked(job, index, dialect.vectors.is_some()));
+        }
         staged
             .files
             .push(entries::write(job, dialect.vectors.is_some()));
@@ -70,71 +75,26 @@ impl Compiler for Clang {
 
     fn compile(
         &self,
-        bundle: &Bundle,
+        toolchain: &Toolchain,
         job: &Job<'_>,
         staged: &Staged<'_>,
-        cache: &Cache,
     ) -> Result<Compiled> {
-        let headers = headers::install(cache)?;
-        let scratch = cache.scratch()?;
-        let folder = scratch.path();
-        let precompiled = precompiled::provide(bundle, job, &headers, folder, cache)?;
-        for file in staged
-            .files
-            .iter()
-            .chain(&shelter::files(&staged.files, job.defines))
-        {
-            file.write_to(folder)?;
+        let invocation = Invocation::new(toolchain, job, staged)?;
+        let outcome = invocation.run();
+        let is_unexplained = outcome.as_ref().map_or(true, |compiled| {
+            let mut errors = compiled
+                .messages
+                .iter()
+                .filter(|message| message.is_error());
+            errors.next().is_some_and(|first| first.file.is_empty())
+        });
+        if is_unexplained && let Some(message) = culprit::find(&invocation, staged, &outcome) {
+            return Ok(Compiled {
+                messages: vec![message],
+                ..Compiled::default()
+            });
         }
-
-        let mut clang = bundle.command("clang");
-        clang.current_dir(folder).args(arguments::for_source(
-            job,
-            &headers,
-            precompiled.as_deref(),
-        ));
-        clang.args([entries::NAME, "-o", COMPILED]);
-        let (mut succeeded, mut log) = process::run_into(&mut clang, &folder.join(LAYOUTS))?;
-        let is_amd = matches!(job.target, Target::Amd(_));
-        if succeeded && is_amd {
-            let mut linker = bundle.command("ld.lld");
-            linker.current_dir(folder).args([
-                "-shared",
-                "--no-undefined",
-                "--threads=1",
-                COMPILED,
-                "-o",
-                LINKED,
-            ]);
-            let (linked, complaints) = process::run(&mut linker)?;
-            succeeded = linked;
-            log += &complaints;
-        }
-
-        let log::Log { messages, sayings } = log::read(&log);
-        let messages = explanation::explain(messages);
-        let layouts = read_output(folder, LAYOUTS)?;
-        let transcript = sayings + &String::from_utf8_lossy(&layouts);
-        let object = if messages.iter().any(|message| message.is_error()) {
-            None
-        } else if !succeeded {
-            let message = format!(
-                "{} failed without an error in the source\n{log}",
-                bundle.name
-            );
-            return Err(Diagnostic::error(message.trim_end()));
-        } else if is_amd {
-            Some(read_output(folder, LINKED)?)
-        } else {
-            Some(ptx::finish(&String::from_utf8_lossy(&read_output(
-                folder, COMPILED,
-            )?)))
-        };
-        Ok(Compiled {
-            object,
-            messages,
-            transcript,
-        })
+        outcome
     }
 
     fn report(&self, transcript: &str) -> Option<Report> {
@@ -144,9 +104,4 @@ impl Compiler for Clang {
     fn widens_constants(&self) -> bool {
         false
     }
-}
-
-fn read_output(folder: &Path, name: &str) -> Result<Vec<u8>> {
-    let path = folder.join(name);
-    fs::read(&path).map_err(|error| Diagnostic::io("read the compiler's output", &path, &error))
 }

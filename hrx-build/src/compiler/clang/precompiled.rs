@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::arguments;
+use super::arguments::{self, Search};
 use crate::compiler::job::Job;
 use crate::compiler::process;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::source::Library;
 use crate::storage::cache::{Cache, Fields};
 use crate::storage::files::write_atomically;
 use crate::toolchain::Bundle;
@@ -17,11 +18,12 @@ use crate::toolchain::Bundle;
 pub(super) fn provide(
     bundle: &Bundle,
     job: &Job<'_>,
-    headers: &Path,
+    search: &Search,
     scratch: &Path,
     cache: &Cache,
 ) -> Result<Option<PathBuf>> {
-    if job.sources.leading_headers.is_empty() {
+    // ROCm's headers take settings from any macro of the source.
+    if job.sources.leading_headers.is_empty() || job.sources.library == Library::Rocm {
         return Ok(None);
     }
     let mut text = String::from("#include <hrx/prelude.h>\n");
@@ -30,12 +32,12 @@ pub(super) fn provide(
             text += &format!("#include <{name}>\n");
         }
     }
-    let arguments = arguments::for_headers(job, headers);
+    let arguments = arguments::for_headers(job, search);
     let mut key = Fields::default();
     key.text(&bundle.sha256)
         .text(&text)
         .text(&format!("{arguments:?}"));
-    let precompiled = headers.join("precompiled").join(key.key());
+    let precompiled = search.own.join("precompiled").join(key.key());
     if cache.is_unchanged(&precompiled) {
         return Ok(Some(precompiled));
     }

@@ -5,7 +5,7 @@ use crate::compiler::confirmation::{Writer, emit, reopen};
 use crate::dialect::attribute::{self, Attribute};
 use crate::dialect::cursor::Cursor;
 use crate::dialect::lexer::{spell_apart, tokenize};
-use crate::interface::inquiry::{Inquiry, Probe};
+use crate::interface::inquiry::{Inquiry, Probe, TemplateParameter};
 use crate::source::{Edit, Origin, Place, Sources};
 
 /// Part of a probe's text.
@@ -41,7 +41,9 @@ fn pieces(index: usize, first: usize, probe: &Probe) -> Vec<Piece> {
         ""
     };
     let mut pieces = vec![Piece {
-        text: format!(" __HRX_QUIET {template} inline auto __hrx_probe{index}({parameters}) {{"),
+        text: format!(
+            " __HRX_QUIET {template} __host__ __device__ inline auto __hrx_probe{index}({parameters}) {{"
+        ),
         blame,
     }];
     for (question, number) in probe.questions.iter().zip(first..) {
@@ -70,6 +72,22 @@ pub(super) fn within(inquiry: &Inquiry, file: u32) -> Vec<Edit> {
                 ..Edit::insert(after.offset as usize, text)
             });
         }
+    }
+    for (number, template) in inquiry
+        .templates
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.body.file == file)
+    {
+        let mut arguments = number.to_string();
+        for TemplateParameter { name, is_pack } in &template.parameters {
+            let dots = if *is_pack { "..." } else { "" };
+            arguments += &format!(", decltype(::__hrx_argument<{name}>()){dots}");
+        }
+        edits.push(Edit::insert(
+            template.body.offset as usize,
+            format!(" static_assert(sizeof(::__hrx_instance<{arguments}>)); "),
+        ));
     }
     for name in inquiry
         .followed_functions

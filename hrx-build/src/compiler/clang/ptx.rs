@@ -1,7 +1,10 @@
 //! PTX as NVIDIA's driver needs it.
 
 use crate::compiler::job::Job;
-use crate::diagnostic::Result;
+use crate::compiler::message::Message;
+use crate::compiler::staging::Staged;
+use crate::diagnostic::{Result, Severity};
+use crate::dialect::lexer::tokenize;
 use crate::request::target::Target;
 
 /// Refuses a kernel whose symbol PTX cannot spell.
@@ -19,6 +22,37 @@ pub(super) fn check_symbols(job: &Job<'_>) -> Result<()> {
         )))),
         _ => Ok(()),
     }
+}
+
+/// An error for each function that `text` calls, and that neither it nor the driver defines.
+pub(super) fn undefined_symbols(text: &str, staged: &Staged<'_>) -> Vec<Message> {
+    let declared = text
+        .lines()
+        .filter(|line| line.starts_with(".extern .func"));
+    let symbols = declared.filter_map(|line| line.split_whitespace().last());
+    let undefined = symbols
+        .map(|symbol| symbol.trim_end_matches(['(', ')']))
+        .filter(|symbol| !["vprintf", "__assertfail", "malloc", "free"].contains(symbol));
+    let error = |symbol: &str| {
+        let is_part =
+            |name: &str| name == symbol || symbol.contains(&format!("{}{name}", name.len()));
+        let place = staged.files.iter().find_map(|file| {
+            let tokens = tokenize(&file.text, 0);
+            let call = tokens
+                .windows(2)
+                .rfind(|pair| pair[1].text == "(" && is_part(pair[0].text))?;
+            Some((file.name.clone(), file.position(call[0].start())))
+        });
+        let (file, (line, column)) = place.unwrap_or_default();
+        Message {
+            severity: Severity::Error,
+            text: format!("undefined symbol: {symbol}"),
+            file,
+            line,
+            column,
+        }
+    };
+    undefined.map(error).collect()
 }
 
 /// Mends `text`, and ends it with the NUL that makes it a C string.

@@ -48,6 +48,8 @@ pub(super) fn read(transcript: &str) -> Option<Report> {
                 .entry(question.parse().ok()?)
                 .or_default()
                 .insert(index.parse().ok()?, spelling);
+        } else if let Some(instance) = read_instance(name) {
+            report.instances.push(instance);
         } else {
             report.records.insert(name.into(), layout);
         }
@@ -87,6 +89,25 @@ fn template_arguments<'a>(name: &'a str, template: &str) -> Option<Vec<&'a str>>
         .strip_prefix('<')?
         .strip_suffix('>')?;
     Some(arguments.split(", ").collect())
+}
+
+/// The number of the template, and its arguments as C++.
+fn read_instance(name: &str) -> Option<(usize, Vec<String>)> {
+    let list = name
+        .strip_prefix("struct __hrx_instance<")?
+        .strip_suffix('>')?;
+    let list = list.replace(", struct __hrx_value<", ", struct __hrx_type<");
+    let mut parts = list.split(", struct __hrx_type<");
+    let number = parts.next()?.parse().ok()?;
+    let as_cpp = |part: &str| {
+        let argument = part.trim_end().strip_suffix('>')?.trim_end();
+        Some(
+            argument
+                .replace("(anonymous namespace)::", "")
+                .replace("_Bool", "bool"),
+        )
+    };
+    Some((number, parts.map(as_cpp).collect::<Option<_>>()?))
 }
 
 fn read_answer(arguments: &[&str]) -> Option<(usize, Answer)> {
@@ -151,11 +172,23 @@ fn read_member(offset: &str, entry: &str) -> Option<MemberLayout> {
         Some(base) => (base, ""),
         None => entry.rsplit_once(' ')?,
     };
-    // A bit-field's offset has its bits too, and what is virtual is named in parentheses.
+    // A bit-field's offset has its first and last bit too, as in `2:4-7`.
+    let (offset, bits) = match offset.split_once(':') {
+        Some((offset, bits)) => {
+            let (first, last) = bits.split_once('-')?;
+            (
+                offset,
+                Some(first.parse().ok()?..last.parse::<u64>().ok()? + 1),
+            )
+        }
+        None => (offset, None),
+    };
+    // What is virtual is named in parentheses.
     let offset = offset.parse().ok().filter(|_| !name.ends_with(')'));
     Some(MemberLayout {
         name: name.into(),
         spelling: spelling.into(),
         offset,
+        bits,
     })
 }

@@ -5,9 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::compiler::job::Job;
 use crate::compiler::staging::StagedFile;
 use crate::dialect::headers;
 use crate::request::options::is_identifier;
+use crate::source::Library;
 
 /// What follows `#keyword` on each line of `text` that has that directive.
 fn operands<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = &'a str> {
@@ -22,16 +24,20 @@ fn operands<'a>(text: &'a str, keyword: &'a str) -> impl Iterator<Item = &'a str
     })
 }
 
-pub(super) fn files(sources: &[StagedFile], defines: &[(String, String)]) -> Vec<StagedFile> {
+pub(super) fn files(sources: &[StagedFile], job: &Job<'_>) -> Vec<StagedFile> {
     let in_files = sources
         .iter()
         .flat_map(|file| operands(&file.text, "define"));
-    let in_options = defines.iter().map(|(name, _)| name.as_str());
+    let in_options = job.defines.iter().map(|(name, _)| name.as_str());
     let mut names: BTreeSet<&str> = in_files
         .chain(in_options)
         .map(headers::macro_name)
         .collect();
     names.retain(|name| is_identifier(name) && !headers::sees_macro(name));
+    if job.sources.library == Library::Rocm {
+        // The prelude includes headers of ROCm's, which take settings such as OCML_BASIC_ROUNDED_OPERATIONS.
+        names.retain(|name| !(name.contains('_') && **name == name.to_uppercase()));
+    }
     if names.is_empty() {
         return Vec::new();
     }
@@ -49,6 +55,9 @@ pub(super) fn files(sources: &[StagedFile], defines: &[(String, String)]) -> Vec
         .filter_map(|operand| operand.split(['<', '>', '"']).nth(1))
         .collect();
     included.retain(|name| headers::exists(name) && sources.iter().all(|file| file.name != *name));
+    if job.sources.library == Library::Rocm {
+        included.retain(|name| name.starts_with("hrx/") || name.starts_with("loomcxx/"));
+    }
     let shelter = |name| {
         let mut file = StagedFile::generated(name);
         file.text = format!("#pragma clang system_header\n{hide}#include_next <{name}>\n{restore}");

@@ -23,7 +23,7 @@ use crate::request::options::{Math, Options};
 use crate::request::target::Target;
 use crate::storage::cache::{Cache, Fields, Reader};
 use crate::storage::files::write_atomically;
-use crate::toolchain::Bundle;
+use crate::toolchain::Toolchain;
 
 /// HIP's `__launch_bounds__` is part of the contract, and Loom's headers lack it.
 const DEFINES: [(&str, &str); 3] = [
@@ -56,6 +56,16 @@ impl Compiler for Loom {
         if job.sources.is_ir {
             return Ok(Staged::verbatim(job.sources));
         }
+        let options = job.options;
+        if options.indirect
+            || options.rocm == Some(true)
+            || !options.links.is_empty()
+            || !options.variables.is_empty()
+        {
+            return Err(Diagnostic::error(format!(
+                "`indirect`, `rocm`, `link` and `variables` need clang for C++; {USE_CLANG}"
+            )));
+        }
         let mut staged = Staged::new(job.sources, &launches::rewrite, &|_| Vec::new());
         staged
             .files
@@ -65,13 +75,16 @@ impl Compiler for Loom {
 
     fn compile(
         &self,
-        bundle: &Bundle,
+        toolchain: &Toolchain,
         job: &Job<'_>,
         staged: &Staged<'_>,
-        cache: &Cache,
     ) -> Result<Compiled> {
         let request = request(job, staged)?;
-        let answer = ask(&bundle.compiler(), &request, cache)?;
+        let answer = ask(
+            &toolchain.bundle.compiler(),
+            &request,
+            &toolchain.toolchains.cache,
+        )?;
         if let Some(refusal) = answer.refusal {
             return Err(refused(job, &refusal));
         }

@@ -94,6 +94,13 @@ impl StagedFile {
         fs::write(&path, &self.text).map_err(failed)
     }
 
+    /// The line and the column of the byte at `offset`, from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..offset];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        (before.matches('\n').count() + 1, offset - line_start + 1)
+    }
+
     pub(super) fn place(&self, line: usize, column: usize) -> Option<Place> {
         let earlier_lines = self.text.split_inclusive('\n').take(line.checked_sub(1)?);
         let offset = earlier_lines.map(str::len).sum::<usize>() + column.saturating_sub(1);

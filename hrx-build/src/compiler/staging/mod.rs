@@ -134,7 +134,7 @@ impl<'a> Staged<'a> {
                     }
                     diagnostics.push(self.sources.diagnostic(*severity, at, text));
                 }
-                None => diagnostics.push(Diagnostic::new(*severity, text, None)),
+                None => diagnostics.push(Diagnostic::new(*severity, group[0].with_header(), None)),
             }
             let notes = group[1..].iter().filter_map(|note| {
                 let origin = self.locate(note).filter(|origin| origin.is_users)?;

@@ -85,8 +85,19 @@ pub(super) fn constant(name: &str) -> Option<Typed> {
 
 pub(super) fn named_type(name: &str) -> Option<Type> {
     match name {
-        "byte" | "float8_e4m3fn_t" | "float8_e5m2_t" | "__nv_fp8_e4m3" | "__float8_e4m3fn"
-        | "__float8_e5m2" => Some(Type::Byte),
+        "byte"
+        | "float8_e4m3fn_t"
+        | "float8_e5m2_t"
+        | "__nv_fp8_e4m3"
+        | "__float8_e4m3fn"
+        | "__float8_e5m2"
+        | "__nv_fp8_e5m2"
+        | "__hip_fp8_e4m3"
+        | "__hip_fp8_e5m2"
+        | "__hip_fp8_e4m3_fnuz"
+        | "__hip_fp8_e5m2_fnuz" => Some(Type::Byte),
+        "hipFloatComplex" | "hipComplex" | "cuFloatComplex" | "cuComplex" => vector("float2"),
+        "hipDoubleComplex" | "cuDoubleComplex" => vector("double2"),
         _ => scalar(name).map(Type::Scalar).or_else(|| vector(name)),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::dialect::lexer::tokenize;
 use crate::frontend::reading::Input;
-use crate::source::{Problem, Sources};
+use crate::source::{Origin, Problem, Sources};
 
 const ARCH: &str = "__CUDA_ARCH__";
 
@@ -12,7 +12,13 @@ pub(super) fn dropped_code(sources: &Sources, input: &Input<'_>) -> Option<Probl
     if is_defined || input.options.cuda_arch.is_some() {
         return None;
     }
-    let mentions = |word: &str| sources.files.iter().any(|file| file.text.contains(word));
+    let users_files = || {
+        sources
+            .files
+            .iter()
+            .filter(|file| file.origin != Origin::Options)
+    };
+    let mentions = |word: &str| users_files().any(|file| file.text.contains(word));
     if !mentions(ARCH) || ["__HIP", "__AMDGCN__", "__HRX__"].into_iter().any(mentions) {
         return None;
     }

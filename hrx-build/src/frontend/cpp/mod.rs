@@ -21,15 +21,19 @@ pub(super) struct Cpp;
 impl FrontEnd for Cpp {
     fn read(&self, input: &Input<'_>) -> Reading {
         let arena = Arena::default();
-        let unit = preprocessor::run(input, &arena);
+        let mut unit = preprocessor::run(input, &arena);
         let mut parsed = parser::parse(&unit, input);
         parsed.inquiry.conditions = unit.conditions;
         parsed.inquiry.attributes = unit.attributes;
         let complete = unit.problems.is_empty();
+        for (file, edit) in parsed.edits {
+            unit.sources.files[file as usize].edits.push(edit);
+        }
+        parsed
+            .advice
+            .extend(cuda::dropped_code(&unit.sources, input));
         Reading {
-            advice: cuda::dropped_code(&unit.sources, input)
-                .into_iter()
-                .collect(),
+            advice: parsed.advice,
             sources: unit.sources,
             interface: parsed.interface,
             inquiry: parsed.inquiry,

@@ -151,6 +151,7 @@ fn read(text: String) -> Reading {
         options: &Options::default(),
         macros: &[],
         wave_size: 32,
+        library: None,
         answers: &Answers::default(),
     })
 }

@@ -32,6 +32,7 @@ fn read(source: &Source, configs: &[(&str, &str)], trusted: bool) -> Reading {
         options: &options,
         macros: &[],
         wave_size: 32,
+        library: None,
         answers: &Answers::default(),
     })
 }

@@ -119,3 +119,7 @@ template <class T> __HRX_INLINE __hrx::narrow2<T> __lowhigh2highlow(__hrx::vecto
     __HRX_INLINE __hrx::vector<T, 2> __high2##name##2(__hrx::vector<T, 2> a) { return {a.y, a.y}; }                    \
     __HRX_INLINE __hrx::vector<T, 2> __lows2##name##2(__hrx::vector<T, 2> a, __hrx::vector<T, 2> b) { return {a.x, b.x}; } \
     __HRX_INLINE __hrx::vector<T, 2> __highs2##name##2(__hrx::vector<T, 2> a, __hrx::vector<T, 2> b) { return {a.y, b.y}; }
+
+#ifdef __HRX_STANDARD__
+#include <hrx/hip/rare_narrow.h>
+#endif

@@ -8,7 +8,7 @@ use crate::dialect::attribute;
 use crate::dialect::cursor::{Cursor, Tokens};
 use crate::dialect::lexer::Kind;
 use crate::interface::Type;
-use crate::source::{Place, Problem};
+use crate::source::{Library, Place, Problem};
 
 impl<'a> Parser<'a> {
     /// Reads the contents of a namespace or, with `members`, of a struct.
@@ -42,6 +42,9 @@ impl<'a> Parser<'a> {
                 }
                 _ => {
                     let statement = next_statement(&mut cursor);
+                    if members.is_none() && self.unit.sources.library != Library::Minimal {
+                        self.outermost.push(statement.all);
+                    }
                     let outcome = self.statement(&statement, scope, members.as_deref_mut());
                     // What is not understood matters only in a struct; elsewhere a kernel that needs it says so.
                     if members.is_some() {
@@ -107,6 +110,9 @@ impl<'a> Parser<'a> {
                     template,
                     head: cursor,
                     defined: statement.body.is_some(),
+                    opening: statement
+                        .body
+                        .and_then(|_| statement.all.get(statement.head.rest.len())),
                     scope: home,
                     is_at_home: home == scope,
                     uses_dynamic_memory,

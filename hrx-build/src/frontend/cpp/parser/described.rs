@@ -1,5 +1,6 @@
 //! Types as the compiler spells them and lays them out, for a signature that could not be read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::{self, Member, Placed};
@@ -8,7 +9,7 @@ use super::state::Parser;
 use crate::frontend::cpp::builtin;
 use crate::interface::inquiry::{Answer, RecordLayout};
 use crate::interface::names::upper_camel;
-use crate::interface::{Enum, Record, Scalar, Type};
+use crate::interface::{Enum, Field, Record, Scalar, StoredMember, Type};
 use crate::request::number::Value;
 use crate::source::{Place, Problem};
 
@@ -32,12 +33,23 @@ impl Parser<'_> {
             }
             _ => spelling
                 .trim_end_matches("__restrict")
+                .trim_end()
                 .trim_end_matches("const")
                 .strip_suffix('*')
                 .map(String::from),
         };
         if let Some(pointee) = pointee {
-            let Qualified { ty, constant } = self.described(&pointee, at);
+            let Qualified { mut ty, constant } = self.described(&pointee, at);
+            // A struct that is incomplete, or that points to itself, is bytes to Rust.
+            let plain = pointee.trim().trim_start_matches("const ");
+            let is_record = plain.starts_with("struct ") || plain.starts_with("class ");
+            if is_record
+                && matches!(ty, Type::Invalid(_))
+                && !plain.ends_with(['*', ']'])
+                && !self.answers.records.contains_key(plain)
+            {
+                ty = Type::Void;
+            }
             return Ok(Type::Pointer {
                 to: Box::new(ty),
                 constant,
@@ -49,7 +61,9 @@ impl Parser<'_> {
             .unwrap_or(spelling)
             .trim_start_matches("volatile ");
         if !self.described.contains_key(plain) {
-            let ty = self.described_base(plain, at)?;
+            // Until it is described, only a pointer within it can meet it.
+            self.described.insert(plain.into(), Type::Void);
+            let ty = self.described_base(plain, at).unwrap_or_else(Type::Invalid);
             self.described.insert(plain.into(), ty);
         }
         Ok(Qualified {
@@ -81,7 +95,7 @@ impl Parser<'_> {
             name.unwrap_or(spelling)
                 .replace("(anonymous namespace)::", "")
         );
-        if path.starts_with("::__hrx::float8<") {
+        if path.starts_with("::__hrx::float8<") || path.starts_with("::__hrx::fp8<") {
             return Ok(Type::Byte);
         } else if let Some(ty) = builtin::named_type(&path[2..]) {
             return Ok(ty);
@@ -116,8 +130,8 @@ impl Parser<'_> {
                 .strip_suffix(")))")?
                 .split_once(" __attribute__((ext_vector_type(")
         };
-        let hip = template("struct __hrx::vector<");
-        let array = template("struct std::array<");
+        let hip = template("struct __hrx::vector<").or(template("struct HIP_vector_type<"));
+        let array = template("struct std::array<").or(template("struct std::__1::array<"));
         let (element, count) = hip.or(array).or_else(native)?;
         let Type::Scalar(element) = self.described(element, at).ty else {
             return None;
@@ -166,36 +180,51 @@ impl Parser<'_> {
         // The layout does not say which members are private.
         record.guarded = true;
 
-        let mut placed = Vec::new();
+        let mut placed: Vec<Placed> = Vec::new();
         for member in &layout.members {
             let Some(offset) = member.offset else {
                 return Err(at.problem(format!(
-                    "`{name}` has a bit-field or something virtual, so it cannot cross to Rust"
+                    "`{name}` has something virtual, so it cannot cross to Rust"
                 )));
             };
             let ty = self
                 .described(&member.spelling, at)
                 .ty
                 .named(&format!("{name}{}", upper_camel(&member.name)));
-            placed.push(Placed {
-                member: Member {
-                    name: member.name.clone(),
-                    ..Member::dissolving(ty, at)
-                },
-                offset,
-            });
+            if let Some(bits) = &member.bits {
+                add_bit_field(
+                    &mut placed,
+                    &member.name,
+                    ty,
+                    8 * offset + bits.start..8 * offset + bits.end,
+                    at,
+                );
+                continue;
+            }
+            let optional = self.is_optional_field(&name, &member.name);
+            let member = Member {
+                name: member.name.clone(),
+                optional,
+                ..Member::dissolving(ty, at)
+            };
+            placed.push(Placed { member, offset });
         }
         if spelling.starts_with("union ") {
-            if !spelling.contains("(anonymous at ") {
-                return Err(
-                    at.problem("a union cannot cross to Rust; use a struct, or an array of bytes")
-                );
-            }
-            let members = layout::largest(placed.into_iter().map(|it| it.member).collect())?;
+            let members = placed.into_iter().map(|it| it.member).collect();
+            let members = if spelling.contains("(anonymous at ") {
+                layout::largest(members)?
+            } else {
+                layout::overlaid(members, at)?
+            };
             placed = members
                 .into_iter()
                 .map(|member| Placed { member, offset: 0 })
                 .collect();
+        }
+        if placed.is_empty() {
+            record.flattened = true;
+            let member = Member::storage(Field::PADDING.into(), 1, Vec::new(), at);
+            placed.push(Placed { member, offset: 0 });
         }
         Ok(Type::Record(Arc::new(layout::fit_to_rust(record, placed)?)))
     }
@@ -276,12 +305,15 @@ impl Parser<'_> {
     }
 
     /// A template's argument as part of a Rust name.
-    fn label(&mut self, argument: &str, at: Place) -> String {
+    pub(super) fn label(&mut self, argument: &str, at: Place) -> String {
         let number = argument.trim_end_matches(['U', 'L']);
         match argument {
             "true" => "1".into(),
             "false" => "0".into(),
             _ if number.parse::<i128>().is_ok() => number.replace('-', "Minus"),
+            _ if argument.starts_with("__hrx::vector<") => {
+                self.label(&format!("struct {argument}"), at)
+            }
             _ if argument.contains("enum ") || argument.contains('&') => {
                 upper_camel(argument.trim_start_matches("enum "))
             }
@@ -300,6 +332,37 @@ impl Parser<'_> {
                 &builtin::named_type(argument).map_or(argument.into(), |ty| ty.to_string()),
             ),
         }
+    }
+}
+
+/// Neighbouring bit-fields share one field of bytes.
+fn add_bit_field(placed: &mut Vec<Placed>, name: &str, ty: Type, bits: Range<u64>, at: Place) {
+    if placed
+        .last()
+        .is_none_or(|last| last.member.stored.is_empty())
+    {
+        if name.is_empty() {
+            return;
+        }
+        let member = Member::storage(format!("{name}_bits"), 0, Vec::new(), at);
+        placed.push(Placed {
+            member,
+            offset: bits.start / 8,
+        });
+    }
+    let Some(Placed { member, offset }) = placed.last_mut() else {
+        return;
+    };
+    let bytes = (bits.end.div_ceil(8) - *offset).max(member.ty.size());
+    member.ty = Type::Array(Box::new(Type::Byte), bytes);
+    if !name.is_empty() {
+        let first_bit = bits.start - 8 * *offset;
+        member.stored.push(StoredMember {
+            name: name.into(),
+            ty,
+            first_bit,
+            width: Some(bits.end - bits.start),
+        });
     }
 }
 

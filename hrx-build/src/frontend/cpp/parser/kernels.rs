@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
+use hrx_contract::IntegerType;
+use hrx_contract::expression::Expression;
+
 use super::head::Head;
 use super::state::{Declaration, Parser};
 use super::templates::is_type_parameter;
 use crate::dialect::cursor::{Cursor, split};
 use crate::dialect::headers;
 use crate::dialect::lexer::{spell, spell_apart, squeeze};
-use crate::interface::Kernel;
-use crate::source::{Place, Problem, Sources};
+use crate::interface::{Buffer, Kernel, Parameter, Passing, Scalar, Type};
+use crate::source::{Library, Place, Problem, Sources};
 
 /// A function that is marked as a kernel.
 struct Function<'a> {
@@ -18,13 +21,28 @@ struct Function<'a> {
     head: Head<'a>,
     /// Its definition first, if it has one.
     declarations: Vec<Declaration<'a>>,
+    /// From 1, among the kernels of its name.
+    ordinal: usize,
+    is_overloaded: bool,
+}
+
+impl Function<'_> {
+    /// The second overload of `scale` is `scale_2`.
+    fn name(&self) -> String {
+        match self.ordinal {
+            1 => self.head.name.text.into(),
+            ordinal => format!("{}_{ordinal}", self.head.name.text),
+        }
+    }
 }
 
 /// A kernel to make.
 struct Wanted<'f, 'a> {
     function: &'f Function<'a>,
     /// The name and template arguments of an instance.
-    instance: Option<(&'a str, Cursor<'a>)>,
+    instance: Option<(String, Cursor<'a>)>,
+    /// False for an instance that only the source's own use brought about.
+    is_required: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -44,18 +62,32 @@ impl<'a> Parser<'a> {
                 others.push(kernel.name);
                 continue;
             }
-            let arguments = wanted.instance.map(|(_, arguments)| arguments);
-            match self.read_kernel(&mut kernel, &wanted.function.declarations, arguments) {
-                Ok(()) => {
-                    self.allow_null(&mut kernel);
-                    kernels.push(kernel);
+            let earlier_problems = self.problems.len();
+            let arguments = wanted.instance.as_ref().map(|(_, arguments)| *arguments);
+            let outcome = self.read_kernel(&mut kernel, &wanted.function.declarations, arguments);
+            let is_read = outcome.is_ok();
+            self.report(outcome);
+            if is_read {
+                self.allow_null(&mut kernel);
+                if self.options.trusted {
+                    self.problems.extend(missing_lengths(&kernel));
                 }
-                Err(problem) => self.problems.push(problem),
+                if self.options.indirect {
+                    add_indirect_grid(&mut kernel);
+                }
             }
-        }
-        if self.options.trusted {
-            self.problems
-                .extend(kernels.iter().flat_map(missing_lengths));
+            let own_problems = &self.problems[earlier_problems..];
+            if !wanted.is_required
+                && let Some(problem) = own_problems.iter().find(|it| !it.is_unreadable)
+            {
+                self.advice.push(problem.at.problem(format!(
+                    "`{}` is left out: {}",
+                    kernel.name, problem.message
+                )));
+                self.problems.truncate(earlier_problems);
+            } else if is_read {
+                kernels.push(kernel);
+            }
         }
         if kernels.is_empty() && self.problems.is_empty() {
             match expected {
@@ -64,6 +96,13 @@ impl<'a> Parser<'a> {
                     kernels.push(self.expected_alone(expected));
                 }
                 None if self.options.shared && !self.options.kernels.is_empty() => {}
+                // A file for the host may only include others' kernels.
+                None if self.unit.sources.library != Library::Minimal => {
+                    self.advice.extend(functions.first().map(not_built))
+                }
+                None if !self.inquiry.templates.is_empty() => self
+                    .problems
+                    .extend(functions.first().map(|it| not_built(it).into_unreadable())),
                 None => self.problems.extend(functions.first().map(not_built)),
             }
         }
@@ -72,7 +111,7 @@ impl<'a> Parser<'a> {
 
     fn group_declarations(&mut self) -> Vec<Function<'a>> {
         let mut functions: Vec<Function<'a>> = Vec::new();
-        let mut indices = HashMap::new();
+        let mut indices: HashMap<String, Vec<usize>> = HashMap::new();
         for declaration in self.kernels.clone() {
             let Some(head) = Head::read(declaration.head) else {
                 continue;
@@ -83,12 +122,15 @@ impl<'a> Parser<'a> {
                     .push(name.at.problem("a kernel cannot be a member of a struct"));
                 continue;
             };
-            let Some(&index) = indices.get(&path) else {
-                indices.insert(path.clone(), functions.len());
+            let namesakes = indices.entry(path.clone()).or_default();
+            let Some(index) = declared_before(&functions, namesakes, &head, &declaration) else {
+                namesakes.push(functions.len());
                 functions.push(Function {
                     path,
                     head,
                     declarations: vec![declaration],
+                    ordinal: namesakes.len(),
+                    is_overloaded: false,
                 });
                 continue;
             };
@@ -105,6 +147,9 @@ impl<'a> Parser<'a> {
                 function.declarations.insert(0, declaration);
             }
         }
+        for function in &mut functions {
+            function.is_overloaded = indices[&function.path].len() > 1;
+        }
         functions
     }
 
@@ -114,17 +159,17 @@ impl<'a> Parser<'a> {
             .iter()
             .filter(|function| !is_template(function) && function.declarations[0].defined);
         let plain: Vec<_> = plain.collect();
-        self.check_chosen(&plain);
+        self.check_chosen(functions);
         let chosen = &self.options.kernels;
-        let is_chosen = |function: &&Function<'_>| {
-            chosen.is_empty() || chosen.iter().any(|name| name == function.head.name.text)
-        };
+        let is_chosen =
+            |function: &&Function<'_>| chosen.is_empty() || chosen.contains(&function.name());
         let mut wanted: Vec<_> = plain
             .into_iter()
             .filter(is_chosen)
             .map(|function| Wanted {
                 function,
                 instance: None,
+                is_required: true,
             })
             .collect();
         for ((name, text), tokens) in self.options.instances.iter().zip(&self.unit.instances) {
@@ -138,7 +183,7 @@ impl<'a> Parser<'a> {
             match (function, rest.group("<")) {
                 (Some(function), Some(arguments)) if rest.rest.is_empty() => {
                     let arguments = Cursor::new(arguments, function.declarations[0].start);
-                    wanted.push(Wanted { function, instance: Some((name, arguments)) });
+                    wanted.push(Wanted { function, instance: Some((name.clone(), arguments)), is_required: true });
                 }
                 (None, _) if self.options.shared => {}
                 _ => self.problems.push(Place::default().problem(format!(
@@ -146,19 +191,44 @@ impl<'a> Parser<'a> {
                 ))),
             }
         }
+        for function in functions
+            .iter()
+            .filter(|it| is_template(it))
+            .filter(is_chosen)
+        {
+            let is_named = wanted.iter().any(|it| std::ptr::eq(it.function, function));
+            if is_named || self.unit.declaration.is_some() || function.is_overloaded {
+                continue;
+            }
+            for instance in self.found_instances(
+                &function.path,
+                function.head.name.text,
+                &function.declarations[0],
+            ) {
+                wanted.push(Wanted {
+                    function,
+                    instance: Some(instance),
+                    is_required: false,
+                });
+            }
+        }
         wanted
     }
 
-    /// Each name in the option `kernels` must be one of `plain`, or an instance.
-    fn check_chosen(&mut self, plain: &[&Function<'a>]) {
+    /// Each name in the options `kernels` and `optional` must be one of the source's.
+    fn check_chosen(&mut self, functions: &[Function<'a>]) {
         let options = self.options;
-        let mut names: Vec<&str> = plain.iter().map(|it| it.head.name.text).collect();
-        names.extend(options.instances.iter().map(|(name, _)| name.as_str()));
+        let defined = functions
+            .iter()
+            .filter(|function| function.declarations[0].defined);
+        let mut names: Vec<String> = defined.map(Function::name).collect();
+        names.extend(options.instances.iter().map(|(name, _)| name.clone()));
         let mut chosen = options
             .kernels
             .iter()
             .chain(options.optionals.iter().map(|(kernel, _)| kernel));
-        if let Some(name) = chosen.find(|name| !names.contains(&name.as_str()))
+        if let Some(name) =
+            chosen.find(|name| !names.contains(name) && !self.optional_holders.contains(*name))
             && !options.shared
         {
             self.problems.push(Place::default().problem(format!(
@@ -174,7 +244,7 @@ impl<'a> Parser<'a> {
             .options
             .optionals
             .iter()
-            .filter(|(name, _)| *name == kernel.name)
+            .filter(|(name, _)| *name == kernel.name || Some(name) == kernel.template.as_ref())
         {
             let parameter = kernel.parameters.iter_mut().find(|it| it.name == *pointer);
             match parameter.and_then(|parameter| parameter.buffer.as_mut()) {
@@ -193,24 +263,31 @@ impl<'a> Parser<'a> {
             path,
             head,
             declarations,
+            is_overloaded,
+            ..
         } = wanted.function;
         let own_name = head.name.text;
+        let has_full_library = self.unit.sources.library != Library::Minimal;
         let comments = declarations
             .iter()
             .map(|declaration| comment_above(&self.unit.sources, declaration.start));
         let mut kernel = Kernel {
-            name: own_name.into(),
+            name: wanted.function.name(),
             callee: path.clone(),
             at: head.name.at,
             comment: comments.max_by_key(String::len).unwrap_or_default(),
             uses_dynamic_memory: declarations[0].uses_dynamic_memory,
             ..Kernel::default()
         };
-        if let Some((name, arguments)) = wanted.instance {
+        if let Some((name, arguments)) = &wanted.instance {
             kernel.name = name.into();
             kernel.template = Some(own_name.into());
             kernel.callee += &format!("<{}>", spell_apart(arguments.rest));
-        } else if self.helpers.contains(own_name) || headers::has_function(own_name) {
+        } else if *is_overloaded
+            || has_full_library
+            || self.helpers.contains(own_name)
+            || headers::has_function(own_name)
+        {
             kernel.overload = Some(head.bare_parameters());
         }
         kernel.symbol = kernel.name.clone();
@@ -218,10 +295,57 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Which of `namesakes` a declaration is of. `None` if it is of a new overload.
+fn declared_before(
+    functions: &[Function<'_>],
+    namesakes: &[usize],
+    head: &Head<'_>,
+    declaration: &Declaration<'_>,
+) -> Option<usize> {
+    let is_same =
+        |index: &&usize| functions[**index].head.bare_parameters() == head.bare_parameters();
+    // A prototype may name its parameters otherwise, or not at all.
+    let may_be_same = |index: &&usize| {
+        let earlier = &functions[**index];
+        !(earlier.declarations[0].defined && declaration.defined)
+            && earlier.head.list.parts(true).len().max(1) == head.list.parts(true).len().max(1)
+    };
+    namesakes
+        .iter()
+        .find(is_same)
+        .or(namesakes.iter().find(may_be_same))
+        .copied()
+}
+
+fn add_indirect_grid(kernel: &mut Kernel) {
+    let mut name = String::from("groups");
+    while kernel
+        .parameters
+        .iter()
+        .any(|parameter| parameter.name == name)
+    {
+        name.push('_');
+    }
+    kernel.parameters.push(Parameter {
+        name,
+        named: true,
+        at: kernel.at,
+        ty: Type::Scalar(Scalar::of_integer(IntegerType::U32)),
+        buffer: Some(Buffer {
+            constant: true,
+            len: Some(Expression::Constant(3)),
+            ..Buffer::default()
+        }),
+        passing: Passing::IndirectGrid,
+    });
+}
+
 fn missing_lengths(kernel: &Kernel) -> Vec<Problem> {
     let mut problems = Vec::new();
     for parameter in &kernel.parameters {
-        if parameter
+        if parameter.ty.holds_pointer() {
+            problems.push(parameter.at.problem(format!("`unsafe(trusted)` needs a length for each pointer, and those within `{}` can have none", parameter.name)));
+        } else if parameter
             .buffer
             .as_ref()
             .is_some_and(|buffer| buffer.len.is_none())

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::dialect::MAX_DEPTH;
 use crate::interface::names::identifier;
-use crate::interface::{Field, Record, Type};
+use crate::interface::{Field, Record, StoredMember, Type};
 use crate::source::{Place, Problem};
 
 pub(super) const MAX_TYPE_BYTES: u64 = 1 << 30;
@@ -20,6 +20,9 @@ pub(super) struct Member {
     /// From `alignas`.
     pub(super) align: Option<u64>,
     pub(super) packed: bool,
+    /// As a field's.
+    pub(super) optional: bool,
+    pub(super) stored: Vec<StoredMember>,
 }
 
 impl Member {
@@ -30,6 +33,17 @@ impl Member {
             at,
             align: None,
             packed: false,
+            optional: false,
+            stored: Vec::new(),
+        }
+    }
+
+    /// The bytes that hold `stored`.
+    pub(super) fn storage(name: String, bytes: u64, stored: Vec<StoredMember>, at: Place) -> Self {
+        Self {
+            name,
+            stored,
+            ..Self::dissolving(Type::Array(Box::new(Type::Byte), bytes), at)
         }
     }
 }
@@ -44,22 +58,75 @@ pub(super) struct Placed {
 pub(super) fn check_crosses(ty: &Type, at: Place) -> Result<(), Problem> {
     Err(match ty {
         Type::Invalid(problem) => problem.clone(),
-        Type::Pointer { .. } => at.problem(
-            "a pointer inside a struct or buffer cannot cross to Rust; make the buffer a parameter of the kernel, and \
-             store an index here",
-        ),
+        Type::Pointer { to, .. } => return check_crosses(to, at),
         Type::Array(_, 0) => at.problem("an array with no size cannot cross to Rust; give it one"),
         Type::Array(element, _) => return check_crosses(element, at),
-        _ if ty.align() > 256 => at.problem("a type aligned to more than 256 bytes cannot cross to Rust"),
+        _ if ty.align() > 256 => {
+            at.problem("a type aligned to more than 256 bytes cannot cross to Rust")
+        }
         _ => return Ok(()),
     })
 }
 
-/// The member as which Rust sees a union: the first of its largest.
-pub(super) fn largest(mut members: Vec<Member>) -> Result<Vec<Member>, Problem> {
-    for member in &members {
+fn check_union(members: &[Member]) -> Result<(), Problem> {
+    for member in members {
         check_crosses(&member.ty, member.at)?;
+        if member.ty.holds_pointer() {
+            return Err(member.at.problem(
+                "a pointer in a union cannot cross to Rust; make it a field of a struct",
+            ));
+        }
     }
+    Ok(())
+}
+
+/// The member as which Rust sees a union that has a name: its bytes.
+pub(super) fn overlaid(members: Vec<Member>, at: Place) -> Result<Vec<Member>, Problem> {
+    check_union(&members)?;
+    let bytes = members
+        .iter()
+        .map(|member| member.ty.size())
+        .max()
+        .unwrap_or(1);
+    let mut stored = Vec::new();
+    for member in members {
+        match member.ty {
+            Type::Record(inner) if member.name.is_empty() => {
+                stored.extend(inner.fields.iter().flat_map(as_stored))
+            }
+            _ if !member.stored.is_empty() => stored.extend(member.stored),
+            ty => stored.push(StoredMember {
+                name: member.name,
+                ty,
+                first_bit: 0,
+                width: None,
+            }),
+        }
+    }
+    Ok(vec![Member::storage("bytes".into(), bytes, stored, at)])
+}
+
+/// What `field` has, as members of bytes that start where its struct does.
+fn as_stored(field: &Field) -> Vec<StoredMember> {
+    let first_bit = 8 * field.offset;
+    if field.stored.is_empty() {
+        return vec![StoredMember {
+            name: field.name.clone(),
+            ty: field.ty.clone(),
+            first_bit,
+            width: None,
+        }];
+    }
+    let moved = |member: &StoredMember| StoredMember {
+        first_bit: first_bit + member.first_bit,
+        ..member.clone()
+    };
+    field.stored.iter().map(moved).collect()
+}
+
+/// The member as which Rust sees an anonymous union: the first of its largest.
+pub(super) fn largest(mut members: Vec<Member>) -> Result<Vec<Member>, Problem> {
+    check_union(&members)?;
     members.sort_by_key(|member| std::cmp::Reverse(member.ty.size()));
     members.truncate(1);
     Ok(members)
@@ -93,6 +160,7 @@ pub(super) fn fit_to_rust(mut record: Record, members: Vec<Placed>) -> Result<Re
         check_crosses(&member.ty, member.at)?;
         record.size = record.size.max(offset + member.ty.size());
         record.guarded |= member.ty.is_guarded();
+        record.holds_pointer |= member.ty.holds_pointer();
         record.flattened |= member.name.is_empty();
         match member.ty {
             Type::Record(inner) if member.name.is_empty() => {
@@ -112,18 +180,23 @@ pub(super) fn fit_to_rust(mut record: Record, members: Vec<Placed>) -> Result<Re
                     ty,
                     offset,
                     wrapper: member.align,
+                    optional: member.optional,
+                    stored: member.stored,
                 },
                 member.at,
             )),
         }
     }
     record.size = record.size.next_multiple_of(record.align);
-    // Rust packs only whole structs, which may come to the same as packing some members.
     let limit = record.packed.unwrap_or(u64::MAX);
-    if fields
+    if record.packed.is_some() && record.align > limit {
+        // A Rust struct cannot be both packed and aligned.
+        record.packed = None;
+    } else if fields
         .iter()
         .any(|(field, _)| field.ty.align().min(limit) > record.align)
     {
+        // Rust packs only whole structs, which may come to the same as packing some members.
         record.packed = Some(record.align);
     }
     add_fields(&mut record, fields)?;
@@ -131,15 +204,11 @@ pub(super) fn fit_to_rust(mut record: Record, members: Vec<Placed>) -> Result<Re
     if record.fields.is_empty() {
         Err(record
             .at
-            .problem("a struct with no field cannot cross to Rust; leave the parameter out"))
+            .unreadable("a struct with no field needs the compiler to describe it"))
     } else if record.size > MAX_TYPE_BYTES || record.depth > MAX_DEPTH {
         Err(record.at.problem(format!(
             "a struct may be at most 1 GiB, and {MAX_DEPTH} structs deep"
         )))
-    } else if record.packed.is_some_and(|limit| record.align > limit) {
-        Err(record
-            .at
-            .problem("a Rust struct cannot be both packed and aligned; drop one of the two"))
     } else {
         Ok(record)
     }
@@ -151,35 +220,37 @@ fn add_fields(record: &mut Record, fields: Vec<(Field, Place)>) -> Result<(), Pr
     let mut names = HashSet::new();
     let mut hasher = DefaultHasher::new();
     let mut end = 0u64;
-    for (mut field, at) in fields {
-        let Field { name, offset, .. } = &field;
+    for (field, at) in fields {
+        let (mut field, wrapper) = if record.holds_pointer {
+            // Its Rust is made of borrows, and need not have this layout.
+            (field, None)
+        } else {
+            place(field, end, record)
+        };
+        let name = &field.name;
         if !names.insert(identifier(name)) || names.len() > MAX_FIELDS {
             return Err(at.problem(format!(
                 "`{name}` would be a field twice in Rust, or one of over {MAX_FIELDS}"
             )));
         }
-        let natural = field.ty.align().min(record.packed.unwrap_or(u64::MAX));
-        let lands = |align: u64| end.next_multiple_of(align) == *offset;
-        let greater = (natural.ilog2() + 1..=record.align.ilog2()).map(|power| 1 << power);
-        let mut wrappers = field
-            .wrapper
-            .into_iter()
-            .chain(greater)
-            .filter(|&align| align > natural);
-        let wrapper = if lands(natural) {
-            None
-        } else {
-            wrappers.find(|&align| lands(align))
-        };
-        if !lands(wrapper.unwrap_or(natural)) {
-            let advice =
-                "put the `alignas` or `packed` on the struct, or pad with a member of its own";
-            return Err(at.problem(format!(
-                "Rust cannot place `{name}` at offset {offset}; {advice}"
-            )));
+        end = field.offset + field.ty.size().next_multiple_of(wrapper.unwrap_or(1));
+        (
+            name,
+            field.ty.shape(),
+            field.offset,
+            field.optional && field.ty.holds_pointer(),
+        )
+            .hash(&mut hasher);
+        for member in &field.stored {
+            (
+                &member.name,
+                member.ty.shape(),
+                member.first_bit,
+                member.width,
+            )
+                .hash(&mut hasher);
+            record.depth = record.depth.max(1 + depth(&member.ty));
         }
-        end = offset + field.ty.size().next_multiple_of(wrapper.unwrap_or(1));
-        (name, field.ty.shape(), offset).hash(&mut hasher);
         field.wrapper = wrapper;
         record.depth = record.depth.max(1 + depth(&field.ty));
         record.fields.push(field);
@@ -189,10 +260,64 @@ fn add_fields(record: &mut Record, fields: Vec<(Field, Place)>) -> Result<(), Pr
     Ok(())
 }
 
+/// `field` in a form that Rust puts at its offset when the fields before it reach to `end`, and the wrapper for that.
+fn place(mut field: Field, end: u64, record: &Record) -> (Field, Option<u64>) {
+    if record.packed.is_some()
+        && let Type::Vector { element, count, .. } = field.ty
+        && element.size() * count == field.ty.size()
+    {
+        field.ty = Type::Vector {
+            element,
+            count,
+            align: element.size(),
+        };
+    }
+    let natural = field.ty.align().min(record.packed.unwrap_or(u64::MAX));
+    let lands = |align: u64| align <= record.align && end.next_multiple_of(align) == field.offset;
+    if lands(natural) && !(record.packed.is_some() && is_overaligned(&field.ty)) {
+        return (field, None);
+    }
+    let greater = (natural.ilog2() + 1..=record.align.ilog2()).map(|power| 1 << power);
+    let wrapper = field
+        .wrapper
+        .into_iter()
+        .chain(greater)
+        .find(|&align| align > natural && lands(align));
+    if wrapper.is_some() && record.packed.is_none() {
+        return (field, wrapper);
+    }
+    let gap = field.offset.saturating_sub(end);
+    let storage = Field {
+        name: format!("{}_bytes", field.name),
+        ty: Type::Array(Box::new(Type::Byte), gap + field.ty.size()),
+        stored: as_stored(&Field {
+            offset: gap,
+            ..field.clone()
+        }),
+        offset: field.offset - gap,
+        ..field
+    };
+    (storage, None)
+}
+
+/// Whether its Rust has `#[repr(align)]` somewhere, which a packed struct cannot hold.
+fn is_overaligned(ty: &Type) -> bool {
+    match ty {
+        Type::Vector { element, align, .. } => *align > element.size(),
+        Type::Array(element, _) => is_overaligned(element),
+        Type::Record(record) => {
+            let fields = || record.fields.iter();
+            fields().all(|field| field.ty.align() < record.align)
+                || fields().any(|field| field.wrapper.is_some() || is_overaligned(&field.ty))
+        }
+        _ => false,
+    }
+}
+
 fn depth(ty: &Type) -> usize {
     match ty {
         Type::Record(record) => record.depth,
-        Type::Array(element, _) => depth(element),
+        Type::Array(element, _) | Type::Pointer { to: element, .. } => depth(element),
         _ => 0,
     }
 }

@@ -67,12 +67,9 @@ impl<'a> Parser<'a> {
             name_inner_records(&mut members, name);
             if keyword.text != "union" {
                 layout::lay_out(record, members)
-            } else if name.is_empty() && cursor.rest.is_empty() {
-                anonymous_union(record, members)
             } else {
-                Err(keyword
-                    .at
-                    .problem("a union cannot cross to Rust; use a struct, or an array of bytes"))
+                let is_anonymous = name.is_empty() && cursor.rest.is_empty();
+                union(record, members, is_anonymous)
             }
         });
         match laid_out {
@@ -148,10 +145,15 @@ fn name_inner_records(members: &mut [Member], outer: &str) {
     }
 }
 
-fn anonymous_union(mut record: Record, members: Vec<Member>) -> Result<Record, Problem> {
+fn union(mut record: Record, members: Vec<Member>, is_anonymous: bool) -> Result<Record, Problem> {
     for member in &members {
         let align = member.ty.align().min(record.packed.unwrap_or(u64::MAX));
         record.align = record.align.max(align);
     }
-    layout::lay_out(record, layout::largest(members)?)
+    let members = if is_anonymous {
+        layout::largest(members)?
+    } else {
+        layout::overlaid(members, record.at)?
+    };
+    layout::lay_out(record, members)
 }

@@ -11,7 +11,7 @@ use crate::dialect::attribute::Attribute;
 use crate::dialect::cursor::Cursor;
 use crate::dialect::lexer::{Token, spell_apart, squeeze};
 use crate::interface::inquiry::{Probe, SignatureQuestion, TemplateUse};
-use crate::interface::{Buffer, Kernel, Parameter, Passing, Type};
+use crate::interface::{Buffer, Kernel, Parameter, Passing, Type, leaves};
 use crate::source::{Place, Problem};
 
 /// One declaration of a kernel, with its types read and its attributes still unread.
@@ -144,6 +144,20 @@ impl<'a> Parser<'a> {
                 parameter.ty = Type::Invalid(problem.clone());
                 self.problems.push(problem);
             }
+        }
+
+        let by_value = kernel.parameters.iter().map(|it| {
+            if it.buffer.is_some() {
+                1
+            } else {
+                leaves::count(&it.ty) + 1
+            }
+        });
+        if kernel.parameters.iter().any(|it| it.ty.holds_pointer())
+            && by_value.sum::<u64>() > MAX_PARAMETERS as u64
+        {
+            kernel.parameters.clear();
+            return Err(kernel.at.problem(format!("a kernel takes at most {MAX_PARAMETERS} parameters, and each part of a struct with pointers counts as one; pass a pointer to a table")));
         }
 
         let count = kernel.parameters.len();

@@ -9,9 +9,9 @@ use crate::dialect::lexer::Token;
 use crate::frontend::cpp::preprocessor::unit::Unit;
 use crate::frontend::reading::Input;
 use crate::interface::inquiry::{Answers, Inquiry, Probe};
-use crate::interface::{Constant, Type};
+use crate::interface::{Constant, Type, Variable};
 use crate::request::options::Options;
-use crate::source::{Place, Problem};
+use crate::source::{Edit, Place, Problem};
 
 /// Bounds the work of templates and `constexpr` functions that use each other.
 const MAX_INSTANTIATIONS: usize = 200_000;
@@ -27,6 +27,8 @@ pub(super) struct Declaration<'a> {
     pub(super) template: Option<Tokens<'a>>,
     pub(super) head: Cursor<'a>,
     pub(super) defined: bool,
+    /// The `{` of its body.
+    pub(super) opening: Option<&'a Token<'a>>,
     /// Where the names in it are looked up.
     pub(super) scope: usize,
     /// Whether it is written within that scope, and not as `void a::f()`.
@@ -43,6 +45,14 @@ pub(super) struct Parser<'a> {
     /// How many of them end at each place. A file that is included twice makes that two.
     pub(super) kernel_ends: HashMap<Place, usize>,
     pub(super) problems: Vec<Problem>,
+    pub(super) advice: Vec<Problem>,
+    pub(super) edits: Vec<(u32, Edit)>,
+    /// Each statement of a namespace, where the source has host code.
+    pub(super) outermost: Vec<Tokens<'a>>,
+    /// The variables that the option `variables` names.
+    pub(super) globals: Vec<Variable>,
+    /// The structs of which the option `optional` names a pointer.
+    pub(super) optional_holders: HashSet<String>,
     /// The limit of the `#pragma pack` in force, or 0.
     pub(super) pack: u8,
 
@@ -85,6 +95,11 @@ impl<'a> Parser<'a> {
             kernels: Vec::new(),
             kernel_ends: HashMap::new(),
             problems: Vec::new(),
+            advice: Vec::new(),
+            edits: Vec::new(),
+            outermost: Vec::new(),
+            globals: Vec::new(),
+            optional_holders: HashSet::new(),
             asked: HashSet::new(),
             pack: 0,
             helpers: HashSet::new(),

@@ -22,7 +22,9 @@ impl<'a> Parser<'a> {
         scope: usize,
         members: Option<&mut Vec<Member>>,
     ) -> Result<(), Problem> {
+        let start = cursor;
         let mut specifiers = self.specifiers(&mut cursor, scope)?;
+        let specifier_tokens = cursor.since(start);
         let mut fields = members.filter(|_| !specifiers.is_static && !specifiers.is_typedef);
         if let Some(fields) = &mut fields
             && cursor.rest.is_empty()
@@ -30,6 +32,11 @@ impl<'a> Parser<'a> {
         {
             fields.push(Member::dissolving(specifiers.base.ty, cursor.at()));
             return Ok(());
+        }
+        if cursor.peek() == ":" {
+            return Err(cursor
+                .at()
+                .unreadable("only the compiler can place a bit-field"));
         }
         let is_constructor = cursor.peek() == "(" && !matches!(cursor.look(1), "*" | "&");
         while !cursor.rest.is_empty() && !is_constructor {
@@ -41,14 +48,17 @@ impl<'a> Parser<'a> {
             if cursor.peek() == ":" {
                 return Err(name
                     .at
-                    .problem("a bit-field cannot cross to Rust; use a whole integer and masks"));
+                    .unreadable("only the compiler can place a bit-field"));
             }
             cursor.eat("=");
             let value = cursor.until_comma(true);
+            if fields.is_none() && !specifiers.is_typedef && !self.options.variables.is_empty() {
+                self.note_global(name, &declared.ty, specifier_tokens, scope);
+            }
             if specifiers.is_typedef {
                 self.typedef(name.text, declared, &mut specifiers, scope);
             } else if let Some(fields) = &mut fields {
-                fields.push(self.field(name, declared, scope)?);
+                fields.push(self.field(name, declared, value, scope)?);
             } else if matches!(declared.ty.ty, Type::Array(..)) {
                 self.declare_variable(name.text, declared.ty.ty, value, scope);
             } else if let Some(value) = self.config(&declared) {
@@ -98,16 +108,43 @@ impl<'a> Parser<'a> {
         &mut self,
         name: &Token<'a>,
         declared: Declarator<'a>,
+        default: Tokens<'a>,
         scope: usize,
     ) -> Result<Member, Problem> {
         self.declare_variable(name.text, declared.ty.ty.clone(), &[], scope);
+        let owner = self.scopes.owner(scope);
+        let optional = self
+            .is_optional_field(owner.rsplit("::").next().unwrap_or_default(), name.text)
+            || declared
+                .attributes
+                .iter()
+                .any(|it| it.is("hrx", "optional"))
+            || matches!(
+                squeeze(default).trim_matches(['{', '}']),
+                "nullptr" | "NULL" | "0"
+            );
         Ok(Member {
             name: name.text.into(),
+            optional,
+            stored: Vec::new(),
             ty: declared.ty.ty.named(name.text),
             at: name.at,
             align: self.alignment(&declared.attributes, scope)?,
             packed: declared.attributes.iter().any(|it| it.name == "packed"),
         })
+    }
+
+    /// Whether the option `optional` names this field of this struct.
+    pub(super) fn is_optional_field(&mut self, holder: &str, field: &str) -> bool {
+        let is_named = self
+            .options
+            .optionals
+            .iter()
+            .any(|named| named.0 == holder && named.1 == field);
+        if is_named {
+            self.optional_holders.insert(holder.into());
+        }
+        is_named
     }
 
     /// Declares what `sizeof` may measure. A table with no size takes that of its `value`.

@@ -12,7 +12,7 @@ use crate::dialect::lexer::{Kind, Token};
 use crate::dialect::{MAX_DEPTH, headers};
 use crate::frontend::cpp::arithmetic::{self, Evaluator};
 use crate::frontend::cpp::builtin;
-use crate::source::Problem;
+use crate::source::{Library, Problem};
 
 pub(super) struct Outcome {
     pub(super) holds: bool,
@@ -45,6 +45,11 @@ impl<'a> Preprocessor<'a, '_> {
             "ifndef" => &is_undefined[..],
             _ => line,
         };
+        for (index, token) in line.iter().enumerate() {
+            if token.text == "__has_embed" {
+                self.embed(line.get(index + 2..).unwrap_or_default())?;
+            }
+        }
         let filled = self.fill_in(line);
         let condition = self.expanded(&filled)?;
         let asks_headers = line
@@ -107,7 +112,19 @@ impl<'a> Preprocessor<'a, '_> {
             } else if token.text == "__has_include"
                 && let Some(operand) = cursor.group("(")
             {
-                filled.push(number(self.has_include(operand)));
+                let is_found = self.has_include(operand);
+                // Only the compiler knows the standard library's headers.
+                filled.push(
+                    if is_found || self.unit.sources.library == Library::Minimal {
+                        number(is_found)
+                    } else {
+                        Token {
+                            text: "__has_include",
+                            kind: Kind::Name,
+                            ..*token
+                        }
+                    },
+                );
             } else {
                 filled.push(*token);
             }

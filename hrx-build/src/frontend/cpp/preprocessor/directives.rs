@@ -74,6 +74,9 @@ impl<'a> Preprocessor<'a, '_> {
             }
             "include" if innermost.is_some_and(|branch| branch.doubtful) => self.stage_unread(rest),
             "define" | "undef" if is_active => self.change_macro(name, rest, !branches.is_empty()),
+            "embed" if is_active || innermost.is_some_and(|branch| branch.doubtful) => {
+                self.embed(rest)?
+            }
             "pragma" if is_active => self.pragma(rest),
             _ => {}
         }

@@ -5,18 +5,18 @@ use std::path::{Component, Path, PathBuf};
 use super::state::Preprocessor;
 use crate::dialect::lexer::{Token, spell};
 use crate::dialect::{MAX_DEPTH, headers};
-use crate::source::{Edit, Origin, Place, Problem};
+use crate::source::{Edit, Library, Origin, Place, Problem};
 use crate::storage::files::read_text;
 
 /// The operand of an `#include`.
-struct HeaderName {
+pub(super) struct HeaderName {
     name: String,
     /// Between quotes, not angle brackets.
     quoted: bool,
 }
 
 impl HeaderName {
-    fn read(operand: &[Token<'_>]) -> Option<Self> {
+    pub(super) fn read(operand: &[Token<'_>]) -> Option<Self> {
         match operand {
             [only] => Some(Self {
                 name: only.text.strip_prefix('"')?.strip_suffix('"')?.into(),
@@ -58,13 +58,22 @@ impl<'a> Preprocessor<'a, '_> {
         self.read(file)
     }
 
-    /// A header that is not on disk must be one of hrx's or of libloomc's, which are not read.
+    /// A header that is not on disk is hrx's, the compiler's or the standard library's. None of those is read.
     fn include_own(&mut self, HeaderName { name, quoted }: HeaderName, at: Place) {
         if headers::exists(&name) {
             if self.is_leading {
                 self.unit.sources.leading_headers.push(name);
             }
-        } else if !name.starts_with("loomcxx/") {
+        } else if name.starts_with("loomcxx/") {
+            // libloomc has it, and clang says that it does not.
+        } else if self
+            .input
+            .library
+            .is_some_and(|least| !quoted || least > Library::Minimal)
+        {
+            let library = &mut self.unit.sources.library;
+            *library = Library::Standard.max(*library);
+        } else {
             let advice = if quoted {
                 "paths start at the including file, or at the package root; `include` adds a folder"
             } else {
@@ -121,13 +130,23 @@ impl<'a> Preprocessor<'a, '_> {
         Some(file)
     }
 
-    fn find(&mut self, header: &HeaderName, from: Place) -> Option<PathBuf> {
+    pub(super) fn find(&mut self, header: &HeaderName, from: Place) -> Option<PathBuf> {
         let beside = match &self.unit.sources.files[from.file as usize].origin {
             Origin::Disk(path) => path.parent().unwrap_or(path),
             _ => self.input.root,
         };
         let included = self.input.options.includes.iter().map(PathBuf::as_path);
-        let folders = header.quoted.then_some(beside).into_iter().chain(included);
+        // A toolkit's folder is named for its libraries, such as cuBLAS. Its runtime's headers need its own compiler.
+        let is_toolkit = |folder: &Path| {
+            folder.join("crt/host_config.h").is_file() || folder.join("hip/amd_detail").is_dir()
+        };
+        let is_ours = headers::exists(&header.name) || header.name.starts_with("hip/");
+        let folders = header
+            .quoted
+            .then_some(beside)
+            .into_iter()
+            .chain(included)
+            .filter(|folder| !(is_ours && is_toolkit(folder)));
         let name = header.name.replace('\\', "/");
         let candidates: Vec<PathBuf> = folders.map(|folder| folder.join(&name)).collect();
         for path in candidates {

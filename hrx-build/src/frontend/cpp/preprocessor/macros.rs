@@ -87,6 +87,10 @@ impl<'a> Macros<'a> {
         );
     }
 
+    pub(super) fn clear(&mut self) {
+        self.definitions.clear();
+    }
+
     pub(super) fn undefine(&mut self, name: &str) {
         self.definitions.remove(name);
     }

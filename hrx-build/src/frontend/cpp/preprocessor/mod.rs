@@ -7,10 +7,13 @@
 mod conditions;
 mod directives;
 mod echoes;
+mod embeds;
 mod includes;
 mod macros;
 mod state;
 pub(super) mod unit;
+
+use std::path::Path;
 
 use self::state::Preprocessor;
 use self::unit::Unit;
@@ -32,40 +35,18 @@ impl Preprocessor<'_, '_> {
         let Input {
             source,
             options,
-            macros,
             root,
+            answers,
             ..
         } = *self.input;
-        let definitions = macros
-            .iter()
-            .map(|(name, value)| format!("#define {name} {value}\n"));
-        let definitions = self.add(Origin::Options, None, definitions.collect());
-        self.read(definitions)?;
-
-        let first = self.add(
-            Origin::Options,
-            Some("hrx-options.h".into()),
-            self.preamble(),
-        );
-        self.unit.sources.root = first;
+        self.unit.sources.library = self.input.library.unwrap_or_default();
         self.is_leading = true;
-        self.read(first)?;
-
-        let main = match source {
-            Source::Inline(text) => self.add(
-                Origin::Inline,
-                Some(INLINE_NAME.into()),
-                format!("{text}\n"),
-            ),
-            Source::File { path, .. } => self.load(&root.join(path), Place::default())?,
+        let path = match source {
+            Source::Inline(_) => None,
+            Source::File { path, .. } => Some(root.join(path)),
         };
-        let files = &mut self.unit.sources.files;
-        let include = format!(
-            "#include <{}>\n",
-            files[main].staged.as_deref().unwrap_or_default()
-        );
-        files[first].text += &include;
-        self.read(main)?;
+        let first = self.start("hrx-options.h", path.as_deref())?;
+        self.read_main(first, path.as_deref())?;
         self.finish_conditions();
 
         let tokens = std::mem::take(&mut self.unit.tokens);
@@ -73,6 +54,10 @@ impl Preprocessor<'_, '_> {
         for (_, text) in &options.instances {
             let tokens = self.expand_text(Origin::Options, text)?;
             self.unit.instances.push(tokens);
+        }
+        for instance in &answers.instances {
+            let tokens = self.expand_text(Origin::Options, &instance.arguments.join(", "))?;
+            self.unit.found_instances.push(tokens);
         }
         for (_, text) in &options.exports {
             let tokens = self.expand_text(Origin::Options, text)?;
@@ -86,23 +71,84 @@ impl Preprocessor<'_, '_> {
             let tokens = self.expand_text(Origin::Inline, text)?;
             self.unit.declaration = Some(self.take_echoes(tokens));
         }
+        for link in &options.links {
+            self.read_linked(&root.join(link))?;
+        }
         Ok(())
     }
 
-    /// What the options put before the source: constants from Rust, and headers.
-    fn preamble(&self) -> String {
-        let Input {
-            source, options, ..
-        } = self.input;
+    /// Defines the first macros, and reads a new root for the file at `path`.
+    fn start(&mut self, name: &str, path: Option<&Path>) -> Result<usize, Problem> {
+        let definitions = self
+            .input
+            .macros
+            .iter()
+            .map(|(name, value)| format!("#define {name} {value}\n"));
+        let definitions = self.add(Origin::Options, None, definitions.collect());
+        let was_leading = self.is_leading;
+        self.read(definitions)?;
+        self.is_leading = was_leading;
+        let root = self.add(Origin::Options, Some(name.into()), self.preamble(path));
+        if self.unit.sources.root == 0 {
+            self.unit.sources.root = root;
+        }
+        self.read(root)?;
+        Ok(root)
+    }
+
+    /// Makes `root` include the file at `path`, or else the inline source, and reads that.
+    fn read_main(&mut self, root: usize, path: Option<&Path>) -> Result<(), Problem> {
+        let main = match (path, self.input.source) {
+            (None, Source::Inline(text)) => self.add(
+                Origin::Inline,
+                Some(INLINE_NAME.into()),
+                format!("{text}\n"),
+            ),
+            (path, _) => self.load(path.unwrap_or(self.input.root), Place::default())?,
+        };
+        let files = &mut self.unit.sources.files;
+        let include = format!(
+            "#include <{}>\n",
+            files[main].staged.as_deref().unwrap_or_default()
+        );
+        files[root].text += &include;
+        self.read(main)
+    }
+
+    /// A linked file is compiled by itself, and read only to find its headers.
+    fn read_linked(&mut self, path: &Path) -> Result<(), Problem> {
+        self.macros.clear();
+        self.once.clear();
+        self.is_leading = false;
+        let tokens = std::mem::take(&mut self.unit.tokens);
+        let conditions = std::mem::take(&mut self.unit.conditions);
+        let guesses = std::mem::take(&mut self.unit.guesses);
+
+        let name = format!("hrx-options-{}.h", self.unit.sources.linked_roots.len());
+        let root = self.start(&name, Some(path))?;
+        self.unit.sources.linked_roots.push(root);
+        self.read_main(root, Some(path))?;
+
+        self.unit.tokens = tokens;
+        self.unit.conditions = conditions;
+        self.unit.guesses = guesses;
+        Ok(())
+    }
+
+    /// What the options put before a source: constants from Rust, and headers.
+    fn preamble(&self, path: Option<&Path>) -> String {
+        let options = self.input.options;
         let mut text = String::new();
         for (name, number) in &options.constants {
             text += &format!("{}\n", number.0.cpp_declaration(name));
         }
         // As with nvcc, such a file need not include the runtime's header.
-        if let Source::File { path, .. } = source
-            && path.extension().is_some_and(|it| it == "cu" || it == "hip")
-        {
+        let extension = path.and_then(Path::extension).unwrap_or_default();
+        if extension == "cu" || extension == "hip" {
             text += "#include \"hip/hip_runtime.h\"\n";
+        }
+        if extension == "cu" {
+            text += "#include <hrx/host/cuda.h>\n";
         }
         for header in &options.headers {
             text += &format!("#include \"{header}\"\n");

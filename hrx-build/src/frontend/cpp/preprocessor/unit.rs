@@ -11,6 +11,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) tokens: Vec<Token<'a>>,
     /// The C++ of each `instance` option.
     pub(crate) instances: Vec<Vec<Token<'a>>>,
+    /// The template arguments of each instance that the compiler found.
+    pub(crate) found_instances: Vec<Vec<Token<'a>>>,
     /// The C++ of each `export` option.
     pub(crate) exports: Vec<Vec<Token<'a>>>,
     /// The signature that `#[hrx::kernel(file = ...)]` expects.

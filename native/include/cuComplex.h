@@ -1,0 +1,5 @@
+#pragma once
+
+#include <hrx/hip/complex.h>
+
+__HRX_COMPLEX(cu)

@@ -1,0 +1,4 @@
+//! ROCm's own headers, from `ROCM_PATH`.
+
+mod census;
+mod rocprim;
