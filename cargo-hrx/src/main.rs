@@ -38,13 +38,11 @@ struct Cli {
 
 fn main() -> ExitCode {
     // Cargo passes the subcommand's own name first.
-    let arguments = env::args_os()
-        .enumerate()
-        .filter(|(index, word)| !(*index == 1 && word == "hrx"));
-    match Cli::parse_from(arguments.map(|(_, word)| word))
-        .command
-        .run()
-    {
+    let mut arguments: Vec<_> = env::args_os().collect();
+    if arguments.get(1).is_some_and(|word| word == "hrx") {
+        arguments.remove(1);
+    }
+    match Cli::parse_from(arguments).command.run() {
         Ok(status) => status,
         Err(error) => {
             // A reader such as `head` that has seen enough needs no message.

@@ -33,7 +33,9 @@ impl Mapped {
     /// Notes that `length` more bytes are being read. Now and then that gives back the pages read so far,
     /// so that resident memory does not grow with the file.
     pub(crate) fn advance(&self, length: usize) {
-        if self.read.replace(self.read.get() + length) >= WINDOW {
+        let before = self.read.get();
+        self.read.set(before + length);
+        if before >= WINDOW {
             self.read.set(length);
             // SAFETY: the mapping is shared and read-only, so each page comes back with the same bytes.
             #[cfg(unix)]

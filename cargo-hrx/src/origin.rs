@@ -75,13 +75,8 @@ pub(crate) fn dependency(subfolder: Option<&str>) -> Result<Dependency> {
 
 /// The source that `cargo install` noted for this executable, such as `git+URL#COMMIT`.
 fn installed_from() -> Option<String> {
-    let listing = fs::read(
-        env::current_exe()
-            .ok()?
-            .parent()?
-            .with_file_name(".crates2.json"),
-    )
-    .ok()?;
+    let executable = env::current_exe().ok()?;
+    let listing = fs::read(executable.parent()?.with_file_name(".crates2.json")).ok()?;
     let listing: serde_json::Value = serde_json::from_slice(&listing).ok()?;
     let start = format!("cargo-hrx {VERSION} (");
     let mut packages = listing["installs"].as_object()?.keys();

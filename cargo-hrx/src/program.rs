@@ -1,6 +1,7 @@
 //! Asking other programs: cargo, rustc and git.
 
 use std::env;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -30,4 +31,16 @@ pub(crate) fn ask(command: &mut Command) -> Result<String> {
         anyhow::anyhow!("{name} gave a name that is not UTF-8, starting with {start:?}; rename it")
     })?;
     Ok(text.strip_suffix('\n').unwrap_or(&text).into())
+}
+
+#[cfg(unix)]
+pub(crate) fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata()
+        .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "exe")
 }

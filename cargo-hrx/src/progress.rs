@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 /// Runs `work`, with its name and time on stderr: in place on a terminal, and as a few lines in a log.
 pub(crate) fn during<T>(name: &str, work: impl FnOnce() -> T) -> T {
     let (running, finished) = mpsc::channel::<()>();
-    let (start, terminal) = (Instant::now(), stderr().is_terminal());
+    let start = Instant::now();
+    let terminal = stderr().is_terminal();
     eprintln!("{name}");
     thread::scope(|scope| {
         scope.spawn(move || {

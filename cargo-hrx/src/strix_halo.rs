@@ -57,9 +57,10 @@ fn small_memory_limit(root: &Path) -> Option<String> {
 
 /// The kernel's fixes for gfx1151 and ROCm 7.2 need each other.
 fn mismatch(kernel: &str, rocm: Option<&str>) -> Option<String> {
-    let first_fixed = match kernel.ends_with("-oem") {
-        true => vec![6, 14, 0, 1018],
-        false => vec![6, 18, 4],
+    let first_fixed = if kernel.ends_with("-oem") {
+        vec![6, 14, 0, 1018]
+    } else {
+        vec![6, 18, 4]
     };
     let is_fixed = numbers(kernel) >= first_fixed;
     match rocm {

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use hrx_build::__private::is_standard_header;
 
 const MAX_BYTES: u64 = 8 << 30;
+/// Where `ustar` ends in the first header of a tar archive.
+const TAR_MAGIC_END: u64 = 262;
 
 /// Where the files go, and how many more bytes may.
 struct Destination<'a> {
@@ -68,8 +70,9 @@ impl Destination<'_> {
 }
 
 pub(crate) fn compiler(archive: &Path, folder: &Path) -> Result<()> {
-    let (mut file, mut start) = (BufReader::new(File::open(archive)?), Vec::new());
-    (&mut file).take(262).read_to_end(&mut start)?;
+    let mut file = BufReader::new(File::open(archive)?);
+    let mut start = Vec::new();
+    (&mut file).take(TAR_MAGIC_END).read_to_end(&mut start)?;
     file.rewind()?;
     let mut destination = Destination {
         folder,

@@ -55,13 +55,15 @@ pub(crate) fn mark_stale() -> Result<()> {
     let metadata: Value = serde_json::from_str(&metadata)?;
     let packages = metadata["packages"].as_array().into_iter().flatten();
     let targets = packages.flat_map(|package| package["targets"].as_array().into_iter().flatten());
-    targets
-        .filter_map(|target| target["src_path"].as_str())
-        .try_for_each(|path| {
-            let touched = File::options()
-                .write(true)
-                .open(path)
-                .and_then(|file| file.set_modified(SystemTime::now()));
-            touched.with_context(|| format!("cannot touch {path}"))
-        })
+    for path in targets.filter_map(|target| target["src_path"].as_str()) {
+        touch(path).with_context(|| format!("cannot touch {path}"))?;
+    }
+    Ok(())
+}
+
+fn touch(path: &str) -> std::io::Result<()> {
+    File::options()
+        .write(true)
+        .open(path)?
+        .set_modified(SystemTime::now())
 }

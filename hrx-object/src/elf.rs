@@ -273,8 +273,9 @@ fn read_segments(bytes: &[u8]) -> Result<Vec<Segment<'_>>> {
             0 => &[],
             size => range(bytes, u64_at(record, 8), size, "an ELF segment")?,
         };
-        let (kind, address, memory_size) =
-            (u32_at(record, 0), u64_at(record, 16), u64_at(record, 40));
+        let kind = u32_at(record, 0);
+        let address = u64_at(record, 16);
+        let memory_size = u64_at(record, 40);
         if kind == PT_LOAD
             && (memory_size < data.len() as u64 || address.checked_add(memory_size).is_none())
         {
@@ -324,20 +325,20 @@ fn read_sections(bytes: &[u8]) -> Result<Vec<Section<'_>>> {
     )?;
     let mut sections = Vec::new();
     for record in table.chunks_exact(SECTION_SIZE) {
-        let (kind, size) = (u32_at(record, 4), u64_at(record, 32));
+        let kind = u32_at(record, 4);
+        let size = u64_at(record, 32);
         let data = match kind {
             SHT_NULL | SHT_NOBITS => &[],
             _ => range(bytes, u64_at(record, 24), size, "an ELF section")?,
         };
-        let (flags, address, link) = (u64_at(record, 8), u64_at(record, 16), u32_at(record, 40));
         sections.push(Section {
             name: "",
             kind,
-            flags,
-            address,
+            flags: u64_at(record, 8),
+            address: u64_at(record, 16),
             size,
             data,
-            link,
+            link: u32_at(record, 40),
         });
     }
     if names_index != 0 {

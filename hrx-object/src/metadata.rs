@@ -146,7 +146,10 @@ fn read_kernel(reader: &mut Reader<'_>) -> Result<KernelMetadata> {
 }
 
 fn read_argument(reader: &mut Reader<'_>) -> Result<Argument> {
-    let (mut name, mut offset, mut size, mut kind) = (None, None, None, None);
+    let mut name = None;
+    let mut offset = None;
+    let mut size = None;
+    let mut kind = None;
     for _ in 0..reader.map()? {
         match reader.text()? {
             ".offset" => offset = Some(reader.u32()?),

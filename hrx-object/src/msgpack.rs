@@ -161,7 +161,9 @@ pub(crate) fn take_value(
     source: &mut dyn Iterator<Item = u8>,
     what: &'static str,
 ) -> Result<Vec<u8>> {
-    let (mut bytes, mut token_start, mut pending) = (Vec::new(), 0, 1u64);
+    let mut bytes = Vec::new();
+    let mut token_start = 0;
+    let mut pending = 1u64;
     while pending > 0 {
         bytes.push(source.next().ok_or(Error::Truncated(what))?);
         match Reader::new(&bytes[token_start..], what).token() {
@@ -178,9 +180,19 @@ pub(crate) fn take_value(
 
 /// Writes values one after another. The caller follows a map or an array with its contents.
 #[derive(Debug, Default)]
-pub(crate) struct Writer(pub(crate) Vec<u8>);
+pub(crate) struct Writer {
+    bytes: Vec<u8>,
+}
 
 impl Writer {
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     pub(crate) fn number(&mut self, value: u64) -> &mut Self {
         match u32::try_from(value) {
             Ok(value) => self.head(value as usize, 0x00..=0x7f, 0xce),
@@ -202,7 +214,7 @@ impl Writer {
     }
 
     pub(crate) fn raw(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.extend_from_slice(bytes);
+        self.bytes.extend_from_slice(bytes);
         self
     }
 

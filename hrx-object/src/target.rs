@@ -52,24 +52,17 @@ impl Target {
         if !exact && device.family() != Some(self.processor()) {
             return None;
         }
-        let score = |code: Option<bool>, device| match code {
-            None => Some(0),
-            Some(_) => (code == device).then_some(1),
-        };
-        Some(
-            4 * u32::from(exact)
-                + 2 * score(self.sramecc, device.sramecc)?
-                + score(self.xnack, device.xnack)?,
-        )
+        let sramecc = feature_score(self.sramecc, device.sramecc)?;
+        let xnack = feature_score(self.xnack, device.xnack)?;
+        Some(4 * u32::from(exact) + 2 * sramecc + xnack)
     }
 
     /// Every target whose code runs on this device, best first.
     pub fn compatible_targets(&self) -> Vec<Target> {
+        let mut processors = vec![self.processor.clone()];
+        processors.extend(self.family().map(Cow::from));
         let mut targets = Vec::new();
-        for processor in [Some(self.processor.clone()), self.family().map(Cow::from)]
-            .into_iter()
-            .flatten()
-        {
+        for processor in processors {
             let has_sramecc = processor::named(&processor).is_none_or(|known| known.has_sramecc());
             for sramecc in [self.sramecc.filter(|_| has_sramecc), None] {
                 for xnack in [self.xnack, None] {
@@ -118,6 +111,15 @@ impl Target {
             sramecc: setting(flags >> 10),
             xnack: setting(flags >> 8),
         })
+    }
+}
+
+/// 0 for code that runs either way, 1 for code with the device's setting, and `None` for the opposite.
+fn feature_score(code: Option<bool>, device: Option<bool>) -> Option<u32> {
+    match code {
+        None => Some(0),
+        Some(_) if code == device => Some(1),
+        Some(_) => None,
     }
 }
 

@@ -41,6 +41,11 @@ pub(crate) fn decompress(frame: &[u8], size: usize) -> Result<Vec<u8>> {
     }
 }
 
+/// Whether a zstd frame is really compressed, so that reading it takes the feature `zstd`.
+pub fn needs_zstd(frame: &[u8]) -> Result<bool> {
+    Ok(unstore(frame)?.is_none())
+}
+
 /// The contents of a frame, if all its blocks are raw.
 fn unstore(frame: &[u8]) -> Result<Option<Vec<u8>>> {
     let header = range(frame, 0, 5, WHAT)?;

@@ -40,6 +40,7 @@ pub use stream::Stream;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::code::{Entry, Image, Object, Origin, Pages, Wrapper};
+    pub use crate::code::{MAX_OBJECT_BYTES, suitability};
     pub use crate::device::open_hip_library;
     pub use crate::driver::discovery::rocm_folders;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;

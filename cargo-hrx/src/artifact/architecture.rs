@@ -36,15 +36,18 @@ pub(super) fn holds(architecture: &str, target: &str) -> bool {
     let (Some(own), Some(other)) = (processor(architecture), processor(target)) else {
         return architecture == target;
     };
-    let clashes = |setting: &str| {
-        let opposite = setting.strip_suffix('+').map(|name| format!(":{name}-"));
-        let opposite =
-            opposite.or_else(|| setting.strip_suffix('-').map(|name| format!(":{name}+")));
-        opposite.is_some_and(|opposite| target.contains(&opposite))
-    };
+    let clashes = |setting: &str| opposite(setting).is_some_and(|other| target.contains(&other));
     own.len() == other.len()
         && begins_with(other, own)
         && !architecture.split(':').skip(1).any(clashes)
+}
+
+/// For `xnack+`, `:xnack-`.
+fn opposite(setting: &str) -> Option<String> {
+    match setting.strip_suffix('+') {
+        Some(feature) => Some(format!(":{feature}-")),
+        None => Some(format!(":{}+", setting.strip_suffix('-')?)),
+    }
 }
 
 /// The first processor in `name` that is not of `architecture`.

@@ -32,10 +32,9 @@ pub(super) struct Storage {
 
 impl<'a> Archives<'a> {
     pub(super) fn new(root: &'a Path, name: &'a str, compress: bool) -> Result<Self> {
-        let mut compressor = compress
-            .then(|| Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL))
-            .transpose()?;
-        if let Some(compressor) = &mut compressor {
+        let mut compressor = None;
+        if compress {
+            let compressor = compressor.insert(Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL)?);
             compressor.include_checksum(true)?;
         }
         Ok(Self {
@@ -46,17 +45,18 @@ impl<'a> Archives<'a> {
         })
     }
 
+    /// Returns the object's hash, if `storage` asks for one.
     pub(super) fn add(
         &mut self,
         target: &str,
         keys: &[String],
         object: &[u8],
         storage: Storage,
-    ) -> Result<()> {
-        let compressor = self.compressor.as_mut().filter(|_| storage.may_compress);
-        let frame = compressor
-            .map(|compressor| compressor.compress(object))
-            .transpose()?;
+    ) -> Result<Option<String>> {
+        let frame = match &mut self.compressor {
+            Some(compressor) if storage.may_compress => Some(compressor.compress(object)?),
+            _ => None,
+        };
         let payload = match &frame {
             Some(frame) => Payload::Zstd {
                 frame,
@@ -65,16 +65,18 @@ impl<'a> Archives<'a> {
             None => Payload::Plain(object),
         };
         let sha256 = storage.with_hash.then(|| sha256(object));
-        Ok(self.writer(target)?.add(keys, payload, sha256.as_deref())?)
+        self.writer(target)?.add(keys, payload, sha256.as_deref())?;
+        Ok(sha256)
     }
 
     /// Returns the names of the artifacts.
     pub(super) fn finish(self) -> Result<Vec<String>> {
-        let finish = |(target, writer): (String, Writer<_>)| {
+        let mut artifacts = Vec::new();
+        for (target, writer) in self.writers {
             writer.finish()?;
-            Ok(format!("{}_{target}", self.name))
-        };
-        self.writers.into_iter().map(finish).collect()
+            artifacts.push(format!("{}_{target}", self.name));
+        }
+        Ok(artifacts)
     }
 
     fn writer(&mut self, stated: &str) -> Result<&mut Writer<BufWriter<File>>> {

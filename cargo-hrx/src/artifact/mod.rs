@@ -5,8 +5,12 @@
 
 mod architecture;
 mod archives;
+mod contents;
+mod digest;
 mod inputs;
+pub(crate) mod loading;
 pub(crate) mod split;
+mod tree;
 pub(crate) mod verify;
 
 const MANIFEST: &str = "artifact_manifest.txt";

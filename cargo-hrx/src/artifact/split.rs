@@ -10,7 +10,7 @@ use hrx_object::kpack::Marker;
 
 use super::archives::{Archives, Storage};
 use super::inputs::{self, Input, Kind};
-use super::{ARCHIVES, GENERIC, MANIFEST, PREFIX};
+use super::{ARCHIVES, GENERIC, MANIFEST, PREFIX, digest};
 use crate::device::expand::Limit;
 use crate::device::{manifest, scan};
 use crate::host::{Host, Role, Section, Wrapper};
@@ -38,22 +38,22 @@ struct Splitter<'a> {
 
 /// The name of `input`, up to its first dot.
 pub(crate) fn default_name(input: &Path) -> Result<String> {
-    let named = if input.file_name().is_some() {
-        input.to_owned()
-    } else {
-        input.canonicalize()?
+    let named = match input.file_name() {
+        Some(_) => input.to_owned(),
+        None => input.canonicalize()?,
     };
-    let name = named
-        .file_name()
-        .and_then(|name| name.to_str()?.split('.').find(|part| !part.is_empty()));
-    Ok(name
-        .with_context(|| {
-            format!(
-                "{} gives no name for the artifacts: pass --name",
-                input.display()
-            )
-        })?
-        .into())
+    let file_name = named.file_name().and_then(|name| name.to_str());
+    match file_name
+        .unwrap_or_default()
+        .split('.')
+        .find(|part| !part.is_empty())
+    {
+        Some(name) => Ok(name.to_owned()),
+        None => bail!(
+            "{} gives no name for the artifacts: pass --name",
+            input.display()
+        ),
+    }
 }
 
 /// Writes the artifacts into `output`. They appear there only once all are complete.
@@ -160,8 +160,7 @@ impl Splitter<'_> {
             "it has no wrappers in {} to redirect",
             host.name(Role::Wrappers)
         );
-        let marker = self.marker(place)?;
-        let splice = host.convert(bundles, &wrappers, &marker)?;
+        let mut marker = self.marker(place)?;
 
         let manifests = manifest::read(host)?;
         let storage = Storage {
@@ -173,7 +172,8 @@ impl Splitter<'_> {
                 .left_uncompressed
                 .push(place.display().to_string());
         }
-        self.store(file, bundles, &wrappers, &marker, storage)?;
+        marker.digests = self.store(file, bundles, &wrappers, &marker, storage)?;
+        let splice = host.convert(bundles, &wrappers, &marker)?;
         splice.write(file, &mut BufWriter::new(File::create_new(destination)?))?;
         self.outcome.converted += 1;
         Ok(())
@@ -194,7 +194,7 @@ impl Splitter<'_> {
         ))
     }
 
-    /// Stores each bundle under the index of every wrapper that points to it.
+    /// Stores each bundle under the index of every wrapper that points to it. Returns the marker's digests.
     fn store(
         &mut self,
         file: &Mapped,
@@ -202,39 +202,54 @@ impl Splitter<'_> {
         wrappers: &[Wrapper],
         marker: &Marker,
         storage: Storage,
-    ) -> Result<()> {
-        let mut keys_by_offset = BTreeMap::<u64, Vec<String>>::new();
+    ) -> Result<Vec<(String, String)>> {
+        let mut indices_by_offset = BTreeMap::<u64, Vec<u32>>::new();
         for (index, wrapper) in (0..).zip(wrappers) {
-            keys_by_offset
-                .entry(wrapper.pointer.wrapping_sub(bundles.address))
-                .or_default()
-                .push(marker.key(index));
+            let offset = wrapper.pointer.wrapping_sub(bundles.address);
+            indices_by_offset.entry(offset).or_default().push(index);
         }
-        // A bundle that no wrapper points to is kept too, under an index after theirs.
-        let mut spare = (wrappers.len() as u32..).map(|index| marker.key(index));
+        let mut spare_index = wrappers.len() as u32;
+        let mut hashes_by_target = BTreeMap::<String, BTreeMap<u32, String>>::new();
         scan::bundles(bundles.data, self.options.limit, |offset, bundle| {
-            let keys = keys_by_offset
+            let indices = indices_by_offset
                 .remove(&(offset as u64))
-                .unwrap_or_else(|| spare.next().into_iter().collect());
+                .unwrap_or_default();
+            let mut keys: Vec<_> = indices.iter().map(|&index| marker.key(index)).collect();
+            // A bundle that no wrapper points to is kept too, under an index after theirs.
+            if keys.is_empty() {
+                keys.push(marker.key(spare_index));
+                spare_index += 1;
+            }
             for entry in bundle
                 .entries()
                 .iter()
                 .filter(|entry| !entry.data().is_empty())
             {
                 file.advance(entry.data().len());
-                self.archives
-                    .add(entry.target(), &keys, entry.data(), storage)?;
+                if let Some(hash) =
+                    self.archives
+                        .add(entry.target(), &keys, entry.data(), storage)?
+                {
+                    let hashes = hashes_by_target
+                        .entry(entry.target().to_owned())
+                        .or_default();
+                    hashes.extend(indices.iter().map(|&index| (index, hash.clone())));
+                }
             }
             Ok(())
         })?;
-        if let Some((offset, keys)) = keys_by_offset.first_key_value() {
+        if let Some((offset, indices)) = indices_by_offset.first_key_value() {
             bail!(
                 "the wrapper {} points to {:#x}, where no bundle starts",
-                keys[0],
+                marker.key(indices[0]),
                 offset.wrapping_add(bundles.address)
             );
         }
-        Ok(())
+        let digests = hashes_by_target.into_iter().map(|(target, hashes)| {
+            let objects = hashes.iter().map(|(&index, hash)| (index, hash.as_str()));
+            (target, digest::of_objects(objects))
+        });
+        Ok(digests.collect())
     }
 }
 

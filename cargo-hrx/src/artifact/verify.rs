@@ -1,225 +1,177 @@
-//! Checks a tree of artifacts, ours or ROCm's.
+//! Checks a tree of artifacts, ours or ROCm's: first each file alone, and then each binary with its archives.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use hrx_build::__private::sha256;
-use hrx_object::kpack;
+use anyhow::{Context, Result, anyhow, bail};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use super::architecture::{self, ArtifactName};
-use super::{ARCHIVES, MANIFEST};
-use crate::device::code::Code;
+use super::contents::{self, Contents};
+use super::loading::{Installation, Served};
+use super::tree::{self, Artifact};
 use crate::device::expand::Limit;
-use crate::device::scan::{self, Format};
-use crate::host::{Host, Role};
-use crate::mapped::Mapped;
 
 /// How many files are checked side by side before their verdicts are reported in order.
 const BATCH: usize = 256;
-const MAX_MANIFEST_SIZE: usize = 1 << 20;
-/// rocm-kpack removes whole pages only, and leaves a section of up to one page as it is.
-const PAGE: usize = 4096;
 
 pub(crate) enum Verdict {
     Passed(String),
     HostOnly,
+    /// A split binary that would load its code on these targets.
+    Serves(Vec<Served>),
     Failed(anyhow::Error),
 }
 
-struct Artifact<'a> {
-    root: &'a Path,
-    name: ArtifactName<'a>,
-    limit: Limit,
+type Report<'r> = &'r mut dyn FnMut(&Path, Verdict) -> Result<()>;
+
+/// An archive whose contents are sound.
+struct SoundArchive<'a> {
+    artifact: &'a Artifact,
+    path: PathBuf,
+    summary: String,
 }
 
-type Report<'r> = &'r mut dyn FnMut(&Path, Verdict) -> Result<()>;
+struct Verifier<'a, 'r> {
+    tree: &'a Path,
+    limit: Limit,
+    report: Report<'r>,
+    installation: Installation,
+    archives: Vec<SoundArchive<'a>>,
+}
 
 /// Reports on each file that there is something to say about, by its path in `tree`.
 ///
 /// An error means that the check could not run.
 pub(crate) fn verify(tree: &Path, limit: Limit, report: Report<'_>) -> Result<()> {
-    let list = || {
-        fs::read_dir(tree)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<Result<Vec<PathBuf>>>()
-    };
-    let mut roots = list().with_context(|| format!("cannot read {}", tree.display()))?;
-    roots.retain(|root| root.is_dir());
-    roots.sort();
-    if roots.is_empty() {
+    let artifacts =
+        tree::artifacts(tree).with_context(|| format!("cannot read {}", tree.display()))?;
+    if artifacts.is_empty() {
         return report(tree, Verdict::Failed(anyhow!("it holds no artifacts")));
     }
-    let names: Vec<_> = roots
-        .iter()
-        .map(|root| root.file_name().unwrap_or_default().to_string_lossy())
-        .collect();
-    let artifacts: Vec<_> = roots
-        .iter()
-        .zip(&names)
-        .map(|(root, name)| Artifact {
-            root,
-            name: ArtifactName::parse(name),
-            limit,
-        })
-        .collect();
-    let walks = artifacts.iter().flat_map(|artifact| {
-        WalkDir::new(artifact.root)
+    let mut verifier = Verifier {
+        tree,
+        limit,
+        report,
+        installation: Installation::default(),
+        archives: Vec::new(),
+    };
+    let mut batch = Vec::new();
+    for artifact in &artifacts {
+        let verdict = match &artifact.prefixes {
+            Ok(prefixes) => Verdict::Passed(format!("its manifest lists {}", prefixes.join(", "))),
+            Err(error) => Verdict::Failed(anyhow!("{error:#}")),
+        };
+        verifier.report(&artifact.root, verdict)?;
+        for entry in WalkDir::new(&artifact.root)
+            .min_depth(1)
             .sort_by_file_name()
-            .into_iter()
-            .map(move |entry| entry.map(|entry| (artifact, entry)))
-    });
-    let mut entries = walks.peekable();
-    while entries.peek().is_some() {
-        let batch = entries
-            .by_ref()
-            .take(BATCH)
-            .collect::<Result<Vec<_>, _>>()?;
-        let checks = batch
+        {
+            batch.push((artifact, entry?));
+            if batch.len() == BATCH {
+                verifier.check_files(&batch)?;
+                batch.clear();
+            }
+        }
+    }
+    verifier.check_files(&batch)?;
+    // A tree of architectures' artifacts alone is a part of a release, whose binaries are elsewhere.
+    let has_binaries = artifacts
+        .iter()
+        .any(|artifact| artifact.name().architecture.is_none());
+    verifier.check_loading(has_binaries)
+}
+
+impl<'a> Verifier<'a, '_> {
+    fn report(&mut self, path: &Path, verdict: Verdict) -> Result<()> {
+        (self.report)(path.strip_prefix(self.tree)?, verdict)
+    }
+
+    fn check_files(&mut self, batch: &[(&'a Artifact, DirEntry)]) -> Result<()> {
+        let limit = self.limit;
+        let results: Vec<_> = batch
             .par_iter()
             .with_max_len(1)
-            .map(|(artifact, entry)| artifact.check(entry).transpose());
-        for ((_, entry), verdict) in batch.iter().zip(checks.collect::<Vec<_>>()) {
-            if let Some(verdict) = verdict {
-                report(
-                    entry.path().strip_prefix(tree)?,
-                    verdict.unwrap_or_else(Verdict::Failed),
-                )?;
-            }
-        }
-    }
-    Ok(())
-}
-
-impl Artifact<'_> {
-    fn check_manifest(&self) -> Result<Verdict> {
-        let file = Mapped::open(&self.root.join(MANIFEST))?;
-        ensure!(
-            file.len() <= MAX_MANIFEST_SIZE,
-            "it is larger than {MAX_MANIFEST_SIZE} bytes"
-        );
-        let text = str::from_utf8(&file)?.trim_start_matches('\u{feff}');
-        let prefixes: Vec<_> = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
+            .map(|(artifact, entry)| contents::check(&artifact.name(), entry, limit))
             .collect();
-        for prefix in &prefixes {
-            let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-            ensure!(
-                Path::new(prefix).components().all(stays_inside),
-                "the prefix {prefix} leaves the artifact"
-            );
-        }
-        Ok(Verdict::Passed(format!(
-            "its manifest lists {}",
-            prefixes.join(", ")
-        )))
-    }
-
-    fn check(&self, entry: &DirEntry) -> Result<Option<Verdict>> {
-        if entry.depth() == 0 {
-            return self.check_manifest().context(MANIFEST).map(Some);
-        }
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
-        if let Some(own) = self.name.architecture
-            && let Some(other) = architecture::foreign_mention(
-                own,
-                name.strip_prefix(self.name.component).unwrap_or(&name),
-            )
-        {
-            bail!("it is named for {other}, in an artifact for {own}");
-        }
-        if entry.file_type().is_dir() && name == ARCHIVES && self.name.architecture.is_some() {
-            let has_archive = fs::read_dir(path)?
-                .flatten()
-                .any(|entry| is_named_archive(&entry.path()));
-            ensure!(has_archive, "it holds no .kpack archive");
-        }
-        if !entry.file_type().is_file() {
-            return Ok(None);
-        }
-        let file = Mapped::open(path)?;
-        ensure!(
-            file.starts_with(kpack::MAGIC) || !is_named_archive(path),
-            "it does not start with KPAK"
-        );
-        match self.name.architecture {
-            Some(architecture) => self.check_code(&file, architecture),
-            None if is_named_archive(path) => {
-                bail!("an archive belongs in an architecture's artifact")
+        for ((artifact, entry), result) in batch.iter().zip(results) {
+            match result {
+                Ok(contents) => self.accept(artifact, entry.path(), contents)?,
+                Err(error) => self.report(entry.path(), Verdict::Failed(error))?,
             }
-            None => Host::parse(&file)?
-                .filter(Host::is_loadable)
-                .map(|host| check_conversion(&host))
-                .transpose(),
         }
+        Ok(())
     }
 
-    /// Checks every object in an archive, bundle, code object or binary.
-    fn check_code(&self, file: &Mapped, own: &str) -> Result<Option<Verdict>> {
-        let mut count = 0;
-        let summary = scan::file(file, self.limit, &mut |object| {
-            let target = object.target;
-            ensure!(
-                architecture::holds(own, target),
-                "it has code for {target}, in an artifact for {own}"
+    /// Reports a sound file, or keeps it until all that it goes with are known.
+    fn accept(&mut self, artifact: &'a Artifact, path: &Path, contents: Contents) -> Result<()> {
+        match contents {
+            Contents::Other => {}
+            Contents::HostOnly => self.report(path, Verdict::HostOnly)?,
+            Contents::Split(binary) => match artifact.installed_path(path) {
+                Some(installed) => {
+                    self.installation
+                        .add_binary(binary, path.strip_prefix(self.tree)?, &installed)
+                }
+                None => self.report(path, Verdict::Failed(not_installed()))?,
+            },
+            Contents::Code {
+                objects,
+                is_archive,
+            } => {
+                let architecture = artifact.name().architecture.unwrap_or_default();
+                let summary = format!("objects for {architecture}: {objects}");
+                if is_archive {
+                    self.archives.push(SoundArchive {
+                        artifact,
+                        path: path.to_owned(),
+                        summary,
+                    });
+                } else {
+                    self.report(path, Verdict::Passed(summary))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_loading(mut self, has_binaries: bool) -> Result<()> {
+        for archive in std::mem::take(&mut self.archives) {
+            let checked = if has_binaries {
+                self.install(&archive)
+            } else {
+                Ok(())
+            };
+            let verdict = match checked {
+                Ok(()) => Verdict::Passed(archive.summary),
+                Err(error) => Verdict::Failed(error),
+            };
+            self.report(&archive.path, verdict)?;
+        }
+        for (path, outcome) in self.installation.outcomes() {
+            (self.report)(path, outcome.map_or_else(Verdict::Failed, Verdict::Serves))?;
+        }
+        Ok(())
+    }
+
+    fn install(&mut self, archive: &SoundArchive<'_>) -> Result<()> {
+        let installed = archive
+            .artifact
+            .installed_path(&archive.path)
+            .ok_or_else(not_installed)?;
+        if let Some(name) = self
+            .installation
+            .add_archive(&archive.path, &installed, self.limit)?
+        {
+            bail!(
+                "it has code for {name}, but no split binary of that name looks for it at {}: \
+                 the binary is missing or damaged, or the archive was moved",
+                installed.display()
             );
-            Code::classify(target, object.bytes).check_target(target)?;
-            let is_intact = object
-                .sha256
-                .is_none_or(|stated| stated == sha256(object.bytes));
-            ensure!(is_intact, "it does not have its stated SHA-256");
-            count += 1;
-            Ok(())
-        })?;
-        let has_code = summary.is_some_and(|summary| count > 0 || summary.format == Format::Kpack);
-        Ok(has_code.then(|| Verdict::Passed(format!("objects for {own}: {count}"))))
+        }
+        Ok(())
     }
 }
 
-fn is_named_archive(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "kpack")
-}
-
-fn check_conversion(host: &Host<'_>) -> Result<Verdict> {
-    let (bundles, marker, wrappers) = (
-        host.section(Role::Bundles)?,
-        host.section(Role::Marker)?,
-        host.wrappers()?,
-    );
-    if bundles.is_none() && marker.is_none() && wrappers.is_empty() {
-        return Ok(Verdict::HostOnly);
-    }
-    let is_emptied = bundles.is_none_or(|bundles| {
-        bundles.data.len() <= PAGE && (marker.is_some() || bundles.data.is_empty())
-    });
-    ensure!(
-        is_emptied,
-        "it is not split: {} still holds device code",
-        host.name(Role::Bundles)
-    );
-    let marker =
-        marker.with_context(|| format!("it has no {} section", host.name(Role::Marker)))?;
-    let name = host.marker()?.context("its marker is empty")?.name;
-    ensure!(
-        !wrappers.is_empty(),
-        "it has no wrappers in {}",
-        host.name(Role::Wrappers)
-    );
-    for (index, wrapper) in wrappers.iter().enumerate() {
-        ensure!(wrapper.is_split, "wrapper {index} says HIPF, not HIPK");
-        ensure!(
-            wrapper.pointer == marker.address,
-            "wrapper {index} does not point to {}",
-            host.name(Role::Marker)
-        );
-    }
-    Ok(Verdict::Passed(format!(
-        "converted, listed as {name}, wrappers: {}",
-        wrappers.len()
-    )))
+fn not_installed() -> anyhow::Error {
+    anyhow!("it lies outside the prefixes of its artifact's manifest, so it would not be installed")
 }

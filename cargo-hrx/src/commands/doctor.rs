@@ -1,6 +1,8 @@
 //! `cargo hrx doctor`
 
+use std::collections::HashSet;
 use std::env;
+use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::SystemTime;
@@ -46,114 +48,123 @@ struct Report {
 }
 
 impl Report {
-    fn check<T>(
-        &mut self,
-        subject: &str,
-        outcome: Result<T>,
-        detail: impl Fn(&T) -> String,
-    ) -> Result<Option<T>> {
-        match &outcome {
-            Ok(value) => say(format_args!("ok     {subject}: {}", detail(value)))?,
-            Err(error) => say(format!("FAILED {subject}: {error:#}").replace('\n', "\n       "))?,
-        }
-        self.passed &= outcome.is_ok();
-        Ok(outcome.ok())
+    fn pass(&self, subject: &str, detail: impl Display) -> Result<()> {
+        say(format_args!("ok     {subject}: {detail}"))
+    }
+
+    fn fail(&mut self, subject: &str, error: impl Into<anyhow::Error>) -> Result<()> {
+        self.passed = false;
+        say_indented(format!("FAILED {subject}: {:#}", error.into()))
     }
 }
 
+fn say_indented(text: String) -> Result<()> {
+    say(text.replace('\n', "\n       "))
+}
+
 pub(crate) fn run() -> Result<ExitCode> {
-    let (toolchains, mut report) = (workspace::toolchains()?, Report { passed: true });
-    let cache = toolchains.cache.scratch().map_err(Into::into);
-    report.check("cache", cache, |_| {
-        toolchains.cache.root().display().to_string()
-    })?;
+    let toolchains = workspace::toolchains()?;
+    let mut report = Report { passed: true };
+    match toolchains.cache.scratch() {
+        Ok(_) => report.pass("cache", toolchains.cache.root().display())?,
+        Err(error) => report.fail("cache", error)?,
+    }
     let compilers = compilers(&toolchains, &mut report)?;
     let devices = devices(&mut report)?;
     #[cfg(target_os = "linux")]
     match crate::virtual_gpu::rocr::find() {
-        Ok(rocr) => say(format_args!(
-            "ok     emulate: it would use {}",
-            rocr.display()
-        ))?,
+        Ok(rocr) => report.pass("emulate", format_args!("it would use {}", rocr.display()))?,
         Err(error) => say(format_args!("absent emulate (optional): {error:#}"))?,
     }
     for bundle in &compilers {
         for device in &devices {
-            let subject = format!("{} on {}", bundle.name, device.info().name);
-            let target = match device.info().target.split(':').next().unwrap_or_default() {
-                nvidia if nvidia.starts_with("sm_") && bundle.kind == Kind::Loom => continue,
-                nvidia if nvidia.starts_with("sm_") => "sm_80",
-                amd => amd,
-            };
-            let mut outcome = probe(KERNEL, bundle, device, target);
-            let mut language = "";
-            // A libloomc with no C++ importer is still of use.
-            if let (Err(error), Kind::Loom) = (&outcome, bundle.kind)
-                && probe(KERNEL_IN_IR, bundle, device, target).is_ok()
-            {
-                let note = format!("note   {subject}: it builds no C++: {error:#}");
-                say(note.replace('\n', "\n       "))?;
-                outcome = Ok(());
-                language = " in IR";
-            }
-            report.check(&subject, outcome, |()| {
-                format!("a kernel{language} for {target} ran")
-            })?;
+            check_pair(bundle, device, &mut report)?;
         }
     }
     Ok(verdict(report.passed))
 }
 
+/// Compiles a kernel with `bundle`, and runs it on `device`.
+fn check_pair(bundle: &Bundle, device: &Device, report: &mut Report) -> Result<()> {
+    let subject = format!("{} on {}", bundle.name, device.info().name);
+    let processor = device.info().target.split(':').next().unwrap_or_default();
+    let is_nvidia = processor.starts_with("sm_");
+    let is_loom = bundle.kind == Kind::Loom;
+    if is_nvidia && is_loom {
+        return Ok(());
+    }
+    let target = if is_nvidia { "sm_80" } else { processor };
+    match probe(KERNEL, bundle, device, target) {
+        Ok(()) => report.pass(&subject, format_args!("a kernel for {target} ran")),
+        // A libloomc with no C++ importer is still of use.
+        Err(error) if is_loom && probe(KERNEL_IN_IR, bundle, device, target).is_ok() => {
+            say_indented(format!("note   {subject}: it builds no C++: {error:#}"))?;
+            report.pass(&subject, format_args!("a kernel in IR for {target} ran"))
+        }
+        Err(error) => report.fail(&subject, error),
+    }
+}
+
 /// Every compiler that can run, starting with the one that a build here would use.
 fn compilers(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>> {
-    let selected = workspace::compiler(toolchains);
-    let mut found = Vec::from_iter(report.check("builds here use", selected, Bundle::to_string)?);
-    found.extend(toolchains.installed());
-    for choice in ["loom", "local-clang"] {
-        let is_named = ["HRX_LOOM_LIBRARY", "HRX_RUNTIME_DIR"]
-            .into_iter()
-            .filter_map(env::var_os)
-            .any(|it| !it.is_empty());
-        match toolchains.named(choice, &mut Project::default()) {
-            Ok(bundle) => found.push(bundle),
-            Err(error) if choice == "loom" && is_named => {
-                _ = report.check::<()>(choice, Err(error.into()), |()| String::new())?
-            }
-            Err(error) => say(format_args!("absent {choice} (optional): {error}"))?,
+    let mut seen = HashSet::new();
+    let mut usable = Vec::new();
+    for bundle in candidates(toolchains, report)? {
+        if !seen.insert(bundle.sha256.clone()) {
+            continue;
         }
-    }
-    let (mut seen, mut usable) = (std::collections::HashSet::new(), Vec::new());
-    for bundle in found
-        .into_iter()
-        .filter(|bundle| seen.insert(bundle.sha256.clone()))
-    {
-        let provide = || Ok(toolchains.provide(&bundle)?);
         let provided = if bundle.root.exists() {
-            provide()
+            toolchains.provide(&bundle)
         } else {
-            progress::during("installing", provide)
+            progress::during("installing", || toolchains.provide(&bundle))
         };
-        if report
-            .check(&bundle.name, provided, |()| {
-                bundle.root.display().to_string()
-            })?
-            .is_some()
-        {
-            usable.push(bundle);
+        match provided {
+            Ok(()) => {
+                report.pass(&bundle.name, bundle.root.display())?;
+                usable.push(bundle);
+            }
+            Err(error) => report.fail(&bundle.name, error)?,
         }
     }
     Ok(usable)
 }
 
+fn candidates(toolchains: &Toolchains, report: &mut Report) -> Result<Vec<Bundle>> {
+    let mut found = Vec::new();
+    match workspace::compiler(toolchains) {
+        Ok(selected) => {
+            report.pass("builds here use", &selected)?;
+            found.push(selected);
+        }
+        Err(error) => report.fail("builds here use", error)?,
+    }
+    found.extend(toolchains.installed());
+    let is_loom_named = ["HRX_LOOM_LIBRARY", "HRX_RUNTIME_DIR"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .any(|value| !value.is_empty());
+    for choice in ["loom", "local-clang"] {
+        match toolchains.named(choice, &mut Project::default()) {
+            Ok(bundle) => found.push(bundle),
+            Err(error) if choice == "loom" && is_loom_named => report.fail(choice, error)?,
+            Err(error) => say(format_args!("absent {choice} (optional): {error}"))?,
+        }
+    }
+    Ok(found)
+}
+
 fn devices(report: &mut Report) -> Result<Vec<Device>> {
-    let listed = report.check(
-        "GPUs",
-        Device::list().map_err(Into::into),
-        |gpus| match gpus.len() {
-            0 => "there is none, so programs use the emulator".into(),
-            count => format!("{count} found"),
-        },
-    )?;
+    let mut gpu_count = 0;
+    match Device::list() {
+        Ok(gpus) if gpus.is_empty() => {
+            report.pass("GPUs", "there is none, so programs use the emulator")?
+        }
+        Ok(gpus) => {
+            gpu_count = gpus.len();
+            report.pass("GPUs", format_args!("{gpu_count} found"))?;
+        }
+        Err(error) => report.fail("GPUs", error)?,
+    }
     if let Some(version) = env::var_os("HSA_OVERRIDE_GFX_VERSION") {
         let version = version.display();
         say(format_args!(
@@ -163,11 +174,16 @@ fn devices(report: &mut Report) -> Result<Vec<Device>> {
     for trap in strix_halo::traps(Path::new("/"), &rocm_folders()) {
         say(format_args!("note   {trap}"))?;
     }
-    let gpus = (0..listed.map_or(0, |gpus| gpus.len()))
-        .map(|index| (format!("gpu:{index}"), Device::gpu(index)));
+    let gpus = (0..gpu_count).map(|index| (format!("gpu:{index}"), Device::gpu(index)));
     let mut devices = Vec::new();
-    for (name, device) in gpus.chain([("emulator".into(), Device::emulator())]) {
-        devices.extend(report.check(&name, device.map_err(Into::into), describe)?);
+    for (name, opened) in gpus.chain([("emulator".into(), Device::emulator())]) {
+        match opened {
+            Ok(device) => {
+                report.pass(&name, describe(&device))?;
+                devices.push(device);
+            }
+            Err(error) => report.fail(&name, error)?,
+        }
     }
     Ok(devices)
 }
@@ -203,10 +219,8 @@ fn probe(kernel: &str, bundle: &Bundle, device: &Device, target: &str) -> Result
     let output =
         hrx_build::__private::run_with(&request, Ok(Project::default()), Some(bundle), announce);
     if output.failed() {
-        bail!(
-            "{}",
-            Vec::from_iter(output.diagnostics.iter().map(ToString::to_string)).join("\n")
-        );
+        let messages: Vec<_> = output.diagnostics.iter().map(ToString::to_string).collect();
+        bail!("{}", messages.join("\n"));
     }
     let code = output
         .bundles

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 use super::printable;
 use crate::device::disassemble::disassemble;
@@ -83,7 +84,9 @@ fn full(arguments: &Arguments) -> Result<String> {
         writeln!(text, "no device code")?;
     }
     for (index, object) in inventory.objects.iter().enumerate() {
-        text.push_str(if text.is_empty() { "" } else { "\n" });
+        if !text.is_empty() {
+            text.push('\n');
+        }
         write_object(&mut text, object)?;
         if let Some(listing) = listings.get(index) {
             writeln!(text, "\n{}", listing.trim_end())?;
@@ -137,7 +140,8 @@ fn write_kernel(text: &mut String, kernel: &Kernel) -> fmt::Result {
     }
     let contract = serde_json::to_value(&kernel.contract).map_err(|_| fmt::Error)?;
     let terms = contract.as_object().into_iter().flatten();
-    let terms = terms.filter(|(term, _)| !matches!(term.as_str(), "name" | "symbol"));
+    let terms =
+        terms.filter(|(term, value)| is_set(value) && !matches!(term.as_str(), "name" | "symbol"));
     for (index, (term, value)) in terms.enumerate() {
         writeln!(
             text,
@@ -146,6 +150,14 @@ fn write_kernel(text: &mut String, kernel: &Kernel) -> fmt::Result {
         )?;
     }
     Ok(())
+}
+
+fn is_set(term: &Value) -> bool {
+    match term {
+        Value::Null | Value::Bool(false) => false,
+        Value::Array(items) => !items.is_empty(),
+        _ => true,
+    }
 }
 
 fn write_resources(text: &mut String, resources: &Resources) -> fmt::Result {

@@ -82,20 +82,25 @@ fn install_from(toolchains: &Toolchains, path: &Path) -> Result<Bundle> {
     Ok(toolchains.install_from(scratch.path())?)
 }
 
-/// The installed bundles and the one in use, and the hash of that one.
+/// The installed bundles and those in use, and the hash of the one for C++.
 fn known(toolchains: &Toolchains) -> (Vec<Bundle>, Option<String>) {
-    let mut bundles = toolchains.installed();
-    let selected = workspace::compiler(toolchains);
-    let selected = selected
-        .inspect_err(|error| eprintln!("warning: a build here would fail: {error:#}"))
-        .ok();
+    let selected = match workspace::compiler(toolchains) {
+        Ok(bundle) => Some(bundle),
+        Err(error) => {
+            eprintln!("warning: a build here would fail: {error:#}");
+            None
+        }
+    };
     let hash = selected.as_ref().map(|bundle| bundle.sha256.clone());
-    let other =
-        selected.filter(|selected| bundles.iter().all(|bundle| bundle.root != selected.root));
-    bundles.extend(other);
-    let for_ir = workspace::ir_compiler(toolchains);
-    let other = for_ir.filter(|loom| bundles.iter().all(|bundle| bundle.root != loom.root));
-    bundles.extend(other);
+    let mut bundles = toolchains.installed();
+    for used in selected
+        .into_iter()
+        .chain(workspace::ir_compiler(toolchains))
+    {
+        if bundles.iter().all(|bundle| bundle.root != used.root) {
+            bundles.push(used);
+        }
+    }
     (bundles, hash)
 }
 
@@ -121,19 +126,21 @@ fn list(toolchains: &Toolchains) -> Result<ExitCode> {
 }
 
 fn verify(toolchains: &Toolchains) -> Result<ExitCode> {
-    let (bundles, selected) = known(toolchains);
-    let (mut passed, mut any) = (selected.is_some(), false);
-    for bundle in bundles.iter().filter(|bundle| bundle.root.exists()) {
-        let outcome = rehash(bundle);
-        (passed, any) = (passed && outcome.is_ok(), true);
-        match outcome {
-            Ok(()) => say(format_args!("ok     {bundle}"))?,
-            Err(error) => say(format_args!("FAILED {bundle}: {error}"))?,
-        }
-    }
+    let (mut bundles, selected) = known(toolchains);
+    bundles.retain(|bundle| bundle.root.exists());
     anyhow::ensure!(
-        any,
+        !bundles.is_empty(),
         "no bundle is installed; run `cargo hrx toolchain install`"
     );
+    let mut passed = selected.is_some();
+    for bundle in &bundles {
+        match rehash(bundle) {
+            Ok(()) => say(format_args!("ok     {bundle}"))?,
+            Err(error) => {
+                passed = false;
+                say(format_args!("FAILED {bundle}: {error}"))?;
+            }
+        }
+    }
     Ok(verdict(passed))
 }

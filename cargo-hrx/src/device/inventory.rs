@@ -1,6 +1,6 @@
 //! What a file holds: its objects' own metadata, joined by hash to the manifests that hrx embeds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -91,21 +91,19 @@ pub(crate) struct EmbeddedKernel {
 /// Every kernel in the file at `path`. Those of a split program come from its manifests.
 pub(crate) fn embedded_kernels(path: &Path, limit: Limit) -> Result<Vec<EmbeddedKernel>> {
     let mut kernels = Vec::new();
-    for Object {
-        target,
-        sha256,
-        kernels: held,
-        compiler,
-        ..
-    } in Inventory::read(path, limit, |_, _, _| Ok(()))?.objects
-    {
-        let embedded = |kernel: Kernel| EmbeddedKernel {
-            name: kernel.name,
-            target: target.clone(),
-            sha256: sha256.clone(),
-            bundle_sha256: compiler.as_ref().map(|compiler| compiler.sha256.clone()),
-        };
-        kernels.extend(held.into_iter().map(embedded));
+    let inventory = Inventory::read(path, limit, |_, _, _| Ok(()))?;
+    for object in &inventory.objects {
+        for kernel in &object.kernels {
+            kernels.push(EmbeddedKernel {
+                name: kernel.name.clone(),
+                target: object.target.clone(),
+                sha256: object.sha256.clone(),
+                bundle_sha256: object
+                    .compiler
+                    .as_ref()
+                    .map(|compiler| compiler.sha256.clone()),
+            });
+        }
     }
     Ok(kernels)
 }
@@ -171,25 +169,23 @@ fn join(objects: &mut Vec<Object>, manifests: &[Manifest], is_split: bool) {
 
 impl Object {
     fn new(found: &scan::Object<'_>, code: &Code<'_>) -> Result<Self> {
-        let (code_object_version, kernels) = match code {
+        let mut code_object_version = None;
+        let mut kernels = Vec::new();
+        match code {
             Code::Amdgpu(bytes) => {
                 let object = CodeObject::parse(bytes)?;
-                let kernel = |kernel: &KernelMetadata| {
-                    Kernel::new(&kernel.name, Some(Resources::new(kernel)))
-                };
-                (
-                    Some(object.version()),
-                    object.kernels().iter().map(kernel).collect(),
-                )
+                code_object_version = Some(object.version());
+                for kernel in object.kernels() {
+                    kernels.push(Kernel::new(&kernel.name, Some(Resources::new(kernel))));
+                }
             }
-            Code::Ptx(text) => (
-                None,
-                code::ptx_operands(text, ".entry")
-                    .map(|name| Kernel::new(name, None))
-                    .collect(),
-            ),
-            Code::Opaque(_) => (None, Vec::new()),
-        };
+            Code::Ptx(text) => {
+                for name in code::ptx_operands(text, ".entry") {
+                    kernels.push(Kernel::new(name, None));
+                }
+            }
+            Code::Opaque(_) => {}
+        }
         Ok(Self {
             target: found.target.to_owned(),
             sha256: sha256(found.bytes),
@@ -204,26 +200,21 @@ impl Object {
 
     fn add_contracts(&mut self, compiler: &Compiler, listed: &ManifestObject) {
         self.compiler = Some(compiler.clone());
-        let contracts = || {
-            listed
-                .kernels
-                .iter()
-                .map(|contract| (contract.symbol.trim_end_matches(".kd"), contract))
-        };
-        let known: HashSet<_> = self
-            .kernels
-            .iter()
-            .map(|kernel| kernel.symbol.clone())
+        let kernels = self.kernels.iter().enumerate();
+        let mut positions: HashMap<_, _> = kernels
+            .map(|(index, kernel)| (kernel.symbol.clone(), index))
             .collect();
-        let unknown = contracts().filter(|(symbol, _)| !known.contains(*symbol));
-        self.kernels
-            .extend(unknown.map(|(symbol, _)| Kernel::new(symbol, None)));
-        let by_symbol: HashMap<_, _> = contracts().collect();
-        for kernel in &mut self.kernels {
-            if let Some(&contract) = by_symbol.get(kernel.symbol.as_str()) {
-                kernel.name.clone_from(&contract.name);
-                kernel.contract = Some(contract.clone());
+        for contract in &listed.kernels {
+            let symbol = contract.symbol.trim_end_matches(".kd");
+            let position = *positions
+                .entry(symbol.to_owned())
+                .or_insert(self.kernels.len());
+            if position == self.kernels.len() {
+                self.kernels.push(Kernel::new(symbol, None));
             }
+            let kernel = &mut self.kernels[position];
+            kernel.name.clone_from(&contract.name);
+            kernel.contract = Some(contract.clone());
         }
     }
 }

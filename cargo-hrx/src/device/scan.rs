@@ -1,5 +1,6 @@
 //! Finds the device code in a file, and hands it over one object at a time.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 
@@ -52,7 +53,8 @@ pub(crate) fn file(file: &Mapped, limit: Limit, visit: Visit<'_>) -> Result<Opti
         file.advance(object.bytes.len());
         visit(object)
     };
-    let (mut marker, mut manifests) = (None, Vec::new());
+    let mut marker = None;
+    let mut manifests = Vec::new();
     let format = if let Some(host) = Host::parse(file)? {
         marker = host.marker()?;
         manifests = manifest::read(&host)?;
@@ -99,23 +101,28 @@ pub(crate) fn bundles(
     let mut at = 0;
     while let Some(padding) = bytes[at..].iter().position(|&byte| byte != 0) {
         at += padding;
-        let mut one = |rest: &[u8]| -> Result<usize> {
-            if bundle::is_compressed(rest) {
-                let compressed = Compressed::parse(rest)?;
-                visit(
-                    at,
-                    &Bundle::parse(&limit.expand(compressed.frame, compressed.expanded_size)?)?,
-                )?;
-                Ok(compressed.size)
-            } else {
-                let bundle = Bundle::parse(rest)?;
-                visit(at, &bundle)?;
-                Ok(bundle.size())
-            }
-        };
-        at += one(&bytes[at..]).with_context(|| format!("the bundle at offset {at:#x}"))?;
+        let size = with_bundle(&bytes[at..], limit, |bundle| visit(at, bundle));
+        at += size.with_context(|| format!("the bundle at offset {at:#x}"))?;
     }
     Ok(())
+}
+
+/// Visits the bundle at the start of `bytes`, and returns how many of them it takes.
+fn with_bundle(
+    bytes: &[u8],
+    limit: Limit,
+    visit: impl FnOnce(&Bundle<'_>) -> Result<()>,
+) -> Result<usize> {
+    if bundle::is_compressed(bytes) {
+        let compressed = Compressed::parse(bytes)?;
+        let expanded = limit.expand(compressed.frame, compressed.expanded_size)?;
+        visit(&Bundle::parse(&expanded)?)?;
+        Ok(compressed.size)
+    } else {
+        let bundle = Bundle::parse(bytes)?;
+        visit(&bundle)?;
+        Ok(bundle.size())
+    }
 }
 
 fn bundle_objects(bytes: &[u8], prefix: &str, limit: Limit, visit: Visit<'_>) -> Result<()> {
@@ -167,7 +174,8 @@ fn archive(bytes: &[u8], limit: Limit, visit: Visit<'_>) -> Result<()> {
     let mut archive = Archive::open(Cursor::new(bytes))?;
     let listed: HashSet<_> = archive.targets().iter().cloned().collect();
     let entries = archive.entries().to_vec();
-    let (mut names, mut seen) = (HashSet::new(), HashMap::new());
+    let mut names = HashSet::new();
+    let mut seen = HashMap::new();
     for entry in &entries {
         let mut one = || {
             ensure!(
@@ -186,18 +194,15 @@ fn archive(bytes: &[u8], limit: Limit, visit: Visit<'_>) -> Result<()> {
             }
             let location = archive.locate(entry)?;
             let stored = &bytes[location.offset as usize..][..location.size as usize];
-            let expanded = (location.scheme == Scheme::Zstd)
-                .then(|| limit.expand(stored, entry.size))
-                .transpose()?;
-            let (bytes, sha256) = (
-                expanded.as_deref().unwrap_or(stored),
-                entry.sha256.as_deref(),
-            );
+            let object = match location.scheme {
+                Scheme::Zstd => Cow::Owned(limit.expand(stored, entry.size)?),
+                _ => Cow::Borrowed(stored),
+            };
             visit(Object {
                 origin: entry.key.to_string(),
                 target: &entry.target,
-                bytes,
-                sha256,
+                bytes: &object,
+                sha256: entry.sha256.as_deref(),
             })
         };
         one().with_context(|| format!("the entry {} for {}", entry.key, entry.target))?;

@@ -12,7 +12,7 @@ use crate::mapped::Mapped;
 pub(crate) fn read(path: &Path) -> Result<(String, Vec<EmbeddedKernel>)> {
     let hash = super::hash(path)?;
     ensure!(
-        super::is_executable(path),
+        crate::program::is_executable(path),
         "{} is not executable",
         path.display()
     );

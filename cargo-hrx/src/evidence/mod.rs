@@ -97,15 +97,3 @@ fn hash(path: &Path) -> Result<String> {
     ensure!(path.is_file(), "{} is not a file", path.display());
     sha256_of_file(path).with_context(|| format!("cannot read {}", path.display()))
 }
-
-#[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata()
-        .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "exe")
-}

@@ -12,7 +12,7 @@ use hrx_build::__private::sha256;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::program::ask;
+use crate::program::{ask, is_executable};
 
 /// Fields are in the order of their names, as the tree's hash needs.
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
@@ -90,7 +90,7 @@ fn entry(path: &Path) -> Result<Entry> {
             }
         }
         _ => Entry::File {
-            executable: super::is_executable(path),
+            executable: is_executable(path),
             sha256: super::hash(path)?,
         },
     })

@@ -2,10 +2,9 @@
 
 mod elf;
 mod pe;
+mod section;
 mod splice;
 mod wrapper;
-
-use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
 use hrx_object::kpack::Marker;
@@ -13,32 +12,9 @@ use object::FileKind;
 
 use self::elf::ElfHost;
 use self::pe::PeHost;
+pub(crate) use self::section::{Role, Section};
 pub(crate) use self::splice::Splice;
 pub(crate) use self::wrapper::Wrapper;
-
-/// What a section is for.
-#[derive(Clone, Copy)]
-pub(crate) enum Role {
-    Bundles,
-    Wrappers,
-    Marker,
-    Manifests,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Section<'a> {
-    pub(crate) address: u64,
-    /// Its size in memory, which is more than `data` once the bundles are gone.
-    pub(crate) size: u64,
-    pub(crate) offset: u64,
-    pub(crate) data: &'a [u8],
-}
-
-impl Section<'_> {
-    fn addresses(&self) -> Range<u64> {
-        self.address..self.address.saturating_add(self.size)
-    }
-}
 
 pub(crate) enum Host<'a> {
     Elf(ElfHost<'a>),
@@ -134,19 +110,4 @@ impl<'a> Host<'a> {
             Self::Pe(pe) => pe.convert(bundles, wrappers, &marker.to_bytes()),
         }
     }
-}
-
-/// Refuses a pointer, stored at `place`, that a split would leave aimed at zeros.
-fn check_pointer(
-    place: u64,
-    target: u64,
-    bundles: &Section<'_>,
-    wrappers: &[Wrapper],
-) -> Result<()> {
-    ensure!(
-        !bundles.addresses().contains(&target)
-            || wrapper::with_pointer_at(wrappers, place).is_some(),
-        "the pointer at {place:#x} leads into the device code but is no wrapper's, so a split would break it"
-    );
-    Ok(())
 }

@@ -4,7 +4,9 @@ use anyhow::{Context, Result, ensure};
 use object::read::pe::PeFile64;
 use object::{LittleEndian as LE, U32, bytes_of, pe, slice_from_all_bytes};
 
-use super::{Role, Section, Splice, Wrapper, check_pointer, wrapper};
+use super::section::{Role, Section};
+use super::splice::Splice;
+use super::wrapper::{self, Wrapper, check_pointer};
 
 const NT_HEADERS_SIZE: u64 = size_of::<pe::ImageNtHeaders64>() as u64;
 const SECTION_HEADER_SIZE: u64 = pe::IMAGE_SIZEOF_SECTION_HEADER as u64;
@@ -19,6 +21,12 @@ pub(super) fn name(role: Role) -> &'static str {
         Role::Marker => ".kpackrf",
         Role::Manifests => ".hrxinfo",
     }
+}
+
+/// Where a part of the file was, and where it is after the split.
+struct Move {
+    from: u64,
+    to: u64,
 }
 
 pub(crate) struct PeHost<'a> {
@@ -116,29 +124,14 @@ impl<'a> PeHost<'a> {
         set(&mut optional.size_of_headers, headers_size)?;
 
         let data_end = headers.iter().map(raw_end).max().unwrap_or(0);
-        let moves = self.copy_sections(&mut headers, file_alignment, &mut splice)?;
+        let mut moves = self.copy_sections(&mut headers, file_alignment, &mut splice)?;
 
-        let image_end = |header: &pe::ImageSectionHeader| {
-            u64::from(header.virtual_address.get(LE)) + u64::from(header.virtual_size.get(LE))
-        };
-        let address = headers
-            .iter()
-            .map(image_end)
-            .max()
-            .unwrap_or(0)
-            .next_multiple_of(page);
-        let mut added = pe::ImageSectionHeader::default();
-        added.name.copy_from_slice(name(Role::Marker).as_bytes());
-        added.characteristics.set(
-            LE,
-            pe::IMAGE_SCN_CNT_INITIALIZED_DATA | pe::IMAGE_SCN_MEM_READ,
-        );
-        set(&mut added.virtual_address, address)?;
-        set(&mut added.virtual_size, marker.len() as u64)?;
-        set(&mut added.pointer_to_raw_data, splice.align(file_alignment))?;
-        set(
-            &mut added.size_of_raw_data,
-            (marker.len() as u64).next_multiple_of(file_alignment),
+        let added = marker_header(
+            &headers,
+            marker.len() as u64,
+            page,
+            file_alignment,
+            splice.align(file_alignment),
         )?;
         splice.append(marker);
         headers.push(added);
@@ -149,14 +142,17 @@ impl<'a> PeHost<'a> {
         );
 
         // Whatever follows the sections, such as a symbol table, stays last.
-        let moves = [moves, vec![(data_end, splice.align(file_alignment))]].concat();
+        moves.push(Move {
+            from: data_end,
+            to: splice.align(file_alignment),
+        });
         splice.copy(data_end..self.file.data().len() as u64)?;
         follow(&mut nt.file_header.pointer_to_symbol_table, &moves)?;
         self.patch_debug_directory(&moves, &mut splice)?;
 
         set(
             &mut optional.size_of_image,
-            (address + marker.len() as u64).next_multiple_of(page),
+            image_end(&added).next_multiple_of(page),
         )?;
         // Zero means that there is none; only drivers need one.
         optional.check_sum.set(LE, 0);
@@ -168,19 +164,20 @@ impl<'a> PeHost<'a> {
         Ok(splice)
     }
 
-    /// Copies the raw data of all sections but the bundles, and returns each old offset with its new one.
+    /// Copies the raw data of all sections but the bundles.
     fn copy_sections(
         &self,
         headers: &mut [pe::ImageSectionHeader],
         alignment: u64,
         splice: &mut Splice,
-    ) -> Result<Vec<(u64, u64)>> {
+    ) -> Result<Vec<Move>> {
         let mut stored: Vec<_> = headers
             .iter_mut()
             .filter(|header| raw_end(header) != 0)
             .collect();
         stored.sort_by_key(|header| header.pointer_to_raw_data.get(LE));
-        let (mut moves, mut end) = (Vec::new(), 0);
+        let mut moves = Vec::new();
+        let mut end = 0;
         for header in stored {
             let start = u64::from(header.pointer_to_raw_data.get(LE));
             ensure!(start >= end, "its sections overlap");
@@ -189,7 +186,10 @@ impl<'a> PeHost<'a> {
                 header.pointer_to_raw_data.set(LE, 0);
                 header.size_of_raw_data.set(LE, 0);
             } else {
-                moves.push((start, splice.align(alignment)));
+                moves.push(Move {
+                    from: start,
+                    to: splice.align(alignment),
+                });
                 set(&mut header.pointer_to_raw_data, splice.position())?;
                 splice.copy(start..end)?;
             }
@@ -214,7 +214,8 @@ impl<'a> PeHost<'a> {
     }
 
     fn check_relocations(&self, bundles: &Section<'_>, wrappers: &[Wrapper]) -> Result<()> {
-        let (bytes, sections) = (self.file.data(), self.file.section_table());
+        let bytes = self.file.data();
+        let sections = self.file.section_table();
         let blocks = self
             .file
             .data_directories()
@@ -234,7 +235,7 @@ impl<'a> PeHost<'a> {
     }
 
     /// Debuggers find the name of the PDB by a file offset.
-    fn patch_debug_directory(&self, moves: &[(u64, u64)], splice: &mut Splice) -> Result<()> {
+    fn patch_debug_directory(&self, moves: &[Move], splice: &mut Splice) -> Result<()> {
         let Some(directory) = self.file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_DEBUG) else {
             return Ok(());
         };
@@ -255,6 +256,34 @@ impl<'a> PeHost<'a> {
     }
 }
 
+/// The header of a new section above all `others`, whose `size` bytes lie at `offset` in the file.
+fn marker_header(
+    others: &[pe::ImageSectionHeader],
+    size: u64,
+    page: u64,
+    file_alignment: u64,
+    offset: u64,
+) -> Result<pe::ImageSectionHeader> {
+    let top = others.iter().map(image_end).max().unwrap_or(0);
+    let flags = pe::IMAGE_SCN_CNT_INITIALIZED_DATA | pe::IMAGE_SCN_MEM_READ;
+    let mut header = pe::ImageSectionHeader::default();
+    header.name.copy_from_slice(name(Role::Marker).as_bytes());
+    header.characteristics.set(LE, flags);
+    set(&mut header.virtual_address, top.next_multiple_of(page))?;
+    set(&mut header.virtual_size, size)?;
+    set(&mut header.pointer_to_raw_data, offset)?;
+    set(
+        &mut header.size_of_raw_data,
+        size.next_multiple_of(file_alignment),
+    )?;
+    Ok(header)
+}
+
+/// Where a section ends in memory, from the image's base.
+fn image_end(header: &pe::ImageSectionHeader) -> u64 {
+    u64::from(header.virtual_address.get(LE)) + u64::from(header.virtual_size.get(LE))
+}
+
 /// Where a section's raw data ends, or 0 if it has none.
 fn raw_end(header: &pe::ImageSectionHeader) -> u64 {
     match header.size_of_raw_data.get(LE) {
@@ -264,10 +293,10 @@ fn raw_end(header: &pe::ImageSectionHeader) -> u64 {
 }
 
 /// Moves a file offset along with the part that it points into.
-fn follow(field: &mut U32<LE>, moves: &[(u64, u64)]) -> Result<()> {
+fn follow(field: &mut U32<LE>, moves: &[Move]) -> Result<()> {
     let offset = u64::from(field.get(LE));
-    match moves.iter().rfind(|(old, _)| *old <= offset) {
-        Some((old, new)) => set(field, offset - old + new),
+    match moves.iter().rfind(|part| part.from <= offset) {
+        Some(part) => set(field, offset - part.from + part.to),
         None => Ok(()),
     }
 }

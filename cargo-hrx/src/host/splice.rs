@@ -19,7 +19,10 @@ pub(crate) struct Splice {
 enum Piece {
     Input(Range<u64>),
     /// These bytes, and then zeros up to the length.
-    New(Vec<u8>, u64),
+    New {
+        bytes: Vec<u8>,
+        length: u64,
+    },
 }
 
 /// Room for bytes that are known only later.
@@ -58,12 +61,18 @@ impl Splice {
 
     pub(super) fn reserve(&mut self, length: u64) -> Slot {
         self.length += length;
-        self.pieces.push(Piece::New(Vec::new(), length));
+        self.pieces.push(Piece::New {
+            bytes: Vec::new(),
+            length,
+        });
         Slot(self.pieces.len() - 1)
     }
 
     pub(super) fn fill(&mut self, slot: Slot, bytes: &[u8]) {
-        if let Piece::New(contents, _) = &mut self.pieces[slot.0] {
+        if let Piece::New {
+            bytes: contents, ..
+        } = &mut self.pieces[slot.0]
+        {
             bytes.clone_into(contents);
         }
     }
@@ -76,7 +85,7 @@ impl Splice {
         for piece in &self.pieces {
             match piece {
                 Piece::Input(range) => self.write_patched(input, range, out)?,
-                Piece::New(bytes, length) => {
+                Piece::New { bytes, length } => {
                     io::copy(&mut bytes.chain(io::repeat(0)).take(*length), out)?;
                 }
             }

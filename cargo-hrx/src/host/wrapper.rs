@@ -1,9 +1,10 @@
 //! The records through which a program registers its bundles. `hrx_object::kpack` has their layout.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use hrx_object::kpack::{HIPF, HIPK};
 
-use super::{Section, Splice};
+use super::section::Section;
+use super::splice::Splice;
 
 const SIZE: usize = 24;
 const POINTER: usize = 8;
@@ -14,6 +15,8 @@ pub(crate) struct Wrapper {
     offset: u64,
     pub(crate) is_split: bool,
     pub(crate) pointer: u64,
+    /// After a split, the number in the key of its archive entries.
+    pub(crate) index: u32,
 }
 
 pub(super) fn parse(section: &Section<'_>) -> Result<Vec<Wrapper>> {
@@ -42,6 +45,7 @@ pub(super) fn parse(section: &Section<'_>) -> Result<Vec<Wrapper>> {
             offset: section.offset + at as u64,
             is_split,
             pointer,
+            index: u32::from_le_bytes(record[INDEX..][..4].try_into()?),
         });
         at += SIZE;
     }
@@ -67,4 +71,18 @@ pub(super) fn redirect(wrappers: &[Wrapper], marker_address: u64, splice: &mut S
         );
         splice.patch(wrapper.offset + INDEX as u64, &index.to_le_bytes());
     }
+}
+
+/// Refuses a pointer, stored at `place`, that a split would leave aimed at zeros.
+pub(super) fn check_pointer(
+    place: u64,
+    target: u64,
+    bundles: &Section<'_>,
+    wrappers: &[Wrapper],
+) -> Result<()> {
+    ensure!(
+        !bundles.addresses().contains(&target) || with_pointer_at(wrappers, place).is_some(),
+        "the pointer at {place:#x} leads into the device code but is no wrapper's, so a split would break it"
+    );
+    Ok(())
 }

@@ -1,7 +1,11 @@
 //! Programs that rustc builds, with bundles and manifests embedded as hrx does it.
 
+use std::fs;
+use std::io::Cursor;
+
 use hrx_build::__private::sha256;
 use hrx_object::bundle;
+use hrx_object::kpack::{Payload, Scheme, Writer};
 use hrx_test_support::run;
 use serde_json::json;
 
@@ -129,4 +133,124 @@ fn a_program_without_zstd_gets_raw_entries_with_hashes() {
         replaced(&shop.read(&archive_path("gfx1151")), &first, &damaged),
     );
     shop.fails("cargo-hrx verify --artifacts-dir out", 1, "stated SHA-256");
+}
+
+#[test]
+fn verify_refuses_what_the_program_would() {
+    const VERIFY: &str = "cargo-hrx verify --artifacts-dir out";
+    let shop = need!(Workshop::new());
+    let [first, second] = write_blocks(&shop, false);
+    build(&shop, "");
+    shop.split("app");
+    let summary = shop.run(VERIFY);
+    assert!(
+        summary.contains("app: serves gfx1151, sm_90 (but for 1 of its 2 bundles)"),
+        "{summary}"
+    );
+    assert!(
+        summary.contains("the tree serves gfx1151, sm_90 (in part)"),
+        "{summary}"
+    );
+
+    let program = &format!("{GENERIC}/app");
+    let archive = &archive_path("gfx1151");
+    let stored = [0, 1].map(|index| shop.entry(&format!("kpack/stage/app#{index}"), "gfx1151"));
+    let archive_of = |objects: &[&[u8]], scheme| {
+        let mut writer = Writer::new(Cursor::new(Vec::new()), "app", "gfx1151", scheme).unwrap();
+        for (index, object) in objects.iter().enumerate() {
+            let frame = zstd::bulk::compress(object, 1).unwrap();
+            let payload = match scheme {
+                Scheme::Zstd => Payload::Zstd {
+                    frame: &frame,
+                    size: object.len() as u64,
+                },
+                _ => Payload::Plain(object),
+            };
+            writer
+                .add(&[format!("kpack/stage/app#{index}")], payload, None)
+                .unwrap();
+        }
+        writer.finish().unwrap().into_inner()
+    };
+    let other = shop.code_object("other", "gfx1151");
+    let faults = [
+        (
+            archive,
+            archive_of(&[&stored[0], &other], Scheme::Plain),
+            "from another build",
+        ),
+        (
+            archive,
+            archive_of(&[&stored[0]], Scheme::Plain),
+            "which its archive lacks",
+        ),
+        (
+            archive,
+            archive_of(&[&stored[1], &stored[0]], Scheme::Plain),
+            "in another order",
+        ),
+        (
+            archive,
+            archive_of(&[&stored[0], &stored[1]], Scheme::Zstd),
+            "without hrx's feature `zstd`",
+        ),
+        (program, Vec::new(), "it is empty"),
+        (
+            program,
+            b"text".to_vec(),
+            "the binary is missing or damaged",
+        ),
+    ];
+    for (file, bytes, message) in faults {
+        let original = shop.read(file);
+        shop.write(file, bytes);
+        shop.fails(VERIFY, 1, message);
+        shop.write(file, original);
+    }
+
+    // With no hashes in it, as rocm-kpack writes it.
+    shop.write(
+        archive,
+        archive_of(&[&stored[0], &stored[1]], Scheme::Plain),
+    );
+    fs::remove_dir_all(shop.path("out/app_sm_90")).unwrap();
+    assert!(shop.run(VERIFY).contains("the tree serves gfx1151\n"));
+    fs::rename(
+        shop.path(archive),
+        shop.path(&archive.replace(".kpack/app", ".kpack/old")),
+    )
+    .unwrap();
+    shop.fails(VERIFY, 1, "the archive was moved");
+    fs::remove_dir_all(shop.path("out/app_gfx1151")).unwrap();
+    shop.fails(VERIFY, 1, "no artifact has its device code");
+
+    let damaged = [&first[..first.len() - 1], b"\x01"].concat();
+    shop.write("app", replaced(&shop.read("app"), &first, &damaged));
+    fs::remove_dir_all(shop.path("out")).unwrap();
+    shop.run("cargo-hrx split --output out app");
+    shop.fails(VERIFY, 1, "damaged before the split");
+
+    // The second block is for the whole family, so gfx1151 needs two artifacts.
+    let family = shop.code_object("family", "gfx11-generic");
+    shop.write(
+        "second.bundle",
+        bundle::write(&[("gfx11-generic", &family)]),
+    );
+    let manifest = replaced(&shop.read("second.json"), b"gfx1151", b"gfx11-generic");
+    shop.write(
+        "second.json",
+        replaced(
+            &manifest,
+            sha256(&second).as_bytes(),
+            sha256(&family).as_bytes(),
+        ),
+    );
+    build(&shop, "");
+    shop.split("app");
+    assert!(
+        shop.run(VERIFY)
+            .contains("gfx11-generic (in part), gfx1151, ")
+    );
+    fs::remove_dir_all(shop.path("out/app_gfx11-generic")).unwrap();
+    shop.fails(VERIFY, 1, "on gfx1151 it also loads code for gfx11-generic");
 }

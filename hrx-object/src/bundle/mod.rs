@@ -59,15 +59,20 @@ impl<'a> Bundle<'a> {
             }));
         }
         let count = u64_at(range(bytes, 0, HEADER_SIZE as u64, WHAT)?, MAGIC.len());
-        let (mut entries, mut at, mut end, mut total) = (Vec::new(), HEADER_SIZE as u64, 0, 0);
-        for _ in 0..within(
+        let count = within(
             "the number of entries in an offload bundle",
             count,
             MAX_ENTRIES,
-        )? {
+        )?;
+        let mut entries = Vec::new();
+        let mut at = HEADER_SIZE as u64;
+        let mut end = 0;
+        let mut total = 0;
+        for _ in 0..count {
             let record = range(bytes, at, RECORD_SIZE as u64, WHAT)?;
-            let (offset, size, id_length) =
-                (u64_at(record, 0), u64_at(record, 8), u64_at(record, 16));
+            let offset = u64_at(record, 0);
+            let size = u64_at(record, 8);
+            let id_length = u64_at(record, 16);
             within(
                 "the length of an id in an offload bundle",
                 id_length,
@@ -121,12 +126,10 @@ impl<'a> Entry<'a> {
 /// An id is `kind-architecture-vendor-system-environment-target`. Old bundlers left the environment out.
 fn target_of(id: &str) -> &str {
     let tail = id.splitn(5, '-').nth(4).unwrap_or_default();
-    let target = match tail.starts_with("gfx") || tail.starts_with("sm_") {
-        true => tail,
-        false => tail
-            .split_once('-')
-            .map_or("", |(_environment, target)| target),
-    };
+    if tail.starts_with("gfx") || tail.starts_with("sm_") {
+        return tail;
+    }
+    let (_environment, target) = tail.split_once('-').unwrap_or_default();
     if target.is_empty() {
         id.split('-').nth(1).unwrap_or(id)
     } else {

@@ -107,7 +107,8 @@ impl<R: Read + Seek> Archive<R> {
 
     /// Finds an entry's bytes without reading them.
     pub fn locate(&mut self, entry: &Entry) -> Result<Location> {
-        let (ordinal, scheme) = (entry.ordinal as usize, self.contents.scheme);
+        let ordinal = entry.ordinal as usize;
+        let scheme = self.contents.scheme;
         let span = match scheme {
             Scheme::Plain => self
                 .contents

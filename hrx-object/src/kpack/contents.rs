@@ -125,7 +125,9 @@ pub(super) fn room_for_one_more(count: usize) -> Result<()> {
 
 fn read_entry(reader: &mut Reader<'_>, key: &Arc<str>) -> Result<Entry> {
     let target = reader.text()?.to_owned();
-    let (mut ordinal, mut size, mut sha256) = (None, None, None);
+    let mut ordinal = None;
+    let mut size = None;
+    let mut sha256 = None;
     for _ in 0..reader.map()? {
         match reader.text()? {
             "ordinal" => ordinal = Some(reader.u32()?),

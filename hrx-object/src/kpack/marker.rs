@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::msgpack::{self, Reader, Writer};
 
 const WHAT: &str = "kpack marker";
+const DIGESTS: &str = "hrx_digests";
 /// As in ROCm's loader.
 const MAX_SIZE: usize = 64 << 10;
 
@@ -18,6 +19,9 @@ pub struct Marker {
     pub name: String,
     /// Where the archives are, from the binary's folder. Each may hold a [`Marker::PLACEHOLDER`].
     pub search_paths: Vec<String>,
+    /// For each target, a hash over the objects of all wrappers in their order. Only hrx writes it, for
+    /// `cargo hrx verify`; loaders pass over it.
+    pub digests: Vec<(String, String)>,
 }
 
 impl Marker {
@@ -26,7 +30,11 @@ impl Marker {
 
     /// Makes a marker.
     pub fn new(name: String, search_paths: Vec<String>) -> Self {
-        Self { name, search_paths }
+        Self {
+            name,
+            search_paths,
+            digests: Vec::new(),
+        }
     }
 
     /// Reads a marker of unknown length. It never asks for a byte past the marker's end, nor past 64 KiB.
@@ -48,6 +56,12 @@ impl Marker {
                         marker.search_paths.push(reader.text()?.to_owned());
                     }
                 }
+                DIGESTS => {
+                    for _ in 0..reader.map()? {
+                        let target = reader.text()?.to_owned();
+                        marker.digests.push((target, reader.text()?.to_owned()));
+                    }
+                }
                 _ => reader.skip()?,
             }
         }
@@ -61,14 +75,26 @@ impl Marker {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::default();
         writer
-            .map(2)
+            .map(if self.digests.is_empty() { 2 } else { 3 })
             .text("kpack_search_paths")
             .array(self.search_paths.len());
         for path in &self.search_paths {
             writer.text(path);
         }
         writer.text("kernel_name").text(&self.name);
-        writer.0
+        if !self.digests.is_empty() {
+            writer.text(DIGESTS).map(self.digests.len());
+            for (target, digest) in &self.digests {
+                writer.text(target).text(digest);
+            }
+        }
+        writer.into_bytes()
+    }
+
+    /// The one of [`Marker::digests`] for `target`.
+    pub fn digest(&self, target: &str) -> Option<&str> {
+        let (_, digest) = self.digests.iter().find(|(own, _)| own == target)?;
+        Some(digest)
     }
 
     /// The key of the entry for the wrapper that holds `index`.

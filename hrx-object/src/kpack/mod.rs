@@ -52,6 +52,8 @@ pub use contents::Entry;
 pub use marker::Marker;
 pub use writer::{Payload, Writer};
 
+pub use crate::zstd::needs_zstd;
+
 /// The magic number of a wrapper that points to a bundle. In memory its bytes are `FPIH`.
 pub const HIPF: u32 = 0x4849_5046;
 /// The magic number of a wrapper that points to a [`Marker`]. In memory its bytes are `HIPK`.

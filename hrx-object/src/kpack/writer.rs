@@ -44,17 +44,15 @@ impl<W: Write + Seek> Writer<W> {
         // Room for the header and the count of frames, which `finish` fills in.
         let position = DATA_OFFSET + if scheme == Scheme::Zstd { 4 } else { 0 };
         out.write_all(&vec![0; position as usize])?;
-        let (group, target) = (group.to_owned(), target.to_owned());
-        let (objects, keys, entries) = Default::default();
         Ok(Self {
             out,
-            group,
-            target,
+            group: group.to_owned(),
+            target: target.to_owned(),
             scheme,
             position,
-            objects,
-            keys,
-            entries,
+            objects: Vec::new(),
+            keys: HashSet::new(),
+            entries: msgpack::Writer::default(),
         })
     }
 
@@ -77,19 +75,12 @@ impl<W: Write + Seek> Writer<W> {
             if !self.keys.insert(key.clone()) {
                 return Err(Error::malformed(contents::WHAT, "a key is listed twice"));
             }
-            let entry = self
-                .entries
-                .text(key)
-                .map(1)
-                .text(&self.target)
-                .map(3 + usize::from(sha256.is_some()));
-            entry
-                .text("type")
-                .text(kind)
-                .text("ordinal")
-                .number(ordinal)
-                .text("original_size")
-                .number(size);
+            self.entries.text(key).map(1);
+            let fields = 3 + usize::from(sha256.is_some());
+            let entry = self.entries.text(&self.target).map(fields);
+            entry.text("type").text(kind);
+            entry.text("ordinal").number(ordinal);
+            entry.text("original_size").number(size);
             if let Some(sha256) = sha256 {
                 entry.text("sha256").text(sha256);
             }
@@ -112,14 +103,9 @@ impl<W: Write + Seek> Writer<W> {
                 .write_all(&(self.objects.len() as u32).to_le_bytes())?;
         }
         self.out.rewind()?;
-        self.out.write_all(
-            &[
-                &MAGIC[..],
-                &VERSION.to_le_bytes(),
-                &self.position.to_le_bytes(),
-            ]
-            .concat(),
-        )?;
+        self.out.write_all(MAGIC)?;
+        self.out.write_all(&VERSION.to_le_bytes())?;
+        self.out.write_all(&self.position.to_le_bytes())?;
         self.out.flush()?;
         Ok(self.out)
     }
@@ -167,25 +153,22 @@ impl<W: Write + Seek> Writer<W> {
         table.text("group_name").text(&self.group);
         table.text("gfx_arch_family").text(&self.target);
         table.text("gfx_arches").array(1).text(&self.target);
-        table.text("toc").map(self.keys.len()).raw(&self.entries.0);
+        table
+            .text("toc")
+            .map(self.keys.len())
+            .raw(self.entries.bytes());
         table.text("compression_scheme").text(self.scheme.name());
         if self.scheme == Scheme::Zstd {
-            table
-                .text("zstd_offset")
-                .number(DATA_OFFSET)
-                .text("zstd_size")
-                .number(self.position - DATA_OFFSET);
+            table.text("zstd_offset").number(DATA_OFFSET);
+            table.text("zstd_size").number(self.position - DATA_OFFSET);
         } else {
             table.text("blobs").array(self.objects.len());
             for object in &self.objects {
-                table
-                    .map(2)
-                    .text("offset")
-                    .number(object.offset)
-                    .text("size")
-                    .number(object.size);
+                table.map(2);
+                table.text("offset").number(object.offset);
+                table.text("size").number(object.size);
             }
         }
-        table.0
+        table.into_bytes()
     }
 }

@@ -1,6 +1,7 @@
 //! C's conversion specifications.
 
-use super::Arguments;
+use super::arguments::Arguments;
+use super::real;
 
 /// Wider fields and longer precisions are cut to this.
 const MAX_DIGITS: usize = 4096;
@@ -9,214 +10,202 @@ const MAX_DIGITS: usize = 4096;
 pub(super) fn print(mut format: &[u8], arguments: &mut Arguments<'_>, text: &mut Vec<u8>) {
     while let Some(&byte) = format.split_off_first() {
         let mut rest = format;
-        match (byte == b'%')
-            .then(|| convert(&mut rest, arguments))
-            .flatten()
+        if byte == b'%'
+            && let Some(converted) = convert(&mut rest, arguments)
         {
-            Some(converted) => {
-                text.extend(converted);
-                format = rest;
-            }
-            None => text.push(byte),
+            text.extend(converted);
+            format = rest;
+        } else {
+            text.push(byte);
         }
+    }
+}
+
+/// What follows a `%`.
+struct Specification<'a> {
+    flags: &'a [u8],
+    /// A negative one aligns to the left.
+    width: i32,
+    precision: Option<usize>,
+    /// How many of an integer argument's 64 bits its type lacks.
+    unused_bits: u32,
+    kind: u8,
+}
+
+/// A converted value, before it is padded to its width.
+struct Field {
+    /// The sign and the base, which zeros come after.
+    prefix: String,
+    body: Vec<u8>,
+    takes_zeros: bool,
+}
+
+impl Field {
+    fn text(body: Vec<u8>) -> Self {
+        Self {
+            prefix: String::new(),
+            body,
+            takes_zeros: false,
+        }
+    }
+}
+
+fn convert(format: &mut &[u8], arguments: &mut Arguments<'_>) -> Option<Vec<u8>> {
+    let specification = Specification::parse(format, arguments)?;
+    let field = match specification.kind.to_ascii_lowercase() {
+        b'%' => return Some(vec![b'%']),
+        b'c' => Field::text(vec![arguments.word()? as u8]),
+        b's' => {
+            let mut string = arguments.string()?.to_vec();
+            string.truncate(specification.precision.unwrap_or(usize::MAX));
+            Field::text(string)
+        }
+        b'p' => Field::text(format!("{:#x}", arguments.word()?).into()),
+        b'd' | b'i' => specification.signed(arguments.word()?),
+        base @ (b'u' | b'o' | b'x') => specification.unsigned(arguments.word()?, base),
+        style @ (b'f' | b'e' | b'g' | b'a') => {
+            specification.real(f64::from_bits(arguments.word()?), style)
+        }
+        _ => return None,
+    };
+    let mut text = specification.pad(field);
+    if b"XFEGA".contains(&specification.kind) {
+        text.make_ascii_uppercase();
+    }
+    Some(text)
+}
+
+impl<'a> Specification<'a> {
+    fn parse(format: &mut &'a [u8], arguments: &mut Arguments<'_>) -> Option<Self> {
+        let flags = take(format, b"-+ #0");
+        let width = number(format, arguments)?;
+        let mut precision = None;
+        // A negative precision counts as none.
+        if !take(format, b".").is_empty()
+            && let Ok(digits) = usize::try_from(number(format, arguments)?)
+        {
+            precision = Some(digits.min(MAX_DIGITS));
+        }
+        let unused_bits = match take(format, b"hljztL") {
+            b"hh" => 56,
+            b"h" => 48,
+            b"" => 32,
+            _ => 0,
+        };
+        let kind = *format.split_off_first()?;
+        Some(Self {
+            flags,
+            width,
+            precision,
+            unused_bits,
+            kind,
+        })
+    }
+
+    fn has(&self, flag: u8) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static str {
+        if is_negative {
+            "-"
+        } else if self.has(b'+') {
+            "+"
+        } else if self.has(b' ') {
+            " "
+        } else {
+            ""
+        }
+    }
+
+    fn integer(&self, prefix: &str, digits: &str) -> Field {
+        let body = match self.precision {
+            Some(0) if digits == "0" => String::new(),
+            precision => format!("{digits:0>0$}", precision.unwrap_or(0)),
+        };
+        Field {
+            prefix: prefix.into(),
+            body: body.into(),
+            takes_zeros: self.precision.is_none(),
+        }
+    }
+
+    fn signed(&self, word: u64) -> Field {
+        let value = (word as i64) << self.unused_bits >> self.unused_bits;
+        self.integer(self.sign(value < 0), &value.unsigned_abs().to_string())
+    }
+
+    fn unsigned(&self, word: u64, base: u8) -> Field {
+        let value = word << self.unused_bits >> self.unused_bits;
+        let digits = match base {
+            b'u' => value.to_string(),
+            b'x' => format!("{value:x}"),
+            _ => format!("{value:o}"),
+        };
+        let mut field = self.integer("", &digits);
+        if self.has(b'#') {
+            match base {
+                b'x' if value != 0 => field.prefix.push_str("0x"),
+                b'o' if !field.body.starts_with(b"0") => field.prefix.push('0'),
+                _ => {}
+            }
+        }
+        field
+    }
+
+    fn real(&self, value: f64, style: u8) -> Field {
+        let mut prefix = self.sign(value.is_sign_negative()).to_owned();
+        if style == b'a' && value.is_finite() {
+            prefix.push_str("0x");
+        }
+        let body = real::format(value.abs(), style, self.precision, self.has(b'#'));
+        Field {
+            prefix,
+            body: body.into(),
+            takes_zeros: value.is_finite(),
+        }
+    }
+
+    fn pad(&self, field: Field) -> Vec<u8> {
+        let prefix = field.prefix.into_bytes();
+        let width = (self.width.unsigned_abs() as usize).min(MAX_DIGITS);
+        let room = width.saturating_sub(prefix.len() + field.body.len());
+        let parts = if self.has(b'-') || self.width < 0 {
+            [prefix, field.body, vec![b' '; room]]
+        } else if self.has(b'0') && field.takes_zeros {
+            [prefix, vec![b'0'; room], field.body]
+        } else {
+            [vec![b' '; room], prefix, field.body]
+        };
+        parts.concat()
     }
 }
 
 /// Takes the bytes that `format` starts with and that are among `set`.
 fn take<'a>(format: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
-    let taken;
-    (taken, *format) = format.split_at(format.iter().take_while(|byte| set.contains(byte)).count());
+    let length = format.iter().take_while(|byte| set.contains(byte)).count();
+    let (taken, rest) = format.split_at(length);
+    *format = rest;
     taken
 }
 
+/// Digits, or a `*` that stands for the next argument.
 fn number(format: &mut &[u8], arguments: &mut Arguments<'_>) -> Option<i32> {
     if !take(format, b"*").is_empty() {
         return Some(arguments.word()? as i32);
     }
-    let digits = take(format, b"0123456789").iter();
-    Some(digits.fold(0i32, |value, digit| {
-        value
+    let mut value = 0i32;
+    for digit in take(format, b"0123456789") {
+        value = value
             .saturating_mul(10)
-            .saturating_add((digit - b'0').into())
-    }))
-}
-
-fn convert(format: &mut &[u8], arguments: &mut Arguments<'_>) -> Option<Vec<u8>> {
-    let (flags, width) = (take(format, b"-+ #0"), number(format, arguments)?);
-    let precision = if take(format, b".").is_empty() {
-        -1
-    } else {
-        number(format, arguments)?
-    };
-    let precision = usize::try_from(precision)
-        .ok()
-        .map(|digits| digits.min(MAX_DIGITS));
-    let unused_bits = match take(format, b"hljztL") {
-        b"hh" => 56,
-        b"h" => 48,
-        b"" => 32,
-        _ => 0,
-    };
-    let (kind, has) = (*format.split_off_first()?, |flag| flags.contains(&flag));
-    let sign = |negative| {
-        ["-", "+", " ", ""][[negative, has(b'+'), has(b' '), true]
-            .iter()
-            .take_while(|it| !**it)
-            .count()]
-    };
-    let digits = |digits: String| match precision {
-        Some(0) if digits == "0" => String::new(),
-        _ => format!("{digits:0>0$}", precision.unwrap_or(0)),
-    };
-    let (prefix, body, takes_zeros): (String, Vec<u8>, bool) = match kind.to_ascii_lowercase() {
-        b'%' => return Some(vec![b'%']),
-        b'c' => (String::new(), vec![arguments.word()? as u8], false),
-        b's' => (
-            String::new(),
-            arguments
-                .string()?
-                .iter()
-                .take(precision.unwrap_or(usize::MAX))
-                .copied()
-                .collect(),
-            false,
-        ),
-        b'p' => (
-            String::new(),
-            format!("{:#x}", arguments.word()?).into(),
-            false,
-        ),
-        b'd' | b'i' => {
-            let value = (arguments.word()? as i64) << unused_bits >> unused_bits;
-            (
-                sign(value < 0).into(),
-                digits(value.unsigned_abs().to_string()).into(),
-                precision.is_none(),
-            )
-        }
-        base @ (b'u' | b'o' | b'x') => {
-            let value = arguments.word()? << unused_bits >> unused_bits;
-            let (prefix, body) = match base {
-                b'u' => ("", digits(value.to_string())),
-                b'x' => (
-                    if value == 0 { "" } else { "0x" },
-                    digits(format!("{value:x}")),
-                ),
-                _ => ("0", digits(format!("{value:o}"))),
-            };
-            let marked = has(b'#') && !(base == b'o' && body.starts_with('0'));
-            (
-                if marked { prefix } else { "" }.into(),
-                body.into(),
-                precision.is_none(),
-            )
-        }
-        style @ (b'f' | b'e' | b'g' | b'a') => {
-            let value = f64::from_bits(arguments.word()?);
-            let base = if style == b'a' && value.is_finite() {
-                "0x"
-            } else {
-                ""
-            };
-            let body = real(value.abs(), style, precision, has(b'#'));
-            (
-                format!("{}{base}", sign(value.is_sign_negative())),
-                body.into(),
-                value.is_finite(),
-            )
-        }
-        _ => return None,
-    };
-    let room = (width.unsigned_abs() as usize)
-        .min(MAX_DIGITS)
-        .saturating_sub(prefix.len() + body.len());
-    let (prefix, spaces) = (prefix.into_bytes(), vec![b' '; room]);
-    let field = if has(b'-') || width < 0 {
-        [prefix, body, spaces]
-    } else if has(b'0') && takes_zeros {
-        [prefix, vec![b'0'; room], body]
-    } else {
-        [spaces, prefix, body]
-    };
-    Some(if b"XFEGA".contains(&kind) {
-        field.concat().to_ascii_uppercase()
-    } else {
-        field.concat()
-    })
-}
-
-/// `value` is not negative. With `keeps_point`, neither the point nor zeros after it are left out.
-fn real(value: f64, style: u8, precision: Option<usize>, keeps_point: bool) -> String {
-    if !value.is_finite() {
-        return if value.is_nan() { "nan" } else { "inf" }.into();
+            .saturating_add((digit - b'0').into());
     }
-    let scientific = |digits: usize| {
-        let text = format!("{value:.digits$e}");
-        let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-        (mantissa.to_owned(), exponent.parse::<i32>().unwrap_or(0))
-    };
-    let with_exponent = |(mantissa, exponent)| (mantissa, format!("e{exponent:+03}"));
-    let digits = precision.unwrap_or(6);
-    let (mut mantissa, exponent) = match style {
-        b'f' => (format!("{value:.digits$}"), String::new()),
-        b'e' => with_exponent(scientific(digits)),
-        b'g' => match scientific(digits.max(1) - 1) {
-            (_, exponent) if (-4..digits.max(1) as i32).contains(&exponent) => (
-                format!(
-                    "{value:.0$}",
-                    (digits.max(1) as i32 - 1 - exponent) as usize
-                ),
-                String::new(),
-            ),
-            other => with_exponent(other),
-        },
-        _ => hexadecimal(value, precision),
-    };
-    if !mantissa.contains('.') {
-        mantissa.push('.');
-    }
-    let drops_zeros = style == b'g' && !keeps_point || style == b'a' && precision.is_none();
-    let mantissa = if drops_zeros {
-        mantissa.trim_end_matches('0')
-    } else {
-        &mantissa
-    };
-    format!(
-        "{}{exponent}",
-        if keeps_point {
-            mantissa
-        } else {
-            mantissa.trim_end_matches('.')
-        }
-    )
-}
-
-fn hexadecimal(value: f64, precision: Option<usize>) -> (String, String) {
-    let (biased, fraction) = (
-        (value.to_bits() >> 52) as i32,
-        value.to_bits() & ((1 << 52) - 1),
-    );
-    let (digits, exponent) = (
-        precision.unwrap_or(13),
-        if value == 0.0 {
-            0
-        } else {
-            biased.max(1) - 1023
-        },
-    );
-    let kept = digits.min(13);
-    let significand =
-        (u64::from(biased != 0) << 52 | fraction) as f64 / (1u64 << (4 * (13 - kept))) as f64;
-    let text = format!("{:01$x}", significand.round_ties_even() as u64, kept + 1);
-    (
-        format!("{}.{:0<digits$}", &text[..1], &text[1..]),
-        format!("p{exponent:+}"),
-    )
+    Some(value)
 }
 
 #[cfg(all(test, target_os = "linux", target_env = "gnu"))]
 mod tests {
-    use std::ffi::{CStr, CString, c_char, c_int};
+    use std::ffi::{CString, c_char, c_int};
 
     use hrx_test_support::Random;
 
@@ -230,11 +219,12 @@ mod tests {
     fn numbers_print_as_the_c_library_prints_them() {
         let mut random = Random::new(1);
         for _ in 0..20_000 {
-            let flags = String::from_iter("-+ #0".chars().filter(|_| random.below(4) == 0));
-            let (width, precision) = (
-                *random.pick(&["", "1", "9", "24"]),
-                *random.pick(&["", ".", ".1", ".3", ".17"]),
-            );
+            let flags = "-+ #0"
+                .chars()
+                .filter(|_| random.below(4) == 0)
+                .collect::<String>();
+            let width = *random.pick(&["", "1", "9", "24"]);
+            let precision = *random.pick(&["", ".", ".1", ".3", ".17"]);
             let kind = *random.pick(&[
                 "d", "hhd", "lld", "u", "hu", "zu", "o", "x", "lX", "c", "f", "e", "E", "g", "a",
             ]);
@@ -250,7 +240,8 @@ mod tests {
                     .to_bits(),
             };
             let format = CString::new(format!("[%{flags}{width}{precision}{kind}%%]")).unwrap();
-            let (mut ours, mut theirs) = (Vec::new(), [0u8; 512]);
+            let mut ours = Vec::new();
+            let mut theirs = [0u8; 512];
             print(
                 format.as_bytes(),
                 &mut Arguments(&word.to_le_bytes()),
@@ -258,7 +249,7 @@ mod tests {
             );
             // SAFETY: the format takes one argument of this class, and the room is given.
             let length = unsafe {
-                let (text, format): (_, &CStr) = (theirs.as_mut_ptr().cast(), &format);
+                let text = theirs.as_mut_ptr().cast();
                 if is_real {
                     snprintf(text, 512, format.as_ptr(), f64::from_bits(word))
                 } else {

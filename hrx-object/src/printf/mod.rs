@@ -4,12 +4,15 @@
 //! format or the hash of one in the object's metadata, and its arguments. An argument takes eight bytes; a
 //! string is copied in, and padded to a multiple of eight.
 
+mod arguments;
 mod conversion;
+mod real;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use crate::CodeObject;
+use self::arguments::Arguments;
+use crate::code_object::CodeObject;
 use crate::elf::Elf;
 
 const CAPACITY: u32 = 1 << 20;
@@ -31,15 +34,15 @@ pub struct Formats(HashMap<u64, Vec<u8>>);
 impl Formats {
     /// Adds those of `object`.
     pub fn add(&mut self, object: &CodeObject<'_>) {
-        let parse = |entry: &String| {
-            let (hash, format) = entry.strip_prefix("0:0:")?.split_once(',')?;
-            Some((
-                u64::from_str_radix(hash, 16).ok()?,
-                format.as_bytes().to_vec(),
-            ))
-        };
-        self.0
-            .extend(object.printf_formats().iter().filter_map(parse));
+        for entry in object.printf_formats() {
+            if let Some((hash, format)) = entry
+                .strip_prefix("0:0:")
+                .and_then(|rest| rest.split_once(','))
+                && let Ok(hash) = u64::from_str_radix(hash, 16)
+            {
+                self.0.insert(hash, format.as_bytes().to_vec());
+            }
+        }
     }
 
     /// Writes the messages of `buffer` to standard output. If some may not have fitted, it says so on
@@ -100,25 +103,14 @@ fn find_redirection(object: &[u8]) -> Option<(usize, usize)> {
 /// Returns the message's size. `None` at the end, and at a message that a fault left unfinished.
 fn print_next(rest: &mut &[u8], formats: &Formats, text: &mut Vec<u8>) -> Option<usize> {
     let control = u32::from_le_bytes(*rest.first_chunk()?);
-    let mut arguments = Arguments(rest.split_off(..control as usize >> 2)?.get(4..)?);
+    let size = control as usize >> 2;
+    let message = rest.split_off(..size)?;
+    let mut arguments = Arguments(message.get(size_of_val(&control)..)?);
     let format = if control & FORMAT_IS_HASHED != 0 {
         formats.0.get(&arguments.word()?)?
     } else {
         arguments.string()?
     };
     conversion::print(format, &mut arguments, text);
-    Some(control as usize >> 2)
-}
-
-struct Arguments<'a>(&'a [u8]);
-
-impl<'a> Arguments<'a> {
-    fn word(&mut self) -> Option<u64> {
-        Some(u64::from_le_bytes(*self.0.split_off(..8)?.first_chunk()?))
-    }
-
-    fn string(&mut self) -> Option<&'a [u8]> {
-        let length = self.0.iter().position(|&byte| byte == 0)?;
-        Some(&self.0.split_off(..(length + 1).next_multiple_of(8))?[..length])
-    }
+    Some(size)
 }

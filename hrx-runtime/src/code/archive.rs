@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use super::{Object, Wrapper};
 use crate::{Error, Result};
 
-pub(super) const MAX_OBJECT_BYTES: usize = 1 << 30;
+/// The largest object that a program expands or reads from an archive.
+pub const MAX_OBJECT_BYTES: usize = 1 << 30;
 
 /// Reads `object`, and nothing else, from the first archive that has it.
 ///

@@ -12,9 +12,11 @@ mod resources;
 mod selection;
 mod variable;
 
+pub use archive::MAX_OBJECT_BYTES;
 pub use image::{Image, Object, Origin, Pages, Wrapper};
 pub use kernel::{Entry, Kernel};
 pub(crate) use library::{Library, Loaded, Retained};
 pub use module::{Function, Module};
 pub use resources::Resources;
+pub use selection::suitability;
 pub use variable::Variable;

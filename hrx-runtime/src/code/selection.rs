@@ -5,7 +5,7 @@ use hrx_object::Target;
 use crate::Error;
 
 /// How well code for `target` suits `device`. Higher is better; `None` cannot run.
-fn suitability(target: &str, device: &str) -> Option<u32> {
+pub fn suitability(target: &str, device: &str) -> Option<u32> {
     let capability = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();
     match (capability(target), capability(device)) {
         // The driver compiles PTX for any later GPU.

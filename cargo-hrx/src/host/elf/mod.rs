@@ -9,7 +9,9 @@ use hrx_object::elf::Elf;
 use object::{LittleEndian as LE, elf, slice_from_all_bytes};
 
 use self::headers::Headers;
-use super::{Role, Section, Splice, Wrapper, check_pointer, wrapper};
+use super::section::{Role, Section};
+use super::splice::Splice;
+use super::wrapper::{self, Wrapper, check_pointer};
 
 const EM_CUDA: u16 = 190;
 
@@ -130,14 +132,11 @@ impl<'a> ElfHost<'a> {
                 .step_by(size_of::<elf::Rela64<LE>>())
                 .zip(records)
             {
-                let base = match (
-                    rela.r_type(LE, false),
-                    symbols.get(rela.r_sym(LE, false) as usize),
-                ) {
-                    (kind, _) if kind == relative => 0,
-                    (kind, Some(symbol))
-                        if kind == absolute && symbol.section != elf::SHN_UNDEF =>
-                    {
+                let kind = rela.r_type(LE, false);
+                let symbol = symbols.get(rela.r_sym(LE, false) as usize);
+                let base = match symbol {
+                    _ if kind == relative => 0,
+                    Some(symbol) if kind == absolute && symbol.section != elf::SHN_UNDEF => {
                         symbol.value
                     }
                     _ => continue,

@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use hrx_object::elf::Elf;
 use object::{LittleEndian as LE, bytes_of, elf};
 
@@ -46,8 +46,7 @@ pub(super) fn remove_bundles(elf: &Elf<'_>, old: &Headers, marker: &[u8]) -> Res
         splice: Splice::default(),
         granule: granule(elf, old),
     };
-    let headroom = headroom::plan(elf, old);
-    let grown = match headroom {
+    let grown = match headroom::plan(elf, old) {
         Some(room) => Some((rewrite.grow_table(&room)?, room)),
         None => None,
     };
@@ -61,7 +60,10 @@ pub(super) fn remove_bundles(elf: &Elf<'_>, old: &Headers, marker: &[u8]) -> Res
 
     let mut annex = rewrite.open_annex();
     let table = match grown {
-        Some((table, room)) => rewrite.evict(&room, &annex).map(|()| table)?,
+        Some((table, room)) => {
+            rewrite.evict(&room, &annex)?;
+            table
+        }
         None => rewrite.move_table(&annex),
     };
     let marker_section = SectionHeader {
@@ -142,10 +144,8 @@ fn granule(elf: &Elf<'_>, headers: &Headers) -> u64 {
 impl Rewrite<'_> {
     /// Writes the start of the file, with room for a longer program header table.
     fn grow_table(&mut self, room: &Headroom) -> Result<Slot> {
-        let (table, sliding) = (
-            self.old.file.e_phoff.get(LE),
-            self.old.segment_table_end()..room.slide_end,
-        );
+        let table = self.old.file.e_phoff.get(LE);
+        let sliding = self.old.segment_table_end()..room.slide_end;
         self.splice.copy(0..table)?;
         let slot = self.splice.reserve(sliding.start - table + GROWTH);
         self.splice.copy(sliding.clone())?;
@@ -202,7 +202,8 @@ impl Rewrite<'_> {
             }
         }
 
-        let (whole, front) = (self.old.segments[holder], &mut self.new.segments[holder]);
+        let whole = self.old.segments[holder];
+        let front = &mut self.new.segments[holder];
         front.file_size = gap.start - whole.offset;
         front.memory_size = front.file_size + bundles.size;
         let skipped = gap.end - whole.offset;
@@ -224,20 +225,17 @@ impl Rewrite<'_> {
         let overlaps = |segment: &SegmentHeader| {
             segment.offset < bundles.file_end() && bundles.offset < segment.file_end()
         };
-        let mut holders = self
-            .old
-            .segments
-            .iter()
-            .enumerate()
-            .filter(|(_, segment)| overlaps(segment));
-        let holder = holders.next().filter(|(_, segment)| {
+        let segments = self.old.segments.iter().enumerate();
+        let holders: Vec<_> = segments.filter(|(_, segment)| overlaps(segment)).collect();
+        let holds_all = |segment: &SegmentHeader| {
             segment.kind == elf::PT_LOAD
                 && segment.offset <= bundles.offset
                 && bundles.file_end() <= segment.file_end()
-        });
-        let holder = holder.filter(|_| holders.next().is_none());
-        let (index, segment) =
-            holder.context("its device code does not lie in exactly one loaded segment")?;
+        };
+        let (index, segment) = match holders[..] {
+            [(index, segment)] if holds_all(segment) => (index, segment),
+            _ => bail!("its device code does not lie in exactly one loaded segment"),
+        };
         let starts = self
             .old
             .sections
@@ -294,7 +292,8 @@ impl Rewrite<'_> {
             .iter_mut()
             .filter(|segment| segment.kind == elf::PT_PHDR)
         {
-            (segment.offset, segment.address) = (annex.offset, annex.address);
+            segment.offset = annex.offset;
+            segment.address = annex.address;
         }
         self.splice
             .reserve(self.old.segments.len() as u64 * SEGMENT_SIZE + GROWTH)
@@ -356,22 +355,17 @@ impl Rewrite<'_> {
                 .step_by(size_of::<elf::Sym64<LE>>())
                 .zip(symbols)
             {
-                let (index, mut moved) = (usize::from(symbol.st_shndx.get(LE)), *symbol);
+                let index = usize::from(symbol.st_shndx.get(LE));
                 let (Some(from), Some(to)) =
                     (self.old.sections.get(index), self.new.sections.get(index))
                 else {
                     continue;
                 };
                 if index >= at || from.address != to.address {
+                    let in_section = symbol.st_value.get(LE).wrapping_sub(from.address);
+                    let mut moved = *symbol;
                     moved.st_shndx.set(LE, renumber(index as u32) as u16);
-                    moved.st_value.set(
-                        LE,
-                        symbol
-                            .st_value
-                            .get(LE)
-                            .wrapping_sub(from.address)
-                            .wrapping_add(to.address),
-                    );
+                    moved.st_value.set(LE, to.address.wrapping_add(in_section));
                     self.splice.patch(offset, bytes_of(&moved));
                 }
             }
@@ -402,23 +396,19 @@ impl Rewrite<'_> {
             .iter_mut()
             .filter(|segment| segment.kind == elf::PT_PHDR)
         {
-            (segment.file_size, segment.memory_size) = (table_size, table_size);
+            segment.file_size = table_size;
+            segment.memory_size = table_size;
         }
-        self.splice.fill(
-            table,
-            &segments
-                .iter()
-                .flat_map(|segment| segment.to_bytes())
-                .collect::<Vec<_>>(),
-        );
+        let segment_table: Vec<_> = segments
+            .iter()
+            .flat_map(|segment| segment.to_bytes())
+            .collect();
+        self.splice.fill(table, &segment_table);
         file.e_shnum.set(LE, sections.len() as u16);
         file.e_shoff.set(LE, self.splice.align(8));
-        self.splice.append(
-            &sections
-                .iter()
-                .flat_map(|section| section.to_bytes())
-                .collect::<Vec<_>>(),
-        );
+        for section in sections {
+            self.splice.append(&section.to_bytes());
+        }
         self.splice.patch(0, bytes_of(file));
 
         // Data that was appended to the file stays at its end.
