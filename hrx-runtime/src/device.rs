@@ -34,6 +34,13 @@ pub struct DeviceInfo {
 /// A GPU or the emulator. Clones are handles to the same device.
 ///
 /// Work given to the device itself goes to its [default stream](Self::default_stream).
+///
+/// ```
+/// let device = hrx::Device::open()?;
+/// let buffer = device.upload(&[1.0f32, 2.0])?;
+/// println!("{:?} on {}", buffer.to_vec()?, device.info().name);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device {
     pub(crate) stream: Stream,

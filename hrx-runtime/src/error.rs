@@ -8,6 +8,14 @@ use std::sync::Arc;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The message names the cause and, where there is one, the fix.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let mut buffer = device.zeros::<u32>(3)?;
+/// let error = buffer.copy_from(&[1, 2]).unwrap_err();
+/// assert!(matches!(error, hrx::Error::LengthMismatch { destination: 3, source: 2, .. }));
+/// # Ok::<(), hrx::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]

@@ -12,6 +12,18 @@ use crate::order::{Marker, Timeline};
 use crate::{Error, Result, Stream, lock};
 
 /// A point in a stream. It is a future that needs no particular executor.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let stream = device.stream()?;
+/// let mut buffer = device.zeros::<u32>(1024)?;
+/// let start = stream.event()?;
+/// stream.fill(&mut buffer, 1)?;
+/// let end = stream.event()?;
+/// println!("the fill took {:?}", end.elapsed_since(&start)?);
+/// assert!(end.is_done()?);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct Event(Arc<Point>);
 
 struct Point {

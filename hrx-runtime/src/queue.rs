@@ -7,6 +7,26 @@ use crate::context::Context;
 use crate::{Device, DeviceSlice, Element, Recorder, Result, Stream};
 
 /// What a launch can be given to: a [`Device`], a [`Stream`], a [`Recorder`] or an [`AnyQueue`].
+///
+/// ```
+/// # #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+/// # fn twice(#[len(n)] values: &mut [u32], n: u32) {
+/// #     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+/// # }
+/// fn quadruple(on: &impl hrx::Queue, values: &mut hrx::DeviceSlice<u32>) -> hrx::Result<()> {
+///     let n = values.len() as u32;
+///     Twice { values, n }.launch(on)?;
+///     Twice { values, n }.launch(on)
+/// }
+///
+/// # fn main() -> hrx::Result<()> {
+/// # let device = hrx::Device::emulator()?;
+/// let mut values = device.upload(&[1])?;
+/// quadruple(&device, &mut values)?;
+/// quadruple(&device.stream()?, &mut values)?;
+/// assert_eq!(values.to_vec()?, [16]);
+/// # Ok(()) }
+/// ```
 pub trait Queue {
     #[doc(hidden)]
     fn destination(&self) -> Destination<'_>;
@@ -23,6 +43,18 @@ pub trait Queue {
 }
 
 /// A borrowed [`Device`], [`Stream`] or [`Recorder`], for code that works on any of them without being generic.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// fn clear(on: hrx::AnyQueue<'_>, values: &mut hrx::DeviceSlice<f32>) -> hrx::Result<()> {
+///     on.fill(values, 0.0)
+/// }
+///
+/// let mut values = device.upload(&[1.0, 2.0])?;
+/// clear((&device).into(), &mut values)?;
+/// assert_eq!(values.to_vec()?, [0.0, 0.0]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct AnyQueue<'a>(Destination<'a>);
 

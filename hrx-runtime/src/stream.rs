@@ -15,6 +15,18 @@ use crate::{Device, DeviceSlice, Element, Event, Recorder, Result};
 ///
 /// Streams run side by side, except that work waits for earlier work on any stream that writes memory
 /// it uses, or uses memory it writes. Clones are handles to the same stream.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let (first, second) = (device.stream()?, device.stream()?);
+/// let mut source = device.zeros::<u32>(2)?;
+/// let mut destination = device.zeros::<u32>(2)?;
+/// first.fill(&mut source, 7)?;
+/// // This waits for the fill, which writes what it reads.
+/// second.copy(&mut destination, &source)?;
+/// assert_eq!(destination.to_vec()?, [7, 7]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Stream {
     pub(crate) timeline: Arc<Timeline>,

@@ -10,6 +10,21 @@ use crate::queue::Destination;
 use crate::{Argument, Contract, Dimensions, Grid, Queue, Result};
 
 /// What every generated argument struct says of its kernel.
+///
+/// ```
+/// use hrx::Kernel;
+///
+/// #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+/// fn twice(#[len(n)] values: &mut [u32], n: u32) {
+///     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+/// }
+///
+/// # fn main() -> hrx::Result<()> {
+/// # let device = hrx::Device::emulator()?;
+/// assert_eq!(Twice::contract().workgroup, Some([64, 1, 1]));
+/// assert_eq!(Twice::resources(&device)?.scratch_bytes, 0);
+/// # Ok(()) }
+/// ```
 pub trait Kernel {
     /// The kernel's name in the source.
     const NAME: &'static str;

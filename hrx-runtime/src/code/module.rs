@@ -14,6 +14,27 @@ use crate::{Argument, Contract, Device, Dimensions, Element, Error, Grid, Queue,
 
 /// A code object loaded on one device. It is unloaded once it and its functions are dropped and their
 /// work is done.
+///
+/// ```
+/// use hrx::{Argument, Kernel, Module};
+/// # #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+/// # fn twice(#[len(n)] values: &mut [u32], n: u32) {
+/// #     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+/// # }
+///
+/// # fn main() -> hrx::Result<()> {
+/// # let device = hrx::Device::emulator()?;
+/// # let (bytes, contract) = (Twice::code_object("gfx1151").unwrap(), Twice::contract());
+/// # let symbol = &contract.symbol;
+/// let values = device.upload(&[21u32])?;
+/// // SAFETY: the object comes from a compiler that we trust, and the kernel keeps to the contract.
+/// unsafe {
+///     let function = Module::load(&device, bytes)?.function(symbol, contract)?;
+///     function.launch(&device, &[Argument::buffer(&values), Argument::value(&1u32)])?;
+/// }
+/// assert_eq!(values.to_vec()?, [42]);
+/// # Ok(()) }
+/// ```
 pub struct Module {
     loaded: Arc<LoadedModule>,
     /// `None` for PTX, which has no metadata.
@@ -157,7 +178,7 @@ fn compare(contract: &Contract, kernel: &KernelMetadata) -> Result<(), String> {
     Ok(())
 }
 
-/// A kernel of a [`Module`], with its contract.
+/// A kernel of a [`Module`], with its contract. The module has an example.
 #[derive(Clone)]
 pub struct Function {
     loaded: Arc<Loaded>,

@@ -16,6 +16,20 @@ use crate::{Buffer, Element, Error, Queue, Recorder, Result, Stream};
 /// A `__device__` or `__constant__` variable: a `T`, or an array as `[T]`. Each device has its own.
 ///
 /// Setting or reading it is ordered against every launch and replay of its module's kernels, on any stream.
+///
+/// ```
+/// hrx::prelude::kernel! {
+///     #![variables(scale)]
+///     __constant__ float scale;
+///     __global__ void apply(float* value) { *value *= scale; }
+/// }
+///
+/// # fn main() -> hrx::Result<()> {
+/// # let device = hrx::Device::emulator()?;
+/// SCALE.set(&device, 2.5)?;
+/// assert_eq!(SCALE.get(&device)?, 2.5);
+/// # Ok(()) }
+/// ```
 pub struct Variable<T: ?Sized> {
     home: Home,
     len: usize,

@@ -29,6 +29,22 @@ const CHANGES_BEFORE_REBUILDING: usize = 100_000;
 /// A replay is safe to call, so whoever records an `unsafe` launch answers for every replay of it: the
 /// kernel must stay within its buffers whatever they hold by then. If that depends on their contents, as
 /// with a table of indices, keep the graph and those buffers private to the code that upholds it.
+///
+/// ```
+/// # #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+/// # fn twice(#[len(n)] values: &mut [u32], n: u32) {
+/// #     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+/// # }
+/// # fn main() -> hrx::Result<()> {
+/// # let device = hrx::Device::emulator()?;
+/// let mut values = device.upload(&[1u32])?;
+/// let graph = device.record(|recorder| Twice { values: &mut values, n: 1 }.launch(recorder))?;
+/// for _ in 0..3 {
+///     graph.replay(&device)?;
+/// }
+/// assert_eq!(values.to_vec()?, [8]);
+/// # Ok(()) }
+/// ```
 pub struct Graph {
     handle: Handle,
     executable: Arc<Retained>,

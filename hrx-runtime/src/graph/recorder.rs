@@ -22,6 +22,20 @@ thread_local! {
 }
 
 /// Takes work in place of a stream, within [`Device::record`](crate::Device::record).
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let mut source = device.zeros::<u32>(2)?;
+/// let mut destination = device.zeros::<u32>(2)?;
+/// let graph = device.record(|recorder| {
+///     recorder.fill(&mut source, 7)?;
+///     recorder.copy(&mut destination, &source)
+/// })?;
+/// assert_eq!(destination.to_vec()?, [0, 0]);
+/// graph.replay(&device)?;
+/// assert_eq!(destination.to_vec()?, [7, 7]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct Recorder {
     pub(crate) context: Arc<Context>,
     steps: RefCell<Vec<Step>>,

@@ -27,7 +27,7 @@ impl Dimensions for [u32; 3] {
 /// The geometry of one launch.
 ///
 /// ```
-/// # use hrx_runtime::Grid;
+/// # use hrx::Grid;
 /// let grid = Grid::groups([120, 68]).workgroup([16, 16]).shared_bytes(1024);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

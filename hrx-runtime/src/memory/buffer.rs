@@ -13,6 +13,14 @@ use crate::{Device, Element, Error, Result};
 ///
 /// It may be dropped while queued work uses it: the drop returns at once, and the memory is kept until
 /// that work is done.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let mut buffer = device.zeros::<u32>(3)?;
+/// buffer.copy_from(&[1, 2, 3])?;
+/// assert_eq!(buffer.to_vec()?, [1, 2, 3]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct Buffer<T> {
     slice: Owned<T>,
 }

@@ -14,6 +14,15 @@ use crate::{Element, Recorder, Result};
 ///
 /// Kernels and copies take it as they take any [`DeviceSlice`], and the host uses it in place. Its
 /// element type can hold no `bool` and no padding.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let mut shared = device.mapped::<u32>(3)?;
+/// device.default_stream().fill(&mut shared, 7)?;
+/// shared.write()?[0] = 1;
+/// assert_eq!(shared.read()?, [1, 7, 7]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct HostBuffer<T> {
     slice: Buffer<T>,
 }

@@ -17,6 +17,18 @@ use hrx_contract::element::{repair_all, store_all};
 ///
 /// Like `[T]` it is unsized, so that `mem::swap` cannot move a view out of its borrow. That is all that
 /// the second parameter is for; never name it.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// fn total(values: &hrx::DeviceSlice<u32>) -> hrx::Result<u32> {
+///     Ok(values.to_vec()?.iter().sum())
+/// }
+///
+/// let buffer = device.upload(&[1, 2, 3])?;
+/// assert_eq!(total(&buffer)?, 6);
+/// assert_eq!(total(&buffer.slice(1..))?, 5);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct DeviceSlice<T, Tail: ?Sized = [()]> {
     region: Region,
     element: PhantomData<T>,

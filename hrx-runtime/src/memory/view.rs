@@ -8,6 +8,14 @@ use super::{DeviceSlice, Region};
 use crate::{Element, Result};
 
 /// A shared borrow of part of a slice. As with `&[T]`, its parts live as long as the borrow, not the view.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let matrix = device.upload(&[1u32, 2, 3, 4])?;
+/// let (_, second_row) = matrix.split_at(2);
+/// assert_eq!(second_row.to_vec()?, [3, 4]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct View<'a, T> {
     slice: Owned<T>,
     borrow: PhantomData<&'a ()>,
@@ -16,6 +24,15 @@ pub struct View<'a, T> {
 /// An exclusive borrow of part of a slice.
 ///
 /// `slice_mut` and `split_at_mut` borrow the view. The `into_` methods use it up, and so give parts that can be returned.
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let mut buffer = device.upload(&[1u32, 2, 0, 0])?;
+/// let (front, mut back) = buffer.split_at_mut(2);
+/// device.default_stream().copy(&mut back, &front)?;
+/// assert_eq!(buffer.to_vec()?, [1, 2, 1, 2]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct ViewMut<'a, T> {
     slice: Owned<T>,
     borrow: PhantomData<&'a mut ()>,

@@ -15,6 +15,13 @@ use crate::{Element, Error, Result, lock};
 
 /// Elements of the program's own that the device [reads in place](crate::Device::wrap). It dereferences to a
 /// [`DeviceSlice`].
+///
+/// ```
+/// # let device = hrx::Device::emulator()?;
+/// let weights = device.wrap(vec![0.5f32; 1024])?;
+/// assert_eq!(weights.slice(..2).to_vec()?, [0.5, 0.5]);
+/// # Ok::<(), hrx::Error>(())
+/// ```
 pub struct Wrapped<T> {
     slice: Owned<T>,
 }

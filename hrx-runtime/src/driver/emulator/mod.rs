@@ -27,6 +27,13 @@ const MEMORY: usize = 128 << 30;
 
 /// Settings for [`Device::emulator_with`](crate::Device::emulator_with). What is left unset comes from
 /// the environment.
+///
+/// ```
+/// let options = hrx::EmulatorOptions::new().check(true).threads(1);
+/// let device = hrx::Device::emulator_with(options)?;
+/// assert!(device.is_emulator());
+/// # Ok::<(), hrx::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EmulatorOptions {
     check: Option<bool>,
