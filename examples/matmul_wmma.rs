@@ -71,3 +71,10 @@ fn main() -> hrx::Result<()> {
 fn equals_the_cpu() -> hrx::Result<()> {
     main()
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    Matmul::check_contract()?;
+    Ok(())
+}

@@ -68,3 +68,11 @@ fn main() -> hrx::Result<()> {
 fn equals_the_cpu() -> hrx::Result<()> {
     main()
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    ScanRuns::check_contract()?;
+    AddTotals::check_contract()?;
+    Ok(())
+}

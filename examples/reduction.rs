@@ -72,3 +72,10 @@ fn main() -> hrx::Result<()> {
 fn equals_the_cpu() -> hrx::Result<()> {
     main()
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    PartialSums::check_contract()?;
+    Ok(())
+}

@@ -80,14 +80,17 @@ pub use hrx_macros::include_kernels;
 pub use hrx_macros::kernel;
 #[doc(hidden)]
 pub use hrx_runtime::__private;
-#[cfg(feature = "emulator")]
-pub use hrx_runtime::EmulatorOptions;
 pub use hrx_runtime::{
     Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, AnyQueue,
     Argument, Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions,
     Element, Error, Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module,
     Parameter, Queue, Recorder, Resources, Result, Stream, Variable, View, ViewMut, Wrapped, bf16,
     f16,
+};
+#[cfg(feature = "emulator")]
+pub use hrx_runtime::{
+    ContractCheck, ContractReport, Counts, EmulatorOptions, Footprint, KernelProfile, LineProfile,
+    Occupancy, OccupancyLimit,
 };
 
 /// What most programs need.
@@ -131,7 +134,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(architecture build compilers kernels loom migrating performance runtime shipping testing types);
+    pages!(architecture build compilers kernels loom migrating performance profiling runtime shipping testing types);
 
     #[doc = include_str!("../README.md")]
     mod readme {}

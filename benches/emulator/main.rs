@@ -99,7 +99,7 @@ fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64;
             })?;
             least[0] = least[0].min(native[0]);
         }
-        for _ in 0..if check { 1 } else { 2 } {
+        for _ in 0..2 {
             let emulated = measure(|| {
                 launch(&device, &x, &mut y, n as u32).and_then(|()| device.synchronize())
             })?;
@@ -120,7 +120,7 @@ fn main() -> hrx::Result<()> {
         .into_iter()
         .filter(|workload| workload.0.contains(&filter))
     {
-        for (threads, check) in [(1, false), (cores, false), (1, true)] {
+        for (threads, check) in [(1, false), (cores, false), (1, true), (cores, true)] {
             let [native, emulated] = compare(workload, threads, check)?;
             let (name, ratio) = (workload.0, emulated / native);
             println!(

@@ -3,7 +3,7 @@
 //! Each of the [`commands`] parses its arguments and prints. Below them, [`host`] reads and rewrites ELF
 //! and PE/COFF binaries, [`device`] finds and describes the code that they carry, and [`artifact`] makes
 //! and checks the trees that are shipped. [`evidence`] records a build, in the [`workspace`] at hand.
-//! [`virtual_gpu`] sets a program up to run on `hrx-vgpu`.
+//! [`virtual_gpu`] sets a program up to run on `hrx-vgpu`, and [`profile`] presents what the emulator counted.
 
 mod artifact;
 mod commands;
@@ -12,6 +12,7 @@ mod evidence;
 mod host;
 mod mapped;
 mod origin;
+mod profile;
 mod program;
 mod progress;
 mod strix_halo;

@@ -173,3 +173,10 @@ mod tests {
         assert_eq!(Picture::read(&path).unwrap().pixels, picture.pixels);
     }
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    Blur::check_contract()?;
+    Ok(())
+}

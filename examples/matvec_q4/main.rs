@@ -66,3 +66,10 @@ fn main() -> hrx::Result<()> {
 fn equals_the_cpu() -> hrx::Result<()> {
     main()
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    Matvec::check_contract()?;
+    Ok(())
+}

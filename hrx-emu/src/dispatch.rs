@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use crate::environment::{variable, widest_level};
+use crate::profile::Profiler;
 
 /// One run of a kernel.
 #[derive(Clone, Debug)]
@@ -36,11 +37,22 @@ pub struct Region<'a> {
     pub element_size: usize,
     /// Whether the kernel may write to it.
     pub writable: bool,
+    /// What the kernel's contract promises of it, which a checked run holds it to.
+    pub promise: Promise,
     /// Where a pointer to it lies in the arguments.
     ///
     /// The kernel then sees the region at an address of its own, far from all others, so running off its
     /// end faults even where another region lies next to it. With `None` it sees the host's address.
     pub argument_offset: Option<usize>,
+}
+
+/// What a kernel promises of a [`Region`]. By default, nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Promise {
+    /// It touches no more than this many bytes from the start.
+    pub bytes: Option<usize>,
+    /// It reads only what the same launch has written.
+    pub write_only: bool,
 }
 
 /// How the emulator runs a kernel.
@@ -51,6 +63,8 @@ pub struct Options {
     pub check: bool,
     /// Zero runs waves and workgroups in order. Any other value picks a random schedule, on one thread.
     pub seed: u64,
+    /// Counts what each line of the source does.
+    pub profiler: Option<Profiler>,
     /// How many instructions a wave may run before it is taken never to end.
     pub budget: u64,
     /// The most host threads to use. By default, one for each core.
@@ -66,6 +80,7 @@ impl Default for Options {
         Self {
             check: false,
             seed: 0,
+            profiler: None,
             budget: 100_000_000,
             threads: *CORES,
             stop: Arc::default(),
@@ -75,10 +90,10 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn is_observed(&self) -> bool {
-        self.check
+        self.check || self.profiler.is_some()
     }
 
-    /// The defaults, as changed by `HRX_CHECK` and the variables that start with `HRX_EMULATOR_`.
+    /// The defaults, as changed by `HRX_CHECK`, `HRX_PROFILE` and the variables that start with `HRX_EMULATOR_`.
     ///
     /// # Errors
     /// Says which variable has a value that makes no sense, and what it may be.
@@ -102,6 +117,9 @@ impl Options {
                 text.parse().ok()
             })?
             .unwrap_or(default.seed),
+            profiler: variable("HRX_PROFILE", "a folder", |folder| {
+                Some(Profiler::writing_to(folder))
+            })?,
             budget: variable(
                 "HRX_EMULATOR_BUDGET",
                 "a positive number of instructions",

@@ -47,6 +47,8 @@ pub enum FaultKind {
     Instruction,
     /// A launch beyond the limits of the kernel or the device.
     Geometry,
+    /// A deadlock, or a wave that has used up its budget.
+    Endless,
     /// What a GPU would not notice, such as a race.
     Other,
 }
@@ -84,18 +86,13 @@ impl Fault {
         self.0.kind
     }
 
-    pub(crate) fn with_message(mut self, message: &str) -> Self {
-        self.0.message = message.into();
-        self
+    /// What happened, without the kernel and the places.
+    pub fn message(&self) -> &str {
+        &self.0.message
     }
 
-    /// Translates the lines of the source that the compiler saw as `staged`, and that starts on `first_line`
-    /// of `file`.
-    #[must_use]
-    pub fn map_inline_source(mut self, staged: &str, file: &str, first_line: u32) -> Self {
-        for frame in self.0.sites.iter_mut().flat_map(|site| &mut site.frames) {
-            frame.map_inline_source(staged, file, first_line);
-        }
+    pub(crate) fn with_message(mut self, message: &str) -> Self {
+        self.0.message = message.into();
         self
     }
 
@@ -112,6 +109,9 @@ impl Fault {
             return self;
         };
         if report.kind == FaultKind::Trap {
+            if category.contains("Sanitizer") {
+                report.kind = FaultKind::Other;
+            }
             report.message = match category {
                 "assert" => format!("the kernel trapped: the assertion `{reason}` failed"),
                 _ => format!("the kernel trapped: {category}: {reason}"),

@@ -1,10 +1,12 @@
 //! A code object laid out in memory, as a loader leaves it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
 use hrx_object::elf::{Elf, PT_LOAD};
 
+use crate::debug::{Frame, Sources};
 use crate::fault::LoadError;
 use crate::machine::memory::{Area, IMAGE_BASE};
 
@@ -30,6 +32,16 @@ pub(crate) struct Image {
     /// Empty if another loader owns it. Atomic because running kernels write to it through a shared reference.
     memory: Box<[AtomicU64]>,
     segments: Vec<Segment>,
+    sources: OnceLock<Sources>,
+    inline_source: OnceLock<InlineSource>,
+}
+
+/// Where C++ that was written inside a Rust file lies.
+struct InlineSource {
+    /// The name under which the compiler saw it.
+    staged: String,
+    file: String,
+    first_line: u32,
 }
 
 struct Segment {
@@ -97,6 +109,8 @@ impl Image {
             base,
             memory: Box::default(),
             segments,
+            sources: OnceLock::new(),
+            inline_source: OnceLock::new(),
         })
     }
 
@@ -111,6 +125,8 @@ impl Image {
             base,
             memory: Box::default(),
             segments: vec![segment],
+            sources: OnceLock::new(),
+            inline_source: OnceLock::new(),
         }
     }
 
@@ -126,6 +142,34 @@ impl Image {
                 .get(address.checked_sub(segment.addresses.start)? as usize..)
         });
         code.unwrap_or_default()
+    }
+
+    /// The line of the instruction at `address`, then that of each inlined call that leads to it.
+    pub(crate) fn frames(&self, address: u32) -> Vec<Frame> {
+        let mut frames = self
+            .sources
+            .get_or_init(|| Sources::read(&self.object))
+            .frames(address);
+        if let Some(source) = self.inline_source.get() {
+            for frame in frames
+                .iter_mut()
+                .filter(|frame| frame.file == source.staged)
+            {
+                frame.file.clone_from(&source.file);
+                frame.line = source
+                    .first_line
+                    .saturating_add(frame.line.saturating_sub(1));
+            }
+        }
+        frames
+    }
+
+    pub(crate) fn map_inline_source(&self, staged: &str, file: &str, first_line: u32) {
+        self.inline_source.get_or_init(|| InlineSource {
+            staged: staged.into(),
+            file: file.into(),
+            first_line,
+        });
     }
 
     /// The variable that holds the byte at this device address, and how far into it that is.

@@ -4,8 +4,8 @@
 //! branches, `isa` decodes each instruction by the one table that also prints it and says what it does, and
 //! `lower` turns it into ops of the `machine`, each of which works on 32 lanes at once. `launch` gives the
 //! regions of a [`Dispatch`] their addresses and spreads the workgroups over threads. The machine checks
-//! every access against its bounds, and tells its observers of each event. One of them is `check`, which asks
-//! `analysis` what the code means. `debug` names the source of a [`Fault`].
+//! every access against its bounds, and tells its observers of each event. They are `profile`, and `check`, which
+//! asks `analysis` what the code means. `debug` names the source of a [`Fault`].
 //! A [`ResidentKernel`] runs the same way, but another runtime has loaded it and prepared its arguments.
 
 // The formulas of an instruction set are mostly shifts and masks, and read best as the manual writes them.
@@ -22,15 +22,21 @@ mod fault;
 mod image;
 mod isa;
 mod launch;
+mod listing;
 mod lower;
 mod machine;
+mod profile;
 mod program;
 mod resident;
 
-pub use dispatch::{Dispatch, Options, Region};
+pub use dispatch::{Dispatch, Options, Promise, Region};
 pub use fault::{Fault, FaultKind, LoadError};
+pub use listing::{disassemble, disassemble_with_lines};
 pub use machine::device::{AddressMap, Mapping, Supervisor};
-pub use program::{Kernel, Program, disassemble};
+pub use profile::{
+    Counts, Footprint, KernelProfile, LineProfile, Occupancy, OccupancyLimit, Profiler,
+};
+pub use program::{Kernel, Program, can_run};
 pub use resident::{PacketDispatch, ResidentCode, ResidentKernel};
 
 /// The flat address at which a kernel sees its workgroup's memory.

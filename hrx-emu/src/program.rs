@@ -1,7 +1,7 @@
 //! Loading a code object, and finding its kernels.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 
 use hrx_object::elf::Elf;
@@ -12,7 +12,7 @@ use crate::descriptor::Descriptor;
 use crate::dispatch::Dispatch;
 use crate::fault::{Fault, LoadError};
 use crate::image::{DATA, Image};
-use crate::{isa, launch};
+use crate::launch;
 
 const PROCESSORS: [&str; 9] = [
     "gfx1100",
@@ -25,6 +25,11 @@ const PROCESSORS: [&str; 9] = [
     "gfx1153",
     "gfx11-generic",
 ];
+
+/// Whether code for this processor, such as `gfx1100`, can be run.
+pub fn can_run(processor: &str) -> bool {
+    PROCESSORS.contains(&processor)
+}
 
 /// A loaded code object. It owns the `__device__` and `__constant__` variables that its kernels share.
 pub struct Program {
@@ -48,7 +53,7 @@ pub struct Kernel {
 /// The object's kernels, if it is for a processor that can be emulated.
 pub(crate) fn entries(object: &CodeObject<'_>) -> Result<Vec<Entry>, LoadError> {
     let processor = object.target().processor();
-    if !PROCESSORS.contains(&processor) {
+    if !can_run(processor) {
         return Err(LoadError::new(format!(
             "the emulator cannot run code for {processor}: build for gfx1151, or another of {}",
             PROCESSORS.join(", ")
@@ -107,6 +112,12 @@ impl Program {
         Some((address, found.size as usize))
     }
 
+    /// Has reports and profiles give lines of `file` for the source that the compiler saw as `staged`, and that
+    /// starts on `first_line` there.
+    pub fn map_inline_source(&self, staged: &str, file: &str, first_line: u32) {
+        self.image.map_inline_source(staged, file, first_line);
+    }
+
     /// Finds a kernel by the name in its metadata, which for C++ linkage is the mangled one.
     ///
     /// # Errors
@@ -162,54 +173,4 @@ impl fmt::Debug for Kernel {
             .field("name", &self.entry.metadata.name)
             .finish_non_exhaustive()
     }
-}
-
-/// Lists each function of a code object in LLVM's syntax, with the address of each instruction.
-///
-/// # Errors
-/// If the object is malformed or for another processor.
-pub fn disassemble(object: &[u8]) -> Result<String, LoadError> {
-    const FUNCTION: u8 = 2;
-    let object = CodeObject::parse(object)?;
-    let (kernels, elf) = (entries(&object)?, object.elf());
-    let image = Image::load(elf)?;
-    let wave64: BTreeMap<_, _> = kernels
-        .iter()
-        .map(|it| (it.descriptor.entry, it.descriptor.shape.wave64))
-        .collect();
-    let symbols = elf.symbols()?.into_iter().chain(elf.dynamic_symbols()?);
-    let functions: BTreeMap<_, _> = symbols
-        .filter(|symbol| symbol.kind == FUNCTION)
-        .map(|symbol| (symbol.value as u32, symbol))
-        .collect();
-    let mut text = String::new();
-    for (&start, function) in &functions {
-        let wave64 = wave64
-            .get(&start)
-            .or(wave64.values().next())
-            .is_some_and(|&wave64| wave64);
-        let next = functions
-            .range(start..)
-            .nth(1)
-            .map_or(u32::MAX, |(&next, _)| next);
-        let size = if function.size == 0 {
-            u64::MAX
-        } else {
-            function.size
-        }
-        .min((next - start).into());
-        let code = image.code_at(start);
-        let code = &code[..code.len().min(size as usize)];
-        let _ = writeln!(text, "{}:", function.name);
-        let mut offset = 0;
-        while offset + 4 <= code.len() {
-            let (line, size) = match isa::decode(&code[offset..], wave64) {
-                Ok(instruction) => (instruction.to_string(), instruction.size as usize),
-                Err(unknown) => (unknown.to_string(), unknown.size()),
-            };
-            let _ = writeln!(text, "    {line:<72} // {:#x}", start as usize + offset);
-            offset += size;
-        }
-    }
-    Ok(text)
 }

@@ -45,6 +45,12 @@ impl ResidentCode {
         }
     }
 
+    /// Has reports and profiles give lines of `file` for the source that the compiler saw as `staged`, and that
+    /// starts on `first_line` there.
+    pub fn map_inline_source(&self, staged: &str, file: &str, first_line: u32) {
+        self.image.map_inline_source(staged, file, first_line);
+    }
+
     /// The kernel whose descriptor lies at `address`.
     ///
     /// # Errors

@@ -136,7 +136,25 @@ impl Device {
     /// As [`Self::emulator`], with settings that override the environment's.
     #[cfg(feature = "emulator")]
     pub fn emulator_with(options: crate::EmulatorOptions) -> Result<Self> {
-        Context::new(crate::driver::emulator::open(options)?).map(Self::of_context)
+        Context::new(crate::driver::emulator::open(options, None)?).map(Self::of_context)
+    }
+
+    /// Runs `work` on an emulator of its own, and counts what each line of each kernel does there.
+    ///
+    /// The profiles come in the order in which their kernels first ran. They are counts, and say nothing of time.
+    ///
+    /// # Errors
+    /// That of `work`, or a kernel's fault.
+    #[cfg(feature = "emulator")]
+    pub fn profile(work: impl FnOnce(&Self) -> Result<()>) -> Result<Vec<crate::KernelProfile>> {
+        let profiler = hrx_emu::Profiler::default();
+        // On one thread, waves that wait for each other spin for as long in every run.
+        let options = crate::EmulatorOptions::new().threads(1);
+        let emulator = crate::driver::emulator::open(options, Some(profiler.clone()))?;
+        let device = Self::of_context(Context::new(emulator)?);
+        work(&device)?;
+        device.synchronize()?;
+        Ok(profiler.kernels())
     }
 
     pub(crate) fn of_context(context: Arc<Context>) -> Self {

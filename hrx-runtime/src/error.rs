@@ -58,6 +58,16 @@ pub enum Error {
     /// A contract contradicts itself or the code object.
     #[non_exhaustive]
     InvalidContract { kernel: String, reason: String },
+    /// A check of the contract found a `launch` that it allows, and that has a `fault`.
+    #[non_exhaustive]
+    ContractBroken {
+        kernel: String,
+        launch: String,
+        fault: String,
+    },
+    /// A check of the contract could run no launch.
+    #[non_exhaustive]
+    ContractUnchecked { kernel: String, reason: String },
     /// `argument` has `actual` elements, where the contract's `extent` comes to `needed`.
     #[non_exhaustive]
     BufferTooShort {
@@ -174,6 +184,19 @@ impl fmt::Display for Error {
                 "{kernel}: the device is {device}, but this program was built for {}; {advice}",
                 embedded.join(", ")
             ),
+            Self::ContractBroken {
+                kernel,
+                launch,
+                fault,
+            } => {
+                write!(
+                    f,
+                    "{kernel}: its contract allows a launch that fails: {launch}\n{fault}"
+                )
+            }
+            Self::ContractUnchecked { kernel, reason } => {
+                write!(f, "{kernel}: cannot check its contract: {reason}")
+            }
             Self::InvalidContract { kernel, reason } => {
                 write!(f, "{kernel}: invalid contract: {reason}")
             }

@@ -31,7 +31,11 @@ pub use hrx_contract::element::{
     Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, Element,
 };
 pub use hrx_contract::{Access, BufferContract, Contract, Field, Layout, Parameter};
+#[cfg(feature = "emulator")]
+pub use hrx_emu::{Counts, Footprint, KernelProfile, LineProfile, Occupancy, OccupancyLimit};
 pub use launch::{Argument, Dimensions, Grid};
+#[cfg(feature = "emulator")]
+pub use launch::{ContractCheck, ContractReport};
 pub use memory::{Buffer, DeviceSlice, HostBuffer, Loan, View, ViewMut, Wrapped};
 pub use queue::{AnyQueue, Queue};
 pub use stream::Stream;

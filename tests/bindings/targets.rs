@@ -64,7 +64,7 @@ fn older(#[len(1)] out: &mut [i32]) {
     "*out = warpSize + gridDim.x;"
 }
 
-#[hrx::kernel(compiler = "clang", targets = ["gfx1100", "gfx942"], workgroup = 1, groups = 1, unsafe(trusted))]
+#[hrx::kernel(compiler = "clang", targets = ["gfx1201", "gfx942"], workgroup = 1, groups = 1, unsafe(trusted))]
 fn elsewhere() {
     ""
 }
@@ -88,7 +88,7 @@ fn a_generic_target_and_other_versions_run_and_a_wrong_target_is_explained() {
     );
     let error = Elsewhere.launch(&device).unwrap_err().to_string();
     assert!(
-        error.contains("built for gfx1100, gfx942") && error.contains("HRX_TARGETS"),
+        error.contains("built for gfx1201, gfx942") && error.contains("HRX_TARGETS"),
         "{error}"
     );
 }

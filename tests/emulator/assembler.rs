@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use hrx_emu::{Dispatch, Fault, Kernel, Options, Region};
+use hrx_emu::{Dispatch, Fault, Kernel, Options, Promise, Region};
 use hrx_test_support::{run, tool};
 
 pub(crate) struct Assembler {
@@ -99,6 +99,7 @@ pub(crate) fn run_on(
             bytes,
             element_size: 4,
             writable: true,
+            promise: Promise::default(),
             argument_offset: Some(0),
         }],
         options: options.clone(),

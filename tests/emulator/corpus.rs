@@ -1,7 +1,7 @@
 //! The checker against a corpus of faulty kernels and of right ones.
 
 use hrx::Kernel;
-use hrx_emu::{Dispatch, Options, Program, Region};
+use hrx_emu::{Dispatch, Options, Program, Promise, Region};
 
 mod faulty {
     hrx::prelude::kernel! { #![compiler("clang")] file = "tests/emulator/kernels/faulty.cpp" }
@@ -35,6 +35,7 @@ fn run(program: &Program, name: &str, check: bool, seed: u64) -> Result<Vec<u32>
         bytes: size_of_val(words),
         element_size: 4,
         writable,
+        promise: Promise::default(),
         argument_offset: Some(offset),
     };
     let regions = [

@@ -3,6 +3,7 @@
 mod assembler;
 mod builds;
 mod checks;
+mod contracts;
 mod corpus;
 mod decoding;
 mod encodings;
@@ -11,6 +12,9 @@ mod hostile;
 #[rustfmt::skip]
 mod instructions;
 mod printing;
+mod profiles;
 mod races;
 mod reports;
+mod rounding;
+mod sanitizer;
 mod waiting;

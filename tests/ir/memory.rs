@@ -77,7 +77,8 @@ fn a_matrix_product_equals_the_cpus() -> hrx::Result<()> {
         let row = &a[index / 16 * 16..][..16];
         let column = b[index / 256 * 256 + index % 16..].iter().step_by(16);
         let products = row.iter().zip(column).map(|(a, b)| a.to_f32() * b.to_f32());
-        assert_eq!(found, products.sum::<f32>(), "at {index}");
+        // WMMA rounds even sums of small integers.
+        assert!((found - products.sum::<f32>()).abs() < 1e-3, "at {index}");
     }
     Ok(())
 }

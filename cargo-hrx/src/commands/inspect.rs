@@ -30,6 +30,9 @@ pub(crate) struct Arguments {
     /// Print each object's instructions too
     #[arg(long)]
     disassemble: bool,
+    /// Show only the kernels and functions whose names contain this
+    #[arg(long, value_name = "NAME", conflicts_with = "brief")]
+    kernel: Option<String>,
     #[command(flatten)]
     limit: Limit,
 }
@@ -54,19 +57,36 @@ fn brief(arguments: &Arguments) -> Result<String> {
 
 fn full(arguments: &Arguments) -> Result<String> {
     let mut listings = Vec::new();
-    let inventory = Inventory::read(&arguments.file, arguments.limit, |object, code, bytes| {
-        if let Some(folder) = &arguments.extract {
-            extract(folder, object, code.extension(), bytes)
-                .with_context(|| format!("cannot write to {}", folder.display()))?;
-        }
-        if arguments.disassemble {
-            listings.push(disassemble(code)?);
-        }
-        Ok(())
-    })?;
+    let filter = arguments.kernel.as_deref().unwrap_or_default();
+    let mut inventory =
+        Inventory::read(&arguments.file, arguments.limit, |object, code, bytes| {
+            if let Some(folder) = &arguments.extract {
+                extract(folder, object, code.extension(), bytes)
+                    .with_context(|| format!("cannot write to {}", folder.display()))?;
+            }
+            if arguments.disassemble {
+                listings.push(disassemble(code, filter)?);
+            }
+            Ok(())
+        })?;
     ensure!(
         inventory.split.is_none() || !(arguments.disassemble || arguments.extract.is_some()),
         "{} is split and holds no device code: inspect its .kpack archive",
+        arguments.file.display()
+    );
+    for object in &mut inventory.objects {
+        object
+            .kernels
+            .retain(|kernel| kernel.name.contains(filter) || kernel.symbol.contains(filter));
+    }
+    ensure!(
+        filter.is_empty()
+            || inventory
+                .objects
+                .iter()
+                .any(|object| !object.kernels.is_empty())
+            || listings.iter().any(|it| !it.is_empty()),
+        "{} has no kernel whose name contains `{filter}`",
         arguments.file.display()
     );
     if arguments.json {
@@ -84,6 +104,12 @@ fn full(arguments: &Arguments) -> Result<String> {
         writeln!(text, "no device code")?;
     }
     for (index, object) in inventory.objects.iter().enumerate() {
+        if !filter.is_empty()
+            && object.kernels.is_empty()
+            && listings.get(index).is_none_or(String::is_empty)
+        {
+            continue;
+        }
         if !text.is_empty() {
             text.push('\n');
         }

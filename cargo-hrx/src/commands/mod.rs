@@ -2,12 +2,14 @@
 
 mod attest;
 mod capture;
+mod check;
 mod doctor;
 mod emulate;
 mod gc;
 mod inspect;
 mod lock;
 mod new;
+mod profile;
 mod split;
 mod toolchain;
 mod verify;
@@ -25,6 +27,10 @@ pub(crate) enum Command {
     Doctor,
     /// Run any ROCm program on a virtual gfx1151, and exit as it does
     Emulate(emulate::Arguments),
+    /// Try to break the contract of each kernel in a program, on the emulator
+    Check(check::Arguments),
+    /// Run a program on the emulator, and count what each line of its kernels does
+    Profile(profile::Arguments),
     /// Write hrx.lock, so that a build with any other compiler is refused
     Lock(lock::Arguments),
     /// Install, list and check compiler bundles
@@ -50,6 +56,8 @@ impl Command {
             Self::New(arguments) => new::run(&arguments),
             Self::Doctor => doctor::run(),
             Self::Emulate(arguments) => emulate::run(&arguments),
+            Self::Check(arguments) => check::run(&arguments),
+            Self::Profile(arguments) => profile::run(&arguments),
             Self::Lock(arguments) => lock::run(&arguments),
             Self::Toolchain(arguments) => toolchain::run(&arguments),
             Self::Gc(arguments) => gc::run(&arguments),

@@ -15,6 +15,7 @@ mod evidence;
 mod fuzz;
 mod inspect;
 mod ir;
+mod kernels;
 mod programs;
 mod rust;
 mod split;

@@ -78,3 +78,11 @@ fn main() -> hrx::Result<()> {
 fn equals_the_cpu() -> hrx::Result<()> {
     main()
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    AttentionHead32::check_contract()?;
+    AttentionHead64::check_contract()?;
+    Ok(())
+}

@@ -24,16 +24,6 @@ pub(crate) struct Frame {
     pub inlined: Option<String>,
 }
 
-impl Frame {
-    /// Translates a line of the source that the compiler saw as `staged`, and that starts on `first_line` of `file`.
-    pub(crate) fn map_inline_source(&mut self, staged: &str, file: &str, first_line: u32) {
-        if self.file == staged {
-            self.file = file.into();
-            self.line = first_line.saturating_add(self.line.saturating_sub(1));
-        }
-    }
-}
-
 /// What an object says of its source. Whatever is missing or damaged is left out.
 #[derive(Default)]
 pub(crate) struct Sources {
@@ -79,8 +69,9 @@ impl Sources {
     pub(crate) fn frames(&self, address: u32) -> Vec<Frame> {
         let frame = |table: u64, file: u64, line: u32| {
             let file = self.tables.get(&table)?.files.get(file as usize)?;
-            Some(Frame {
-                file: file.trim_start_matches("./").into(),
+            let file = file.trim_start_matches("./");
+            (file != ENTRY_POINTS).then(|| Frame {
+                file: file.into(),
                 line,
                 inlined: None,
             })
@@ -95,9 +86,7 @@ impl Sources {
             let Some(caller) = frame(call.table, call.file, call.line) else {
                 break;
             };
-            if caller.file == ENTRY_POINTS {
-                break;
-            }
+
             inner.inlined = Some(call.function.clone());
             frames.push(caller);
             next = call.parent;

@@ -98,17 +98,25 @@ impl Segments {
         dispatch: &Dispatch<'a>,
     ) -> Result<(AddressSpace<'a>, Pointers), String> {
         let regions = dispatch.regions;
+        let check = dispatch.options.check;
+        let promised = |region: &Region<'a>| {
+            region
+                .promise
+                .bytes
+                .filter(|&bytes| check && bytes < region.bytes)
+        };
         let area = |region: &Region<'a>| Area {
             name: region.name,
             is_argument: true,
             start: region.address as u64,
-            bytes: region.bytes as u64,
+            bytes: promised(region).unwrap_or(region.bytes) as u64,
+            is_cut_short: promised(region).is_some(),
             host: region.address,
             element_size: region.element_size,
             writable: region.writable,
-            write_only: false,
+            write_only: region.promise.write_only,
             changes: region.writable
-                || dispatch.options.check
+                || check
                     && regions
                         .iter()
                         .any(|other| other.writable && overlap(region, other)),

@@ -11,8 +11,11 @@ mod state;
 mod worker;
 mod workgroup;
 
+use std::io::{self, Write};
+use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use hrx_object::KernelMetadata;
 
@@ -29,6 +32,8 @@ use crate::machine::memory::RACES_ARE_DEFINED;
 
 /// The private memory, all told, of a lane that recurses or calls through a pointer. HIP 6 gives no more.
 const STACK_BYTES: u32 = 16 << 10;
+/// A launch that takes longer than this in an unoptimised build earns a word of advice.
+const SLOW: Duration = Duration::from_secs(1);
 /// More threads are started only after this many instructions, which take about as long as starting one.
 const INSTRUCTIONS_ALONE: u64 = 30_000;
 
@@ -110,6 +115,7 @@ pub(crate) unsafe fn run_plan(plan: &Plan<'_>) -> Result<(), Fault> {
         .validate()
         .map_err(|message| refusal(plan.name, message))?;
     let launch = Launch::new(plan, groups);
+    let start = cfg!(unoptimised).then(Instant::now);
     let threads = match plan.options.seed {
         0 if RACES_ARE_DEFINED => (plan.options.threads as u64)
             .clamp(1, 1024)
@@ -121,7 +127,23 @@ pub(crate) unsafe fn run_plan(plan: &Plan<'_>) -> Result<(), Fault> {
     } else {
         spread(&launch, threads);
     }
-    launch.outcome()
+    if start.is_some_and(|start| start.elapsed() > SLOW) {
+        advise_optimising(plan.name);
+    }
+    launch.outcome()?;
+    launch.record_profile()
+}
+
+fn advise_optimising(kernel: &str) {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // Written directly, so that a test's harness does not swallow it.
+        let _ = writeln!(
+            io::stderr(),
+            "hrx: `{kernel}` was slow, since the emulator is built unoptimised. Add this to the workspace's \
+             Cargo.toml:\n    [profile.dev.package.hrx-emu]\n    opt-level = 3"
+        );
+    });
 }
 
 /// Works on this thread, and starts the others once the launch has proved long enough.

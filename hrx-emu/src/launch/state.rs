@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::deadlock::Watch;
 use super::plan::{Plan, coordinates, volume};
 use crate::check::{self, Checker, Subject};
-use crate::debug::Sources;
-use crate::fault::{Fault, Site, Violation};
+use crate::fault::{Fault, FaultKind, Site, Violation};
 use crate::lock;
 use crate::machine::device::LaterMaps;
 use crate::machine::observer::Observer;
+use crate::profile::{Counter, Footprint, LaunchCounts};
 
 pub(super) struct Launch<'a> {
     pub plan: &'a Plan<'a>,
@@ -27,6 +27,7 @@ pub(super) struct Launch<'a> {
     /// That workgroup's number, and its fault.
     violation: Mutex<Option<(u64, Violation)>>,
     checks: check::LaunchState,
+    counts: LaunchCounts,
 }
 
 impl<'a> Launch<'a> {
@@ -42,6 +43,7 @@ impl<'a> Launch<'a> {
             end_place: AtomicU64::new(count),
             violation: Mutex::new(None),
             checks: check::LaunchState::default(),
+            counts: LaunchCounts::default(),
         }
     }
 
@@ -59,7 +61,34 @@ impl<'a> Launch<'a> {
             };
             observers.push(Box::new(Checker::new(&self.checks, subject)));
         }
+        if plan.options.profiler.is_some() {
+            observers.push(Box::new(Counter::new(&self.counts, plan.code)));
+        }
         observers
+    }
+
+    /// Hands the counts to the profiler, if there is one.
+    pub(super) fn record_profile(&self) -> Result<(), Fault> {
+        let plan = self.plan;
+        let Some(profiler) = &plan.options.profiler else {
+            return Ok(());
+        };
+        let footprint = Footprint {
+            workgroup_lanes: volume(plan.workgroup) as u32,
+            wave_size: plan.code.shape.lanes(),
+            vector_registers: plan.code.shape.registers.into(),
+            shared_bytes: plan.shared_bytes as u32,
+            private_bytes: plan.descriptor.scratch_bytes,
+            one_compute_unit: plan.descriptor.one_compute_unit,
+        };
+        profiler
+            .record(plan.name, footprint, &plan.code.image, &self.counts)
+            .map_err(|error| {
+                let message = format!(
+                    "cannot write its profile to the folder that HRX_PROFILE names: {error}"
+                );
+                Fault::new(FaultKind::Other, plan.name, message, Vec::new())
+            })
     }
 
     pub(super) fn should_run(&self, place: u64) -> bool {
@@ -82,7 +111,6 @@ impl<'a> Launch<'a> {
         let Some((group, violation)) = lock(&self.violation).take() else {
             return Ok(());
         };
-        let sources = Sources::read(&self.plan.code.image.object);
         let site = |group, thread: u32, address| {
             let workgroup = coordinates(group, self.groups);
             let lane = coordinates(thread.into(), self.plan.workgroup_at(workgroup));
@@ -90,7 +118,7 @@ impl<'a> Launch<'a> {
                 workgroup,
                 lane,
                 address,
-                frames: sources.frames(address),
+                frames: self.plan.code.image.frames(address),
             }
         };
         let mut sites = vec![site(

@@ -214,8 +214,7 @@ impl<'a> Workgroup<'a> {
             }
             None => Violation::new(format!(
                 "a wave has run more than {} instructions; if it does end, raise HRX_EMULATOR_BUDGET",
-                self.plan.options.budget
-            )),
+                self.plan.options.budget )).of_kind(FaultKind::Endless),
         };
         let thread = violation.thread.unwrap_or(runner.wave.first_active());
         Box::new(violation.on_thread(thread).at(runner.address))
@@ -230,11 +229,12 @@ impl<'a> Workgroup<'a> {
         let spinning = self.waves[..self.live]
             .iter()
             .filter(|runner| !runner.at_barrier);
+        let violation = Violation::new(message).of_kind(FaultKind::Endless);
         match spinning.min_by_key(|runner| runner.wave.first_thread) {
-            Some(runner) => Violation::new(message)
+            Some(runner) => violation
                 .on_thread(runner.wave.first_active())
                 .at(runner.address),
-            None => Violation::new(message),
+            None => violation,
         }
     }
 

@@ -76,7 +76,16 @@ impl Lowering {
                     if instruction.encoding == Encoding::Packed && spec.form != Form::Mixed =>
                 {
                     let negate = instruction.modifiers.neg_lo >> position & 1 != 0;
-                    self.source(&Operand { negate, ..*operand }, None, false)?
+                    let absolute = instruction.modifiers.neg_hi >> position & 1 != 0;
+                    self.source(
+                        &Operand {
+                            negate,
+                            absolute,
+                            ..*operand
+                        },
+                        None,
+                        false,
+                    )?
                 }
                 _ => self.source(operand, shuffled.take(), flushes(instruction))?,
             };
@@ -359,7 +368,13 @@ impl Lowering {
         shuffled: Option<u16>,
     ) -> Option<u16> {
         let (operand, modifiers) = (instruction.sources[position], instruction.modifiers);
-        let row = shuffled.or_else(|| self.raw(&operand))?;
+        let row = match (operand.place, operand.ty, instruction.encoding) {
+            // Such a constant stands for both halves.
+            (Place::Float(_), Type::PairBf16, Encoding::Packed) => {
+                self.constant(operand.constant()? as u32 * 0x1_0001)
+            }
+            _ => shuffled.or_else(|| self.raw(&operand))?,
+        };
         let set = |bits: u8| bits >> position & 1 != 0;
         let halves = match instruction.encoding {
             Encoding::Packed => [

@@ -1,28 +1,53 @@
 //! Dot products within a lane.
 
+use super::dot2::{self, Format};
 use super::lane::each_lane;
-use super::{Row, Versions, lanes, simd, versions};
+use super::{Flow, Op, Row, Versions, Wave, lanes, simd, versions};
 
-pub(crate) const HALVES: Versions = versions!(|wave, op, _| {
+pub(crate) const HALVES: Versions =
+    versions!(|wave, op, _| floats::<LEVEL>(wave, op, false, false));
+pub(crate) const HALVES_TO_HALF: Versions =
+    versions!(|wave, op, _| floats::<LEVEL>(wave, op, false, true));
+pub(crate) const BRAIN_FLOATS: Versions =
+    versions!(|wave, op, _| floats::<LEVEL>(wave, op, true, false));
+pub(crate) const BRAIN_FLOATS_TO_BRAIN_FLOAT: Versions =
+    versions!(|wave, op, _| floats::<LEVEL>(wave, op, true, true));
+
+#[inline(always)]
+fn floats<const LEVEL: u8>(wave: &mut Wave, op: &Op, brain_float: bool, narrow_sum: bool) -> Flow {
     let (a, b) = (
         &wave.rows[op.sources[0] as usize],
         &wave.rows[op.sources[1] as usize],
     );
-    let sum = &wave.rows[op.sources[2] as usize];
-    let sum = simd::fma::<LEVEL>(&simd::widen::<LEVEL>(a), &simd::widen::<LEVEL>(b), sum);
-    let sum = simd::fma::<LEVEL>(
-        &simd::widen::<LEVEL>(&upper(a)),
-        &simd::widen::<LEVEL>(&upper(b)),
-        &sum,
+    let sum = dot2::step::<LEVEL>(
+        [
+            &widen::<LEVEL>(a, brain_float),
+            &widen::<LEVEL>(&upper(a), brain_float),
+        ],
+        [
+            &widen::<LEVEL>(b, brain_float),
+            &widen::<LEVEL>(&upper(b), brain_float),
+        ],
+        &wave.rows[op.sources[2] as usize],
+        Format {
+            brain_float,
+            narrow_sum,
+        },
     );
     wave.write::<LEVEL>(op.result as usize, wave.exec(op), &sum);
     Flow::Next
-});
+}
 
-pub(crate) const BRAIN_FLOATS: Versions = lanes!(fast |a: u32, b: u32, sum: f32| -> f32 {
-    let sum = sum + f32::from_bits(a << 16) * f32::from_bits(b << 16);
-    sum + f32::from_bits(a & 0xffff_0000) * f32::from_bits(b & 0xffff_0000)
-});
+/// The 16-bit float in the low half of each lane, as an `f32`.
+#[inline(always)]
+pub(super) fn widen<const LEVEL: u8>(row: &Row, brain_float: bool) -> Row {
+    if !brain_float {
+        return simd::widen::<LEVEL>(row);
+    }
+    let mut result = *row;
+    each_lane!(lane => { result.0[lane] <<= 16 });
+    result
+}
 
 /// The upper half of each lane.
 #[inline(always)]

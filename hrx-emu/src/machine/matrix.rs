@@ -4,7 +4,8 @@
 //! of the result from its own copy of both, so a kernel that fills only one copy gets a wrong answer.
 //! The first constant is how many registers the sums take, and the second holds [`flags`].
 
-use super::dot::{element, upper};
+use super::dot::{self, element, upper};
+use super::dot2::{self, Format};
 use super::lane::each_lane;
 use super::{LANES, Op, Row, Versions, Wave, half, simd, versions};
 
@@ -60,12 +61,10 @@ fn broadcast(column: &Row, op: &Op, register: usize) -> Row {
 
 #[inline(always)]
 fn widen<const LEVEL: u8>(packed: &Row, op: &Op, high: bool, negate: bool) -> Row {
-    let mut row = if high { upper(packed) } else { *packed };
-    if flag(op, flags::BRAIN_FLOAT) {
-        each_lane!(lane => { row.0[lane] <<= 16 });
-    } else {
-        row = simd::widen::<LEVEL>(&row);
-    }
+    let mut row = dot::widen::<LEVEL>(
+        &if high { upper(packed) } else { *packed },
+        flag(op, flags::BRAIN_FLOAT),
+    );
     if negate {
         each_lane!(lane => { row.0[lane] ^= SIGN });
     }
@@ -130,22 +129,20 @@ const FLOATS: Versions = versions!(|wave, op, _| {
         }
     }
     let [a, b] = &factors;
-    // Four sums at a time stay in the host's registers, and hide the latency of each other's steps.
-    for first in (0..op.constants[0] as usize).step_by(4) {
-        let mut sums = [Row::ZERO; 4];
-        for (at, sum) in sums.iter_mut().enumerate() {
-            *sum = float_sum::<LEVEL>(wave, op, first + at);
+    let format = Format {
+        brain_float: flag(op, flags::BRAIN_FLOAT),
+        narrow_sum: flag(op, flags::NARROW_SUMS),
+    };
+    for register in 0..op.constants[0] as usize {
+        let mut sum = float_sum::<LEVEL>(wave, op, register);
+        for k in (0..SIZE).step_by(2) {
+            let row = [
+                &broadcast(&a[k], op, register),
+                &broadcast(&a[k + 1], op, register),
+            ];
+            sum = dot2::step::<LEVEL>(row, [&b[k], &b[k + 1]], &sum, format);
         }
-        let [mut w, mut x, mut y, mut z] = sums;
-        for k in 0..SIZE {
-            w = simd::fma::<LEVEL>(&broadcast(&a[k], op, first), &b[k], &w);
-            x = simd::fma::<LEVEL>(&broadcast(&a[k], op, first + 1), &b[k], &x);
-            y = simd::fma::<LEVEL>(&broadcast(&a[k], op, first + 2), &b[k], &y);
-            z = simd::fma::<LEVEL>(&broadcast(&a[k], op, first + 3), &b[k], &z);
-        }
-        for (at, sum) in [w, x, y, z].iter().enumerate() {
-            write_float_sum::<LEVEL>(wave, op, first + at, sum);
-        }
+        write_float_sum::<LEVEL>(wave, op, register, &sum);
     }
     Flow::Next
 });

@@ -7,6 +7,7 @@ pub(crate) mod control;
 pub(crate) mod cross_lane;
 pub(crate) mod device;
 pub(crate) mod dot;
+mod dot2;
 pub(crate) mod float;
 pub(crate) mod half;
 pub(crate) mod integer;

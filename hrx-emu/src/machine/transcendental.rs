@@ -65,6 +65,9 @@ pub(crate) fn sin_turns(a: f32) -> f32 {
 }
 
 pub(crate) fn cos_turns(a: f32) -> f32 {
+    if a.is_infinite() {
+        return -f32::NAN;
+    }
     sine(0.25 - f64::from(a - a.round_ties_even()).abs())
 }
 

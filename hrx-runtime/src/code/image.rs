@@ -8,7 +8,7 @@ use hrx_object::bundle::{self, Bundle};
 use super::library::{Key, LoadedModule};
 use super::{archive, selection};
 use crate::context::Context;
-use crate::{Error, Result, lock};
+use crate::{DeviceInfo, Error, Result, lock};
 
 const EMBEDDED: u32 = 0x4849_5046; // "HIPF"
 
@@ -74,7 +74,7 @@ pub struct Image {
     wrapper: &'static Wrapper,
     bundle_size: usize,
     pub(super) objects: &'static [Object],
-    origin: Origin,
+    pub(super) origin: Origin,
     has_variables: bool,
     key: Key,
 }
@@ -111,11 +111,7 @@ impl Image {
         context: &'a Context,
         user: &str,
     ) -> Result<&'a LoadedModule> {
-        let image = image.ok_or_else(|| {
-            Error::invalid_code(format!(
-                "{user}: the program was built with DOCS_RS set, and holds no device code"
-            ))
-        })?;
+        let image = Self::require(image, user)?;
         let slot = context.library.images.get(&image.key);
         if let Some(module) = slot.get() {
             return Ok(module);
@@ -124,13 +120,25 @@ impl Image {
         if let Some(module) = slot.get() {
             return Ok(module);
         }
-        let targets: Vec<_> = image.objects.iter().map(|object| object.target).collect();
-        let index = selection::choose(user, &targets, &context.info.target)?;
-        let code = image.code(&image.objects[index])?;
+        let code = image.code_for(user, &context.info)?;
         // SAFETY: the build made this object.
         let module =
             unsafe { LoadedModule::load(context, code, Some(&image.origin), image.has_variables)? };
         Ok(slot.get_or_init(|| module))
+    }
+
+    pub(super) fn require(image: Option<&'static Self>, user: &str) -> Result<&'static Self> {
+        image.ok_or_else(|| {
+            Error::invalid_code(format!(
+                "{user}: the program was built with DOCS_RS set, and holds no device code"
+            ))
+        })
+    }
+
+    /// The bytes of the object that suits `device`.
+    pub(super) fn code_for(&self, user: &str, device: &DeviceInfo) -> Result<&'static [u8]> {
+        let targets: Vec<_> = self.objects.iter().map(|object| object.target).collect();
+        self.code(&self.objects[selection::choose_for(user, &targets, device)?])
     }
 
     /// The bytes of one of this image's objects.

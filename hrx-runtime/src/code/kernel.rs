@@ -6,6 +6,8 @@ use super::library::Key;
 use super::{Image, Loaded, Resources};
 use crate::context::Context;
 use crate::launch;
+#[cfg(feature = "emulator")]
+use crate::launch::{ContractCheck, ContractReport};
 use crate::queue::Destination;
 use crate::{Argument, Contract, Dimensions, Grid, Queue, Result};
 
@@ -57,6 +59,29 @@ pub trait Kernel {
     /// at once. It is the largest [cooperative](Grid::cooperative) grid, and 0 if no such workgroup can run.
     fn occupancy(on: &impl Queue, workgroup: impl Dimensions, shared_bytes: u32) -> Result<u32> {
         Self::entry().occupancy(on, workgroup, shared_bytes)
+    }
+
+    /// Tries to break the contract on the emulator, which is evidence for `unsafe(trusted)`.
+    ///
+    /// # Errors
+    /// As [`ContractCheck::run`].
+    #[cfg(feature = "emulator")]
+    fn check_contract() -> Result<ContractReport> {
+        Self::check_contract_with(ContractCheck::new())
+    }
+
+    /// As [`Self::check_contract`], with another seed or more launches.
+    ///
+    /// # Errors
+    /// As [`ContractCheck::run`].
+    #[cfg(feature = "emulator")]
+    fn check_contract_with(check: ContractCheck) -> Result<ContractReport> {
+        let image = Image::require(Self::entry().image, Self::NAME)?;
+        let code = image.code_for(Self::NAME, &crate::driver::emulator::info())?;
+        let origin = &image.origin;
+        check.run_with(code, Self::contract(), &|program| {
+            program.map_inline_source(origin.staged, origin.file, origin.line)
+        })
     }
 }
 

@@ -49,7 +49,7 @@ impl Module {
     /// A driver trusts the code that it loads, so `bytes` must come from a compiler that you trust.
     pub unsafe fn load(device: &Device, bytes: &[u8]) -> Result<Self> {
         let context = device.context().clone();
-        let device = &device.info().target;
+        let device = device.info();
         let bytes = image::expand(bytes)?;
         let mut code = if bytes.starts_with(bundle::MAGIC) {
             let bundle = Bundle::parse(&bytes)?;
@@ -58,18 +58,18 @@ impl Module {
                 .iter()
                 .map(|entry| entry.target())
                 .collect();
-            bundle.entries()[selection::choose("the module", &targets, device)?]
+            bundle.entries()[selection::choose_for("the module", &targets, device)?]
                 .data()
                 .to_vec()
         } else {
             bytes.into_owned()
         };
-        let kernels = if device.starts_with("sm_") && !code.starts_with(b"\x7fELF") {
+        let kernels = if device.target.starts_with("sm_") && !code.starts_with(b"\x7fELF") {
             code.push(0);
             None
         } else {
             let object = CodeObject::parse(&code)?;
-            selection::choose("the module", &[&object.target().to_string()], device)?;
+            selection::choose_for("the module", &[&object.target().to_string()], device)?;
             Some(object.kernels().to_vec())
         };
         context.library.collect();

@@ -2,7 +2,7 @@
 
 use hrx_object::Target;
 
-use crate::Error;
+use crate::{DeviceInfo, Error};
 
 /// How well code for `target` suits `device`. Higher is better; `None` cannot run.
 pub fn suitability(target: &str, device: &str) -> Option<u32> {
@@ -17,8 +17,35 @@ pub fn suitability(target: &str, device: &str) -> Option<u32> {
     }
 }
 
+/// Whether the emulator runs code for `target`, as it does for every RDNA 3 and 3.5 processor.
+#[cfg(feature = "emulator")]
+fn is_emulated(target: &str) -> bool {
+    target
+        .parse::<Target>()
+        .is_ok_and(|target| hrx_emu::can_run(target.processor()))
+}
+
+#[cfg(not(feature = "emulator"))]
+fn is_emulated(_: &str) -> bool {
+    false
+}
+
+/// As [`choose`]. The emulator prefers code for gfx1151, and then takes any that it can run.
+pub(super) fn choose_for(
+    kernel: &str,
+    targets: &[&str],
+    device: &DeviceInfo,
+) -> Result<usize, Error> {
+    choose(kernel, targets, &device.target).or_else(|error| {
+        let emulated = targets.iter().rposition(|target| is_emulated(target));
+        emulated
+            .filter(|_| device.backend == "emulator")
+            .ok_or(error)
+    })
+}
+
 /// The index of the best of `targets`, or an error that says how to add one for `device`.
-pub(super) fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
+fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
     let ranked = targets
         .iter()
         .enumerate()
@@ -37,7 +64,7 @@ pub(super) fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usi
         advice += &format!(
             "add \"{processor}\" to `targets` in the source or hrx.toml, or to HRX_TARGETS, and rebuild"
         );
-        if cfg!(feature = "emulator") && targets.iter().any(|target| suitability(target, "gfx1151").is_some())
+        if targets.iter().any(|target| is_emulated(target))
         {
             advice += "; HRX_DEVICE=emulator runs it on the CPU";
         }

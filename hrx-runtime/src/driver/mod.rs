@@ -113,6 +113,9 @@ pub(crate) struct Span {
     pub(crate) bytes: usize,
     pub(crate) element_size: usize,
     pub(crate) writable: bool,
+    /// What the contract says of it.
+    pub(crate) declared_bytes: Option<usize>,
+    pub(crate) write_only: bool,
 }
 
 /// A launch that has passed its checks.

@@ -72,6 +72,22 @@ impl Formula {
         self.expression.evaluate(&|integer| integer.read(packed))
     }
 
+    /// The value of each part of it that has one. With no arguments, those are its constants.
+    #[cfg(feature = "emulator")]
+    pub(super) fn term_values(&self, packed: &[u8]) -> Vec<i128> {
+        let terms = self.expression.terms();
+        terms
+            .filter_map(|term| term.evaluate(&|integer| integer.read(packed)))
+            .collect()
+    }
+
+    #[cfg(feature = "emulator")]
+    pub(super) fn uses(&self, name: &str) -> bool {
+        self.expression
+            .variables()
+            .any(|integer| integer.name == name)
+    }
+
     /// The values of its variables, as `n = 3, m = 4`, in the order of the arguments.
     pub(super) fn values(&self, packed: &[u8]) -> String {
         let mut used: Vec<&Integer> = Vec::new();

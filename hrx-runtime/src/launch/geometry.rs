@@ -105,6 +105,25 @@ pub(super) fn resolve(
     Ok(true)
 }
 
+/// The workgroup count that a launch has if it is given none.
+#[cfg(feature = "emulator")]
+pub(super) fn default_groups(
+    plan: &Plan,
+    limits: &Limits,
+    workgroup: &[u32; 3],
+    packed: &[u8],
+) -> Result<[u32; 3]> {
+    let mut covering = [1; 3];
+    cover(
+        plan,
+        limits,
+        &workgroup.map(|size| size.max(1)),
+        packed,
+        &mut covering,
+    )?;
+    Ok(declared_groups(plan, packed)?.unwrap_or(covering))
+}
+
 /// Refuses a cooperative grid whose workgroups cannot all run at once, since they would wait for each other for ever.
 pub(super) fn check_cooperative(
     function: &Loaded,

@@ -2,6 +2,8 @@
 //! queue it.
 
 mod argument;
+#[cfg(feature = "emulator")]
+mod contract_check;
 mod formula;
 mod geometry;
 mod grid;
@@ -13,6 +15,8 @@ use std::sync::Arc;
 pub use argument::Argument;
 use argument::Kind;
 pub(crate) use argument::{check_aliasing, check_types};
+#[cfg(feature = "emulator")]
+pub use contract_check::{ContractCheck, ContractReport};
 pub use grid::{Dimensions, Grid};
 pub(crate) use plan::Plan;
 pub use table::{Entries, TableWriter};
@@ -24,7 +28,7 @@ use crate::driver::{Geometry, Launch, Span};
 use crate::memory::Region;
 use crate::order::{Intent, Usage};
 use crate::queue::Destination;
-use crate::{Error, Result};
+use crate::{Access, Error, Result};
 
 /// Checks and queues a launch of `function`, which is of the destination's device.
 ///
@@ -114,7 +118,7 @@ unsafe fn check_and_queue(
         takes_bools |= region.holds_bools();
     }
 
-    let spans = &|| spans(plan, arguments, extras.reached);
+    let spans = &|| spans(plan, arguments, packed, extras.reached);
     let mut launch = Launch {
         function: function.symbol.handle,
         geometry: Geometry::default(),
@@ -192,6 +196,12 @@ fn pack(plan: &Plan, arguments: &[Argument<'_>], packed: &mut [u8]) {
             Kind::Table(_) | Kind::Null => {}
         }
     }
+    convert(plan, packed);
+}
+
+/// Fills in the bytes of each integer that the kernel receives in another size than its own.
+#[inline(always)]
+fn convert(plan: &Plan, packed: &mut [u8]) {
     for extension in &plan.extensions {
         let sign = packed[extension.start - 1].cast_signed() >> 7;
         packed[extension.clone()].fill(sign.cast_unsigned());
@@ -277,7 +287,7 @@ fn explain_buffer(
     }
 }
 
-fn spans(plan: &Plan, arguments: &[Argument<'_>], reached: &[Reached]) -> Vec<Span> {
+fn spans(plan: &Plan, arguments: &[Argument<'_>], packed: &[u8], reached: &[Reached]) -> Vec<Span> {
     let all = plan
         .contract
         .parameters
@@ -286,6 +296,10 @@ fn spans(plan: &Plan, arguments: &[Argument<'_>], reached: &[Reached]) -> Vec<Sp
         .zip(arguments);
     let spans = all.filter_map(|((parameter, slot), argument)| {
         let region = argument.region()?;
+        let declared = slot
+            .extent
+            .as_ref()
+            .and_then(|extent| extent.evaluate(packed));
         Some(Span {
             name: parameter.name.clone(),
             offset: Some(parameter.offset? as usize),
@@ -293,6 +307,11 @@ fn spans(plan: &Plan, arguments: &[Argument<'_>], reached: &[Reached]) -> Vec<Sp
             bytes: region.bytes,
             element_size: parameter.layout.size as usize,
             writable: slot.intent == Intent::Write,
+            declared_bytes: declared.map(|length| length as usize * parameter.layout.size as usize),
+            write_only: parameter
+                .buffer
+                .as_ref()
+                .is_some_and(|it| it.access == Access::Write),
         })
     });
     spans.chain(reached.iter().map(Reached::span)).collect()

@@ -230,6 +230,8 @@ impl Reached {
             bytes: self.region.bytes,
             element_size: self.element_size,
             writable: self.intent == Intent::Write,
+            declared_bytes: None,
+            write_only: false,
         }
     }
 }

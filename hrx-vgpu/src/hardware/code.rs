@@ -28,7 +28,6 @@ struct Object {
     end: u64,
     /// Why it cannot run, if it cannot. That is an error only once one of its kernels is launched.
     code: Result<ResidentCode, String>,
-    origin: Option<Arc<Origin>>,
     kernels: Kernels,
 }
 
@@ -38,11 +37,6 @@ pub(crate) struct Origin {
     pub(crate) staged: String,
     pub(crate) file: String,
     pub(crate) line: u32,
-}
-
-pub(crate) struct CachedKernel {
-    pub(crate) kernel: ResidentKernel,
-    pub(crate) origin: Option<Arc<Origin>>,
 }
 
 impl CodeCache {
@@ -55,11 +49,14 @@ impl CodeCache {
         addresses: Range<u64>,
         origin: Option<Arc<Origin>>,
     ) {
+        let code = ResidentCode::from_object(file, base).map_err(|error| error.to_string());
+        if let (Ok(code), Some(origin)) = (&code, origin) {
+            code.map_inline_source(&origin.staged, &origin.file, origin.line);
+        }
         let object = Object {
             executable,
             end: addresses.end,
-            code: ResidentCode::from_object(file, base).map_err(|error| error.to_string()),
-            origin,
+            code,
             kernels: Kernels::new(),
         };
         lock(&self.objects).insert(addresses.start, object);
@@ -74,7 +71,7 @@ impl CodeCache {
         lock(&self.loose_kernels).clear();
     }
 
-    pub(crate) fn kernel(&self, memory: &Memory, address: u64) -> Result<CachedKernel, String> {
+    pub(crate) fn kernel(&self, memory: &Memory, address: u64) -> Result<ResidentKernel, String> {
         let unmapped = || format!("there is no kernel at {address:#x}");
         let span = memory
             .span(address, size_of::<Descriptor>() as u64)
@@ -85,22 +82,14 @@ impl CodeCache {
         let mut objects = lock(&self.objects);
         let before = objects.range_mut(..=address).next_back();
         if let Some((_, object)) = before.filter(|(_, object)| address < object.end) {
-            let kernel = find_or_decode(&mut object.kernels, address, descriptor, || {
+            return find_or_decode(&mut object.kernels, address, descriptor, || {
                 object.code.clone()
-            })?;
-            return Ok(CachedKernel {
-                kernel,
-                origin: object.origin.clone(),
             });
         }
-        let kernel = find_or_decode(&mut lock(&self.loose_kernels), address, descriptor, || {
+        find_or_decode(&mut lock(&self.loose_kernels), address, descriptor, || {
             let mut code = vec![0; span.len().min(LOOSE_CODE_BYTES) as usize];
             span.read(0, &mut code);
             Ok(ResidentCode::from_instructions(&code, address))
-        })?;
-        Ok(CachedKernel {
-            kernel,
-            origin: None,
         })
     }
 }

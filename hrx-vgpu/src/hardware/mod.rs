@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use hrx_emu::Options;
 
-pub(crate) use code::{CachedKernel, CodeCache, Origin};
+pub(crate) use code::{CodeCache, Origin};
 pub(crate) use events::{Events, Outcome, Waited};
 pub(crate) use memory::{Memory, Span};
 

@@ -12,7 +12,7 @@ use hrx_emu::{AddressMap, Fault, FaultKind, PacketDispatch, ResidentKernel, Supe
 use super::doorbell::{Doorbell, idle_sleep, poll_interval};
 use super::packet::{Dispatch, PACKET_BYTES, Packet, TYPE_INVALID, Work};
 use super::trace;
-use crate::hardware::{CachedKernel, Hardware, Origin, Span, gpu_ticks};
+use crate::hardware::{Hardware, Span, gpu_ticks};
 use crate::report::{demangle, refuse, say};
 
 /// Offsets in `amd_queue_t`.
@@ -253,16 +253,18 @@ impl Processor {
             say("a dispatch packet has no dimensions");
             return Err(Halt::Exception(Exception::InvalidDimensions));
         }
-        let CachedKernel { kernel, origin } =
-            code.kernel(memory, packet.kernel).map_err(|reason| {
-                say(reason);
-                Halt::Exception(Exception::InvalidCode)
-            })?;
+        let kernel = code.kernel(memory, packet.kernel).map_err(|reason| {
+            say(reason);
+            Halt::Exception(Exception::InvalidCode)
+        })?;
         trace::note(memory, kernel.name().unwrap_or_default(), packet);
         self.request_scratch(&kernel, packet.private_bytes)?;
         let mut options = options.clone();
         options.stop = self.flags.stopped.clone();
-        options.check &= !is_runtime_kernel(&kernel);
+        if is_runtime_kernel(&kernel) {
+            options.check = false;
+            options.profiler = None;
+        }
 
         let dispatch = PacketDispatch {
             grid: packet.grid,
@@ -278,8 +280,7 @@ impl Processor {
             options,
         };
         // SAFETY: the map keeps our memory mapped, and ROCr's caller vouched for its own.
-        unsafe { kernel.run(&dispatch) }
-            .map_err(|fault| report_fault(fault, &kernel, origin.as_deref()))?;
+        unsafe { kernel.run(&dispatch) }.map_err(|fault| report_fault(fault, &kernel))?;
         self.return_scratch(packet.private_bytes)
     }
 
@@ -352,11 +353,7 @@ fn unsupported(what: &str) -> Halt {
     Halt::Exception(Exception::UnsupportedPacket)
 }
 
-fn report_fault(fault: Fault, kernel: &ResidentKernel, origin: Option<&Origin>) -> Halt {
-    let fault = match origin {
-        Some(origin) => fault.map_inline_source(&origin.staged, &origin.file, origin.line),
-        None => fault,
-    };
+fn report_fault(fault: Fault, kernel: &ResidentKernel) -> Halt {
     match kernel.name() {
         Some(name) => say(fault.to_string().replacen(name, &demangle(name), 1)),
         None => say(&fault),
@@ -367,7 +364,7 @@ fn report_fault(fault: Fault, kernel: &ResidentKernel, origin: Option<&Origin>) 
             Halt::Exception(Exception::ApertureViolation)
         }
         FaultKind::Memory { address } => Halt::MemoryFault { address },
-        FaultKind::Trap | FaultKind::Other => Halt::Exception(Exception::Trap),
+        FaultKind::Trap | FaultKind::Endless | FaultKind::Other => Halt::Exception(Exception::Trap),
         FaultKind::Instruction => Halt::Exception(Exception::IllegalInstruction),
         FaultKind::Geometry => Halt::Exception(Exception::InvalidDimensions),
     }

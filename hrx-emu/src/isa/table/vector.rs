@@ -348,8 +348,8 @@ pub(super) const VOP3: &[Spec] = &[
     row(611, "v_minmax_u32", B32, &[B32, B32, B32], rare!(|a: u32, b: u32, c: u32| -> u32 { a.min(b).max(c) })),
     row(612, "v_maxmin_i32", B32, &[B32, B32, B32], fast!(|a: i32, b: i32, c: i32| -> i32 { a.max(b).min(c) })),
     row(613, "v_minmax_i32", B32, &[B32, B32, B32], fast!(|a: i32, b: i32, c: i32| -> i32 { a.min(b).max(c) })),
-    row(614, "v_dot2_f16_f16", F16, &[PairF16, PairF16, F16], DOT2_F16),
-    row(615, "v_dot2_bf16_bf16", Bf16, &[PairBf16, PairBf16, Bf16], DOT2_BF16),
+    row(614, "v_dot2_f16_f16", F16, &[PairF16, PairF16, F16], Lanes(dot::HALVES_TO_HALF)),
+    row(615, "v_dot2_bf16_bf16", Bf16, &[PairBf16, PairBf16, Bf16], Lanes(dot::BRAIN_FLOATS_TO_BRAIN_FLOAT)),
     row(764, "v_div_scale_f32", F32, &[F32, F32, F32], fast!(|a: f32, d: f32, n: f32| -> (f32, bool) { single::divide_scale(a, d, n) })).with(CarryOut),
     row(765, "v_div_scale_f64", F64, &[F64, F64, F64], fast!(|a: f64, d: f64, n: f64| -> (f64, bool) { double::divide_scale(a, d, n) })).with(CarryOut),
     row(766, "v_mad_u64_u32", B64, &[B32, B32, B64], saturable!(|a: u32, b: u32, c: u64| -> (u64, bool) {

@@ -3,8 +3,6 @@
 //! Each argument gets a window of its own, far from any other, so an index that runs off one slice cannot
 //! land in the next, and the window tells which argument it came from.
 
-use std::fmt::Write;
-
 use crate::fault::{FaultKind, Violation};
 
 /// Above the addresses of common hosts, and within the 48 bits that a buffer descriptor holds.
@@ -24,6 +22,8 @@ pub(crate) struct Area<'a> {
     pub is_argument: bool,
     pub start: u64,
     pub bytes: u64,
+    /// Whether `bytes` is what the contract declares, and less than there is.
+    pub is_cut_short: bool,
     pub host: *mut u8,
     pub element_size: usize,
     pub writable: bool,
@@ -47,6 +47,7 @@ impl<'a> Area<'a> {
             writable: false,
             changes: false,
             write_only: false,
+            is_cut_short: false,
         }
     }
 
@@ -201,21 +202,17 @@ impl<'a> AddressSpace<'a> {
         } else {
             address
         };
-        let mut text = format!(
-            "a {verb} of {} is out of bounds: ",
-            area.element(first_outside)
-        );
-        let _ = match area.is_argument {
-            true => {
-                write!(
-                    text,
-                    "`{}` has {} elements",
-                    area.name,
-                    area.bytes / area.element_size.max(1) as u64
-                )
+        let elements = area.bytes / area.element_size.max(1) as u64;
+        let size = match area.name {
+            name if area.is_cut_short => {
+                format!("the contract's `len` gives `{name}` {elements} elements")
             }
-            false => write!(text, "there are {} bytes", area.bytes),
+            name if area.is_argument => format!("`{name}` has {elements} elements"),
+            _ => format!("there are {} bytes", area.bytes),
         };
-        text
+        format!(
+            "a {verb} of {} is out of bounds: {size}",
+            area.element(first_outside)
+        )
     }
 }

@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use hrx_emu::{Dispatch, Options, Program, Region};
+use hrx_emu::{Dispatch, Options, Profiler, Program, Promise, Region};
 use hrx_object::{CodeObject, KernelMetadata};
 
 use self::worker::{Signal, Worker};
@@ -37,6 +37,7 @@ const MEMORY: usize = 128 << 30;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EmulatorOptions {
     check: Option<bool>,
+    seed: Option<u64>,
     budget: Option<u64>,
     threads: Option<usize>,
 }
@@ -47,11 +48,20 @@ impl EmulatorOptions {
         Self::default()
     }
 
-    /// Reports data races, reads of unwritten workgroup memory and divergent barriers, as `HRX_CHECK=1`.
+    /// Reports the bugs that a GPU would not notice, such as data races, as `HRX_CHECK=1`.
     #[must_use]
     pub fn check(self, check: bool) -> Self {
         Self {
             check: Some(check),
+            ..self
+        }
+    }
+
+    /// Runs waves and workgroups in the random order that this picks, as `HRX_EMULATOR_SEED`. Zero is the plain order.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self {
+            seed: Some(seed),
             ..self
         }
     }
@@ -87,9 +97,11 @@ pub(crate) fn info() -> DeviceInfo {
     }
 }
 
-pub(crate) fn open(chosen: EmulatorOptions) -> Result<Description> {
+pub(crate) fn open(chosen: EmulatorOptions, profiler: Option<Profiler>) -> Result<Description> {
     let mut options = Options::from_env().map_err(Error::no_device)?;
     options.check = chosen.check.unwrap_or(options.check);
+    options.seed = chosen.seed.unwrap_or(options.seed);
+    options.profiler = profiler.or(options.profiler);
     options.budget = chosen.budget.unwrap_or(options.budget);
     options.threads = chosen.threads.unwrap_or(options.threads);
     Ok(Description {
@@ -118,13 +130,11 @@ struct Emulator {
 struct Module {
     program: Program,
     kernels: BTreeMap<String, KernelMetadata>,
-    origin: Option<&'static Origin>,
 }
 
 struct Function {
     module: Handle,
     kernel: hrx_emu::Kernel,
-    origin: Option<&'static Origin>,
 }
 
 struct Job {
@@ -147,6 +157,10 @@ impl Job {
                 bytes: span.bytes,
                 element_size: span.element_size,
                 writable: span.writable,
+                promise: Promise {
+                    bytes: span.declared_bytes,
+                    write_only: span.write_only,
+                },
                 argument_offset: span.offset,
             })
             .collect();
@@ -159,12 +173,7 @@ impl Job {
             options: options.clone(),
         };
         // SAFETY: the caller's promise.
-        unsafe { self.function.kernel.run(&dispatch) }.map_err(|fault| match self.function.origin {
-            Some(origin) => fault
-                .map_inline_source(origin.staged, origin.file, origin.line)
-                .to_string(),
-            None => fault.to_string(),
-        })
+        unsafe { self.function.kernel.run(&dispatch) }.map_err(|fault| fault.to_string())
     }
 }
 
@@ -426,10 +435,12 @@ impl Driver for Emulator {
         let kernels = object.kernels().iter();
         let kernels = kernels.map(|kernel| (kernel.name.clone(), kernel.clone()));
         let program = Program::load(code).map_err(invalid)?;
+        if let Some(origin) = origin {
+            program.map_inline_source(origin.staged, origin.file, origin.line);
+        }
         Ok(self.modules.insert(Module {
             program,
             kernels: kernels.collect(),
-            origin,
         }))
     }
 
@@ -440,11 +451,7 @@ impl Driver for Emulator {
             .kernels
             .get(name)
             .ok_or_else(|| Error::invalid_code(format!("the kernel `{name}` has no metadata")))?;
-        let handle = self.functions.insert(Function {
-            module,
-            kernel,
-            origin: loaded.origin,
-        });
+        let handle = self.functions.insert(Function { module, kernel });
         Ok(Symbol {
             handle,
             workgroup_items: metadata.max_workgroup_size,
