@@ -33,9 +33,15 @@
 //! | `emulator` (default) | a device that runs gfx1151 code on the CPU |
 //! | `bytemuck` | `bytemuck::Pod` for generated structs and enums, where that is sound |
 //! | `cuda` | the targets `sm_80` and `sm_90`, and NVIDIA's driver |
+//! | `jit` | compiling a build of `specialize` at run time, and `Tuner` |
 //! | `serde` | [`Contract`] to and from JSON |
 //! | `zstd` | compressed bundles and archives |
 
+mod builds;
+#[cfg(feature = "jit")]
+mod tuner;
+
+pub use builds::Candidate;
 /// Implements [`Element`](trait@Element) for a `#[repr(C)]` struct whose fields all have it.
 ///
 /// ```
@@ -78,8 +84,6 @@ pub use hrx_macros::include_kernels;
 /// A slice takes `#[len(n)]`, `#[align(16)]` and `#[write_only]`, and may be an `Option`. Lengths, counts
 /// and conditions are Rust expressions. Parameters and options take `#[cfg(...)]` and `cfg_attr`.
 pub use hrx_macros::kernel;
-#[doc(hidden)]
-pub use hrx_runtime::__private;
 pub use hrx_runtime::{
     Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, AnyQueue,
     Argument, Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions,
@@ -92,6 +96,18 @@ pub use hrx_runtime::{
     ContractCheck, ContractReport, Counts, EmulatorOptions, Footprint, KernelProfile, LineProfile,
     Occupancy, OccupancyLimit,
 };
+
+#[cfg(feature = "jit")]
+pub use tuner::{Outputs, Tuner, Tuning};
+
+/// What generated code calls. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use hrx_runtime::__private::*;
+
+    pub use crate::__with_jit as with_jit;
+    pub use crate::builds::{Package, Recipe, Shapes};
+}
 
 /// What most programs need.
 pub mod prelude {
@@ -115,6 +131,7 @@ pub mod prelude {
     /// | `#![flags("-mcumode")]`, `#![cuda_arch(800)]`, `#![spills("deny")]` | hipcc's flags; `__CUDA_ARCH__`; what a spill gets |
     /// | `#![instance(scale_f32 = scale<float>)]` | builds a kernel template under a name |
     /// | `#![variant(tile16, TILE = 16)]` | builds every kernel once more, with these macros |
+    /// | `#![specialize(TILE: u32 = 16 in 8..=64)]` | a macro or config whose value the program chooses as it runs |
     /// | `#![bind(Params = crate::Params)]` | uses a Rust type for a C++ one, and checks its layout |
     /// | `#![config("key" = 4)]` | gives a `[[loom::config("key")]]` its value |
     /// | `#![std("c++20")]`, `#![math("fast")]`, `#![opt_level(2)]` | the language, floating-point mode and optimisation |
@@ -134,7 +151,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(architecture build compilers kernels loom migrating performance profiling runtime shipping testing types);
+    pages!(architecture build compilers kernels libraries loom migrating performance profiling runtime shipping testing types);
 
     #[doc = include_str!("../README.md")]
     mod readme {}

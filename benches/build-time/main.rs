@@ -1,5 +1,6 @@
 //! What kernels add to `cargo build`, in a user's default dev profile.
 
+mod frozen;
 mod ir;
 
 use std::fs;
@@ -187,6 +188,9 @@ fn main() {
     package.manifest("clock/Cargo.toml", "clock", "[lib]\nproc-macro = true");
     package.write("clock/src/lib.rs", include_str!("clock.rs"));
     run(&mut build(&package, &block(&kernel(0))));
+    if std::env::args().any(|argument| argument == "frozen") {
+        return frozen::library(&package);
+    }
     ir::one_file(&package);
     if std::env::args().any(|argument| argument == "ir") {
         return;

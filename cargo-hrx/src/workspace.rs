@@ -27,9 +27,14 @@ pub(crate) fn root() -> Result<PathBuf> {
     locate(&["--workspace"])
 }
 
+/// The folder of the package at hand.
+pub(crate) fn package() -> Result<PathBuf> {
+    locate(&[])
+}
+
 /// The settings of the package at hand. Outside any, those of the current folder.
 pub(crate) fn project() -> Result<Project> {
-    let package = locate(&[]).or_else(|_| env::current_dir())?;
+    let package = package().or_else(|_| env::current_dir())?;
     Ok(Project::load(&package, None)?)
 }
 

@@ -14,6 +14,7 @@
 //! | `frontend` | an `interface`: each kernel's signature and contract, and questions for the compiler |
 //! | `compiler` | a code object, and the answers |
 //! | `object` | where each argument lies, and the bundle to embed |
+//! | `frozen` | all of that from a record in the package, in place of the three before |
 //! | `bindings` | the Rust |
 
 extern crate proc_macro;
@@ -23,6 +24,7 @@ mod compiler;
 mod diagnostic;
 mod dialect;
 mod frontend;
+mod frozen;
 mod interface;
 mod object;
 mod pipeline;
@@ -48,14 +50,19 @@ pub mod __private {
     pub use crate::bindings::tokens::{allow_lints, parse};
     pub use crate::diagnostic::{Diagnostic, Location, Severity, with_notes};
     pub use crate::dialect::{CPP_OPERAND, RUST_CONDITION, RUST_EXPRESSION};
+    pub use crate::frozen::collecting_folder;
     pub use crate::object::bundle::Embedding;
     pub use crate::pipeline::output::Output;
+    pub use crate::pipeline::recipe::{Specialized, specialize};
     pub use crate::pipeline::{run, run_with};
+    pub use crate::request::builds::{Builds, Contest, Winner};
     pub use crate::request::manifest::crate_path;
     pub use crate::request::number::{cpp_integer, integer_number};
     pub use crate::request::options::{Options, Variant};
+    pub use crate::request::packaging::FROZEN_FOLDER;
     pub use crate::request::project::Project;
     pub use crate::request::target::Target;
+    pub use crate::request::values::Declared;
     pub use crate::request::{Item, Request, Source};
     pub use crate::storage::cache::Cache;
     pub use crate::storage::digest::{sha256, sha256_of_file};

@@ -48,6 +48,13 @@ pub enum Error {
         embedded: Vec<String>,
         advice: String,
     },
+    /// The program neither holds nor can make the build of `kernel` with these `values`.
+    #[non_exhaustive]
+    NoBuild {
+        kernel: String,
+        values: String,
+        reason: String,
+    },
     /// Device code could not be found, read or loaded.
     #[non_exhaustive]
     InvalidCode {
@@ -197,6 +204,11 @@ impl fmt::Display for Error {
             Self::ContractUnchecked { kernel, reason } => {
                 write!(f, "{kernel}: cannot check its contract: {reason}")
             }
+            Self::NoBuild {
+                kernel,
+                values,
+                reason,
+            } => write!(f, "{kernel}: there is no build for {values}: {reason}"),
             Self::InvalidContract { kernel, reason } => {
                 write!(f, "{kernel}: invalid contract: {reason}")
             }

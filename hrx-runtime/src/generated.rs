@@ -3,7 +3,7 @@
 use std::fmt;
 use std::mem::MaybeUninit;
 
-use crate::{Element, Layout};
+use crate::{Element, Error, Layout};
 
 /// For a glob import, which an import of the user's hides.
 pub mod halves {
@@ -47,4 +47,18 @@ pub fn write_enum<T: fmt::Debug + PartialEq>(
         Some((_, case)) => f.write_str(case),
         None => f.debug_tuple(name).field(&value).finish(),
     }
+}
+
+/// [`Error::NoBuild`], which no other crate can write.
+pub fn no_build(kernel: &str, values: String, reason: String) -> Error {
+    Error::NoBuild {
+        kernel: kernel.into(),
+        values,
+        reason,
+    }
+}
+
+/// Likewise for [`Error::Unsupported`].
+pub fn unsupported(reason: String) -> Error {
+    Error::Unsupported { reason }
 }

@@ -49,7 +49,7 @@ pub mod __private {
     pub use crate::driver::discovery::rocm_folders;
     pub use crate::driver::gpu::hip::declarations as hip_declarations;
     pub use crate::driver::hsa::declarations as hsa_declarations;
-    pub use crate::generated::{bytes, halves, layout, write_enum, zeroed};
+    pub use crate::generated::{bytes, halves, layout, no_build, unsupported, write_enum, zeroed};
     pub use crate::launch::{Entries, TableWriter};
     pub use hrx_contract::__element as element;
     pub use hrx_contract::__pod as pod;

@@ -12,9 +12,12 @@ mod judged;
 mod pointers;
 mod records;
 mod scalars;
+mod specialized;
 mod spellings;
 mod stored;
 mod targets;
+#[cfg(feature = "jit")]
+mod tuning;
 mod variables;
 mod variants;
 mod wrappers;

@@ -95,3 +95,25 @@ fn a_program_chooses_at_run_time() {
     .unwrap();
     assert_eq!(out.to_vec().unwrap()[63], 3);
 }
+
+#[test]
+fn types_by_tiles_have_a_list_for_each_type_and_a_symbol_for_each_build() {
+    kernel! {
+        #![compiler("clang")]
+        #![instance(tiled_f32 = tiled<float>, tiled_i16 = tiled<short>)]
+        #![variant(t64, TILE = 64)]
+        #![variant(t128, TILE = 128)]
+        template <class T> [[loom::kernel]] void tiled(T* y) { *y = TILE; }
+    }
+    assert_eq!(
+        <i16 as TiledTypes>::VARIANTS,
+        [TiledVariant::I16T64, TiledVariant::I16T128]
+    );
+    let symbols = <f32 as TiledTypes>::VARIANTS
+        .iter()
+        .map(|it| it.contract().symbol.as_str());
+    assert_eq!(
+        symbols.collect::<Vec<_>>(),
+        ["tiled_f32_t64", "tiled_f32_t128"]
+    );
+}

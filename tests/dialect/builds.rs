@@ -296,7 +296,7 @@ fn an_error_names_the_variant_and_target_that_caused_it() {
     let variant = |name: &str, width: &str| Variant {
         name: name.into(),
         defines: vec![("WIDTH".into(), width.into())],
-        configs: Vec::new(),
+        ..Variant::default()
     };
     let options = Options {
         targets: vec!["gfx1151".into(), "gfx90a".into()],

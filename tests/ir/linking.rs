@@ -51,3 +51,16 @@ fn each_variant_has_its_own_provider_and_assumptions() -> hrx::Result<()> {
     refused(too_far.launch(&device), &["amount <= 31"]);
     Ok(())
 }
+
+#[test]
+#[cfg(feature = "jit")]
+fn a_config_is_chosen_at_run_time() -> hrx::Result<()> {
+    #[hrx::kernel(file = "tests/ir/kernels/constants.loom", specialize(base: i32 = 1), unsafe(trusted))]
+    fn constants(#[len(1)] out: &mut [f32]);
+
+    let device = Device::open()?;
+    let mut out = device.zeros(1)?;
+    Constants { out: &mut out }.launch_as(ConstantsValues { base: -21 }, &device)?;
+    assert_eq!(out.to_vec()?, [-42.0]);
+    Ok(())
+}

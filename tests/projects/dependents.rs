@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hrx_test_support::{Package, run};
+use hrx_test_support::{Package, checkout, fails, run};
 
 use crate::{BUILD, HRX, write_program};
 
@@ -85,5 +85,33 @@ fn a_read_only_library_is_a_dependency_and_has_docs() {
     assert_eq!(
         run(&mut package.command(package.root.join("installed/bin/application"))),
         "[1, 2, 3]\n"
+    );
+}
+
+#[test]
+fn a_package_that_was_frozen_with_version_1_runs_with_no_compiler() {
+    let package = Package::new("thawed", HRX);
+    run(package
+        .command("cp")
+        .arg("-r")
+        .arg(checkout().join("tests/formats/frozen-1/."))
+        .arg("."));
+    let cargo = |verb| {
+        let mut cargo = package.cargo(verb);
+        cargo.env("HRX_FROZEN", "only");
+        cargo
+    };
+    assert_eq!(
+        run(&mut cargo("run")),
+        "[28.0] 2 [4, 4] 3 count: `y` has 2 elements, but the kernel needs n = 3\n"
+    );
+
+    package.edit("hrx-builds.toml", "object = \"", "object = \"0");
+    assert!(run(&mut cargo("run")).contains("[1, 1]"));
+    package.edit("hrx-builds.toml", "LANES = 2", "LANES = 3");
+    package.edit("mix.hip", "SIDES = 2", "SIDES = 3");
+    fails(
+        &mut cargo("check"),
+        &["mix.hip has changed", "the build for LANES = 3 is new"],
     );
 }

@@ -14,6 +14,9 @@ pub(crate) struct Arguments {
     /// Lock this compiler, named as in HRX_COMPILER [default: the one that a build with no lock would use]
     #[arg(long, value_name = "CHOICE")]
     compiler: Option<String>,
+    /// Lock this compiler too, for blocks that choose it
+    #[arg(long, value_name = "CHOICE")]
+    also: Vec<String>,
     /// Lock the headers and device libraries at ROCM_PATH too, for the option `rocm`
     #[arg(long)]
     rocm: bool,
@@ -46,6 +49,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Ok(loom) = toolchains.preferred_for_ir(&mut project) {
         toolchains.provide(&loom)?;
         lock.set_for_ir(&loom);
+    }
+    for choice in &arguments.also {
+        let other = toolchains.named(choice, &mut project)?;
+        lock.add(&other);
+        say(format_args!("blocks may choose {other}"))?;
     }
     if arguments.rocm || project.wants_rocm() {
         lock.rocm = Some(toolchains.rocm(&mut project)?.sha256);

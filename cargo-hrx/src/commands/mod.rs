@@ -5,6 +5,7 @@ mod capture;
 mod check;
 mod doctor;
 mod emulate;
+mod freeze;
 mod gc;
 mod inspect;
 mod lock;
@@ -33,6 +34,8 @@ pub(crate) enum Command {
     Profile(profile::Arguments),
     /// Write hrx.lock, so that a build with any other compiler is refused
     Lock(lock::Arguments),
+    /// Store the package's compiled kernels in the package, so that its users need no compiler
+    Freeze(freeze::Arguments),
     /// Install, list and check compiler bundles
     #[command(subcommand)]
     Toolchain(toolchain::Arguments),
@@ -58,6 +61,7 @@ impl Command {
             Self::Emulate(arguments) => emulate::run(&arguments),
             Self::Check(arguments) => check::run(&arguments),
             Self::Profile(arguments) => profile::run(&arguments),
+            Self::Freeze(arguments) => freeze::run(&arguments),
             Self::Lock(arguments) => lock::run(&arguments),
             Self::Toolchain(arguments) => toolchain::run(&arguments),
             Self::Gc(arguments) => gc::run(&arguments),

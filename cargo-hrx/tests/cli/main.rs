@@ -12,10 +12,12 @@ macro_rules! need {
 
 mod emulate;
 mod evidence;
+mod freeze;
 mod fuzz;
 mod inspect;
 mod ir;
 mod kernels;
+mod lock;
 mod programs;
 mod rust;
 mod split;

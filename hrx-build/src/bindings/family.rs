@@ -1,15 +1,18 @@
 //! One argument struct for all the builds of a kernel, so that a program can choose among them at run
 //! time, or be generic over the types in which they differ.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::kernel::{Arguments, Launcher, OwnGrid};
+use super::candidate::{self, Candidate};
+use super::kernel::{Arguments, Launcher, OwnGrid, entry_of_struct};
 use super::model::{Binding, Code, Style};
-use super::tokens::{allow_lints, ident};
+use super::tokens::{allow_lints, ident, parse};
 use crate::interface::Parameter;
+use crate::interface::names::upper_camel;
+use crate::request::builds::Builds;
 
 struct Family<'a> {
     name: &'a str,
@@ -28,7 +31,14 @@ struct Generic {
     types: Vec<TokenStream>,
 }
 
-pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style, code: &mut Code) {
+pub(super) fn write(
+    kernel: &str,
+    members: &[Binding<'_>],
+    tunings: &Builds,
+    style: &Style,
+    code: &mut Code,
+) {
+    let name = &upper_camel(kernel);
     if !members
         .iter()
         .all(|member| have_one_shape(member, &members[0]))
@@ -43,6 +53,7 @@ pub(super) fn write(name: &str, members: &[Binding<'_>], style: &Style, code: &m
         style,
     };
     family.write_variants(code);
+    family.write_candidate(kernel, tunings, code);
 
     let (types, generics) = generalise(members);
     let variant = &family.variant;
@@ -175,15 +186,7 @@ impl Family<'_> {
                 #(#[doc = #links] #cases,)*
             }
         });
-        let structs = members.iter().map(|member| {
-            let name = ident(&member.rust_name);
-            let unread = member
-                .types
-                .iter()
-                .filter(|ty| ty.is_none())
-                .map(|_| quote!(u8));
-            quote!(#name<#(#unread),*>)
-        });
+        let entries = members.iter().map(|member| entry_of_struct(member, style));
         code.internals.extend(quote! {
             impl #variant {
                 #[doc = "Every build, in the order of the options."]
@@ -194,14 +197,30 @@ impl Family<'_> {
                 }
                 fn __hrx_entry(self) -> &'static #hrx::__private::Entry {
                     match self {
-                        #(Self::#cases => <#structs as #hrx::Kernel>::entry(),)*
+                        #(Self::#cases => #entries,)*
                     }
                 }
             }
         });
     }
 
-    /// If the types tell every build apart, writes the trait that finds a build by them.
+    fn write_candidate(&self, kernel: &str, tunings: &Builds, code: &mut Code) {
+        let find = |label: &str| {
+            let position = self.cases.iter().position(|case| case == label)?;
+            let case = &self.cases[position];
+            Some((quote!(Self::#case), self.members[position].objects))
+        };
+        let candidate = Candidate {
+            ty: &self.variant,
+            kernel,
+            label: quote!(::std::format!("{self:?}")),
+            entry: quote!(::core::result::Result::Ok(self.__hrx_entry())),
+            find: &find,
+        };
+        candidate::write(&candidate, tunings, self.style, code);
+    }
+
+    /// If the builds differ in their types, writes the trait that finds those for some types.
     fn write_types_trait(
         &self,
         generics: &[Generic],
@@ -210,10 +229,10 @@ impl Family<'_> {
     ) -> Option<Launcher<'static>> {
         let Self {
             name,
-            members,
             variant,
             cases,
             style,
+            ..
         } = self;
         let key = |member: usize| {
             let types: Vec<_> = generics
@@ -222,10 +241,15 @@ impl Family<'_> {
                 .collect();
             tuple(&types)
         };
-        let keys: Vec<TokenStream> = (0..members.len()).map(key).collect();
-        let distinct: BTreeSet<String> = spellings(&keys).into_iter().collect();
-        if generics.is_empty() || distinct.len() != keys.len() {
+        if generics.is_empty() {
             return None;
+        }
+        let mut builds: BTreeMap<String, Vec<&Ident>> = BTreeMap::new();
+        for (member, case) in cases.iter().enumerate() {
+            builds
+                .entry(key(member).to_string())
+                .or_default()
+                .push(case);
         }
         let Style {
             hrx, visibility, ..
@@ -238,15 +262,22 @@ impl Family<'_> {
             #[doc = #documentation]
             #allow
             #visibility trait #types_trait #parent {
-                #[doc = "The build for them."]
+                #[doc = "The first build for them."]
                 const VARIANT: #variant;
+                #[doc = "Every build for them."]
+                const VARIANTS: &'static [#variant] = &[Self::VARIANT];
             }
         });
-        code.internals.extend(quote! {
-            #(impl #types_trait for #keys {
-                const VARIANT: #variant = #variant::#cases;
-            })*
-        });
+        for (types, cases) in builds {
+            let types = parse(&types);
+            let first = cases[0];
+            code.internals.extend(quote! {
+                impl #types_trait for #types {
+                    const VARIANT: #variant = #variant::#first;
+                    const VARIANTS: &'static [#variant] = &[#(#variant::#cases),*];
+                }
+            });
+        }
         let names: Vec<_> = generics
             .iter()
             .map(|Generic { name, .. }| quote!(#name))

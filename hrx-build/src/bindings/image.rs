@@ -4,18 +4,19 @@ use hrx_contract::json;
 use proc_macro2::Ident;
 use quote::{format_ident, quote};
 
-use super::model::{Binding, Code, Image, Style};
+use super::model::{Binding, Code, Style};
 use super::tokens::section;
+use crate::object::Made;
 use crate::source::INLINE_NAME;
 use crate::storage::digest::sha256;
-use crate::toolchain::Bundle;
+use crate::toolchain::Identity;
 
 /// Returns the name of the runtime's `Image`.
 pub(super) fn write(
     index: usize,
-    image: &Image<'_>,
+    image: &Made,
     bindings: &[Binding<'_>],
-    compiler: &Bundle,
+    compiler: &Identity,
     style: &Style,
     code: &mut Code,
 ) -> Ident {
@@ -66,7 +67,7 @@ fn manifest(
     targets: &[&str],
     hashes: &[String],
     bindings: &[Binding<'_>],
-    compiler: &Bundle,
+    compiler: &Identity,
 ) -> String {
     let kernels = json::array(
         bindings

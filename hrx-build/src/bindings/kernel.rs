@@ -238,7 +238,13 @@ fn explanation(reason: &str, style: &Style) -> TokenStream {
 }
 
 /// `image` names the static that holds the code, if any was compiled.
-pub(super) fn write(binding: &Binding<'_>, image: Option<&Ident>, style: &Style, code: &mut Code) {
+pub(super) fn write(
+    binding: &Binding<'_>,
+    image: Option<&Ident>,
+    is_specialized: bool,
+    style: &Style,
+    code: &mut Code,
+) {
     let mut arguments = Arguments {
         name: ident(&binding.rust_name),
         parameters: &binding.kernel.parameters,
@@ -270,20 +276,49 @@ pub(super) fn write(binding: &Binding<'_>, image: Option<&Ident>, style: &Style,
     {
         methods.extend(explanation(reason, style));
     }
+    if is_specialized {
+        let values = format_ident!("{}Values", binding.rust_name);
+        let by_values = Launcher {
+            method: "launch_as",
+            subject: "the build for `variant`",
+            parameters: quote!(variant: #values,),
+            callee: quote!(#hrx::Candidate::entry(variant)?.launch),
+            ..launcher
+        };
+        methods.extend(by_values.methods(style));
+    }
     arguments.write(&docs::of_kernel(binding), &methods, style, code);
 
     let implementation = arguments.implementation(&quote!(#hrx::Kernel for), style);
     let name = &binding.contract.name;
-    let image = image.map_or(quote!(None), |image| quote!(Some(&#image)));
-    let contract = contract::rust(binding, hrx);
+    let entry = entry(binding, image, style);
     code.internals.extend(quote! {
         #implementation {
             const NAME: &'static str = #name;
-            fn entry() -> &'static #hrx::__private::Entry {
-                static ENTRY: #hrx::__private::Entry =
-                    #hrx::__private::Entry::new(::core::option::Option::#image, || #contract);
-                &ENTRY
-            }
+            fn entry() -> &'static #hrx::__private::Entry #entry
         }
     });
+}
+
+/// A block that defines the runtime's `Entry`, and gives a reference to it.
+pub(super) fn entry(binding: &Binding<'_>, image: Option<&Ident>, style: &Style) -> TokenStream {
+    let hrx = &style.hrx;
+    let image = image.map_or(quote!(None), |image| quote!(Some(&#image)));
+    let contract = contract::rust(binding, hrx);
+    quote!({
+        static ENTRY: #hrx::__private::Entry = #hrx::__private::Entry::new(::core::option::Option::#image, || #contract);
+        &ENTRY
+    })
+}
+
+/// An expression for the `Entry` that [`write()`] defined.
+pub(super) fn entry_of_struct(binding: &Binding<'_>, style: &Style) -> TokenStream {
+    let hrx = &style.hrx;
+    let name = ident(&binding.rust_name);
+    let unread = binding
+        .types
+        .iter()
+        .filter(|ty| ty.is_none())
+        .map(|_| quote!(u8));
+    quote!(<#name<#(#unread),*> as #hrx::Kernel>::entry())
 }

@@ -3,24 +3,17 @@
 use hrx_contract::Contract;
 use proc_macro2::TokenStream;
 
+use crate::interface::Kernel;
 use crate::interface::leaves::Leaf;
-use crate::interface::{Interface, Kernel};
 use crate::object::placement::{Object, Placed};
-
-/// One variant of a block.
-pub(crate) struct Image<'a> {
-    /// Empty if the block has no variants.
-    pub(crate) variant: &'a str,
-    pub(crate) interface: &'a Interface,
-    /// For each target. Empty if nothing was compiled.
-    pub(crate) objects: Vec<&'a Object>,
-}
 
 /// One kernel of one image.
 pub(super) struct Binding<'a> {
     pub(super) kernel: &'a Kernel,
     /// Its name is the kernel's, then the variant's.
     pub(super) contract: Contract,
+    /// The objects that it lies in.
+    pub(super) objects: &'a [Object],
     /// The struct's name.
     pub(super) rust_name: String,
     /// Each target, and how the kernel came out for it.
@@ -56,6 +49,8 @@ pub(super) struct Code {
     pub(super) items: TokenStream,
     /// What goes in an unnamed scope, beside the bundles.
     pub(super) internals: TokenStream,
+    /// Warnings that are about no place in the source.
+    pub(super) advice: Vec<String>,
 }
 
 /// A type or a constant, which other blocks may have too.

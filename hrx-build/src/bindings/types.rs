@@ -6,10 +6,11 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::accessors;
-use super::model::{Definition, Image};
+use super::model::Definition;
 use super::tokens::{allow_lints, ident, number, parse};
 use crate::interface::names::{identifier, upper_camel};
 use crate::interface::{Enum, Field, NamedType, Record, Scalar, Type};
+use crate::object::Made;
 use crate::request::options::Options;
 use crate::source::{Place, Problem};
 
@@ -66,7 +67,7 @@ impl<'a> Name<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(hrx: &'a TokenStream, options: &'a Options, images: &'a [Image<'a>]) -> Self {
+    pub(super) fn new(hrx: &'a TokenStream, options: &'a Options, images: &'a [Made]) -> Self {
         let mut types = Self {
             hrx,
             options,
@@ -498,7 +499,7 @@ fn is_copy(ty: &Type) -> bool {
 }
 
 /// The names that different types among the parameters have.
-fn ambiguous_names<'a>(images: &'a [Image<'a>]) -> HashSet<&'a str> {
+fn ambiguous_names(images: &[Made]) -> HashSet<&str> {
     let kernels = images.iter().flat_map(|image| &image.interface.kernels);
     let mut waiting: Vec<&Type> = kernels
         .flat_map(|kernel| &kernel.parameters)

@@ -50,7 +50,7 @@ pub(crate) fn build(toolchain: &Toolchain, job: &Job<'_>) -> Result<Built> {
     let cache = &toolchains.cache;
     let staged = compiler.stage(job)?;
     let key = key(toolchain, job, &staged);
-    let entry = cache.read("objects", &key);
+    let entry = cache.read("objects", &key).filter(|_| toolchain.uses_cache);
     let compiled = match entry.and_then(|entry| Compiled::decode(&mut Reader(&entry))) {
         Some(compiled) => compiled,
         None => {

@@ -14,14 +14,18 @@ const MAX_LITERAL_BYTES: usize = 128 << 10;
 /// Where an offload bundle's bytes are.
 #[derive(Clone, Debug)]
 pub enum Embedding {
-    /// At hand, and few enough for a literal.
+    /// At hand: few enough for a literal, or frozen.
     Bytes(Vec<u8>),
     /// In this file, of this size.
     File(PathBuf, usize),
 }
 
 impl Embedding {
-    pub(crate) fn new(objects: &[&Object], options: &Options, cache: &Cache) -> Result<Self> {
+    pub(crate) fn new(
+        objects: &[Object],
+        options: &Options,
+        cache: Option<&Cache>,
+    ) -> Result<Self> {
         let entries: Vec<(&str, &[u8])> = objects
             .iter()
             .map(|object| (object.target.as_str(), &object.code[..]))
@@ -31,9 +35,9 @@ impl Embedding {
             Some(true) => hrx_object::bundle::compress(&hrx_object::bundle::write(&entries)),
             _ => hrx_object::bundle::write(&entries),
         };
-        if bundle.len() <= MAX_LITERAL_BYTES {
+        let Some(cache) = cache.filter(|_| bundle.len() > MAX_LITERAL_BYTES) else {
             return Ok(Self::Bytes(bundle));
-        }
+        };
         let hash = cache.embed(&bundle)?;
         Ok(Self::File(cache.embedded_path(&hash), bundle.len()))
     }

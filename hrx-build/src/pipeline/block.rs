@@ -1,64 +1,82 @@
-//! Builds every variant of a source for every target, and joins them into one output.
+//! Builds every variant of a source for every target, and makes one output of them.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::output::Output;
-use super::parallel;
 use super::stored::{self, Inputs};
 use super::unit::{Settings, Unit};
-use crate::bindings::{self, model::Image};
+use super::{joining, parallel, recipe};
+use crate::bindings;
 use crate::compiler::job::FINGERPRINT;
-use crate::diagnostic::{Diagnostic, Result, with_notes};
-use crate::object::agreement::{self, Build};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::frozen::{self, record::Provenance};
+use crate::interface::Interface;
+use crate::object::Made;
 use crate::object::bundle::Embedding;
-use crate::object::placement::Object;
+use crate::request::builds::Builds;
 use crate::request::options::{Options, Variant};
 use crate::request::target::Target;
-use crate::request::{Request, Source};
+use crate::request::{Request, Source, values};
+use crate::source::Sources;
 use crate::storage::cache::Fields;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Identity, Toolchain};
 
+#[derive(Clone, Copy)]
 pub(super) struct Block<'a> {
     pub(super) settings: Settings<'a>,
     pub(super) targets: &'a [Target],
-}
-
-/// One variant for one target.
-#[derive(Clone, Copy)]
-struct Combination<'a> {
-    variant: &'a Variant,
-    target: &'a Target,
+    pub(super) builds: &'a Builds,
 }
 
 impl Block<'_> {
-    pub(super) fn load_or_build(&self) -> Output {
-        let slot = self
-            .settings
-            .toolchain
-            .map(|it| (&it.toolchains.cache, self.key(it)));
-        if let Some((cache, key)) = &slot
+    /// With a folder to `freeze` into, no stored output will do.
+    pub(super) fn load_or_build(&self, freeze: Option<&Path>) -> Output {
+        let Settings {
+            project,
+            options,
+            toolchain,
+            ..
+        } = self.settings;
+        let slot = toolchain.map(|it| (&it.toolchains.cache, self.key(it)));
+        if let Some((cache, key)) = slot.as_ref().filter(|_| freeze.is_none())
             && let Some(output) = stored::load(cache, key)
         {
             return output;
         }
-        let plain = [Variant::default()];
-        let variants = match &self.settings.options.variants[..] {
-            [] => &plain,
-            variants => variants,
-        };
-        let mut combinations = Vec::new();
-        for variant in variants {
-            combinations.extend(
-                self.targets
-                    .iter()
-                    .map(|target| Combination { variant, target }),
-            );
-        }
-        let units = parallel::map(&combinations, |it| {
-            self.settings.build(it.variant, it.target)
-        });
+        let mut variants = self.first_variants();
+        let mut units = self.units(&variants);
+        let asked = self.asked_variants(&units[0].reading.interface);
+        units.extend(self.units(&asked));
+        variants.extend(asked);
+        let (builds, diagnostics) = joining::join(&variants, self.targets, &mut units);
 
-        let mut output = self.join(&combinations, &units);
+        let mut output = Output {
+            diagnostics,
+            ..Output::default()
+        };
+        let needs_hashes = freeze.is_some() || !options.specialized.is_empty();
+        let provenance = toolchain.filter(|_| needs_hashes).map(|toolchain| {
+            let mut hashes = frozen::inputs::Inputs::default();
+            for unit in &units {
+                hashes.add(&unit.reading.sources, project);
+            }
+            self.settings.provenance(toolchain, hashes)
+        });
+        let compiler = toolchain.map(|it| it.bundle.identity());
+        self.bind(
+            &builds,
+            compiler.as_ref(),
+            provenance.as_ref(),
+            &units[0].reading.sources,
+            &mut output,
+        );
+        if let Some((folder, provenance)) = freeze.zip(provenance).filter(|_| !output.failed()) {
+            output
+                .diagnostics
+                .extend(self.settings.freeze(folder, &provenance, &builds).err());
+        }
+
         let mut inputs = Inputs::default();
         for unit in &units {
             inputs.add(&unit.reading.sources);
@@ -69,6 +87,54 @@ impl Block<'_> {
             stored::store(cache, &key, &inputs, &output);
         }
         output
+    }
+
+    pub(super) fn build_one(&self, variant: &Variant) -> Result<Made, Error> {
+        let variants = std::slice::from_ref(variant);
+        let (mut builds, diagnostics) =
+            joining::join(variants, self.targets, &mut self.units(variants));
+        builds
+            .pop()
+            .filter(|build| !build.objects.is_empty())
+            .ok_or(Error(diagnostics))
+    }
+
+    /// Those that the options name.
+    pub(super) fn first_variants(&self) -> Vec<Variant> {
+        let Options {
+            variants,
+            specialized,
+            ..
+        } = self.settings.options;
+        if variants.is_empty() {
+            vec![values::variant(specialized, &values::defaults(specialized))]
+        } else {
+            variants.clone()
+        }
+    }
+
+    /// Those that `hrx-builds.toml` adds for the kernels of `interface`.
+    pub(super) fn asked_variants(&self, interface: &Interface) -> Vec<Variant> {
+        let declared = &self.settings.options.specialized;
+        let own = self
+            .builds
+            .all()
+            .filter(|(kernel, _)| interface.kernels.iter().any(|it| it.name == **kernel));
+        let mut asked: BTreeSet<Vec<i128>> = own
+            .filter_map(|(_, label)| values::read_label(declared, label))
+            .collect();
+        asked.remove(&values::defaults(declared));
+        asked
+            .iter()
+            .map(|values| values::variant(declared, values))
+            .collect()
+    }
+
+    fn units(&self, variants: &[Variant]) -> Vec<Unit> {
+        let combinations = joining::combinations(variants, self.targets);
+        parallel::map(&combinations, |it| {
+            self.settings.build(it.variant, it.target)
+        })
     }
 
     fn key(&self, toolchain: &Toolchain) -> String {
@@ -86,7 +152,14 @@ impl Block<'_> {
             Source::Inline(text) => fields.text(text),
             file => fields.number(0).text(&format!("{file:?}")),
         };
-        let rest = (&project.root, options, item, hrx, cfg!(feature = "zstd"));
+        let rest = (
+            &project.root,
+            options,
+            self.builds,
+            item,
+            hrx,
+            cfg!(feature = "zstd"),
+        );
         fields
             .text(FINGERPRINT)
             .text(&toolchain.bundle.sha256)
@@ -95,161 +168,62 @@ impl Block<'_> {
         fields.key()
     }
 
-    fn join(&self, combinations: &[Combination<'_>], units: &[Unit]) -> Output {
+    /// Gives `output` the bundles and the bindings of `builds`. `sources` are those of the first.
+    pub(super) fn bind(
+        &self,
+        builds: &[Made],
+        compiler: Option<&Identity>,
+        provenance: Option<&Provenance>,
+        sources: &Sources,
+        output: &mut Output,
+    ) {
         let Settings {
             request,
             options,
             toolchain,
             ..
         } = self.settings;
-        let mut output = Output {
-            diagnostics: self.distinct_diagnostics(combinations, units),
-            ..Output::default()
-        };
-        if !output.failed() {
-            output
-                .diagnostics
-                .extend(check_exports(combinations, units).err());
+        let cache = toolchain.map(|it| &it.toolchains.cache);
+        let compiled = builds.iter().filter(|build| !build.objects.is_empty());
+        match compiled
+            .map(|build| Embedding::new(&build.objects, options, cache))
+            .collect()
+        {
+            Ok(bundles) => output.bundles = bundles,
+            Err(failure) => output.diagnostics.push(failure),
         }
-        let mut images = Vec::new();
-        let count = self.targets.len();
-        for (combinations, units) in combinations.chunks(count).zip(units.chunks(count)) {
-            let variant = combinations[0].variant;
-            let mut image = Image {
-                variant: &variant.name,
-                interface: &units[0].reading.interface,
-                objects: Vec::new(),
-            };
-            if let Some(toolchain) = toolchain.filter(|_| !output.failed()) {
-                let objects: Vec<&Object> = units
-                    .iter()
-                    .filter_map(|unit| unit.object.as_ref())
-                    .collect();
-                let bundle = check_targets(variant, units)
-                    .and_then(|()| Embedding::new(&objects, options, &toolchain.toolchains.cache));
-                match bundle {
-                    Ok(bundle) => {
-                        output.bundles.push(bundle);
-                        image.objects = objects;
-                    }
-                    Err(failure) => output.diagnostics.push(failure),
-                }
-            }
-            images.push(image);
-        }
-
-        let compiler = toolchain.map(|it| &it.bundle);
         let failed = output.failed();
-        let (bindings, problems) = bindings::write(&bindings::Block {
+        let provenance = provenance.filter(|_| !options.specialized.is_empty());
+        let recipe = provenance.map(|it| recipe::write(self, it, &builds[0].interface));
+        let written = bindings::write(&bindings::Block {
             request,
             options,
-            images: &images,
-            compiler,
+            builds,
+            tunings: self.builds,
+            compiler: compiler.filter(|_| !failed),
+            recipe: recipe.as_deref(),
             failed,
         });
-        let sources = &units[0].reading.sources;
-        output
-            .diagnostics
-            .extend(problems.iter().map(|problem| sources.error(problem)));
+        output.diagnostics.extend(
+            written
+                .problems
+                .iter()
+                .map(|problem| sources.error(problem)),
+        );
+        output.diagnostics.extend(
+            written
+                .advice
+                .iter()
+                .map(|text| Diagnostic::new(Severity::Advice, text, None)),
+        );
         // Of several files, any may have the type. With no compiler, it may have gone unread.
-        if !failed && !options.shared && toolchain.is_some() {
+        if !failed && !options.shared && compiler.is_some() {
             output
                 .diagnostics
-                .extend(check_binds(options, &bindings.bound).err());
+                .extend(check_binds(options, &written.bindings.bound).err());
         }
-        output.bindings = bindings;
-        output
+        output.bindings = written.bindings;
     }
-
-    /// The diagnostics of all units. One that several have is kept once, and one that only some have
-    /// says which.
-    fn distinct_diagnostics(
-        &self,
-        combinations: &[Combination<'_>],
-        units: &[Unit],
-    ) -> Vec<Diagnostic> {
-        let mut groups: Vec<(&[Diagnostic], Vec<Combination<'_>>)> = Vec::new();
-        let mut positions = HashMap::new();
-        for (combination, unit) in combinations.iter().zip(units) {
-            for group in with_notes(&unit.diagnostics) {
-                let position = *positions
-                    .entry(group[0].to_string())
-                    .or_insert(groups.len());
-                if position == groups.len() {
-                    groups.push((group, Vec::new()));
-                }
-                let (_, causes) = &mut groups[position];
-                if causes
-                    .last()
-                    .is_none_or(|last| last.label() != combination.label())
-                {
-                    causes.push(*combination);
-                }
-            }
-        }
-        let mut diagnostics = Vec::new();
-        for (group, causes) in groups {
-            let mut first = group[0].clone();
-            let is_one_variant =
-                combinations.len() == self.targets.len() && !causes[0].variant.name.is_empty();
-            if causes.len() < combinations.len() || is_one_variant {
-                let labels: Vec<String> = causes.iter().map(Combination::label).collect();
-                first.message += &format!("\nwhen building {}", labels.join(", and "));
-            }
-            diagnostics.push(first);
-            diagnostics.extend_from_slice(&group[1..]);
-        }
-        diagnostics
-    }
-}
-
-impl Combination<'_> {
-    fn label(&self) -> String {
-        match self.variant.name.as_str() {
-            "" => format!("for {}", self.target),
-            name => format!("the variant `{name}` for {}", self.target),
-        }
-    }
-}
-
-/// Holds the `units` of one variant, one for each target, against the first of them.
-fn check_targets(variant: &Variant, units: &[Unit]) -> Result<()> {
-    fn build(unit: &Unit) -> Option<Build<'_>> {
-        Some(Build {
-            kernels: &unit.reading.interface.kernels,
-            object: unit.object.as_ref()?,
-        })
-    }
-    for other in &units[1..] {
-        for (ours, theirs) in [(&units[0], other), (other, &units[0])] {
-            if let Some((first, second)) = build(ours).zip(build(theirs))
-                && let Err(mut problem) = agreement::check(first, second)
-            {
-                if !variant.name.is_empty() {
-                    problem.message += &format!("\nwhen building the variant `{}`", variant.name);
-                }
-                return Err(ours.reading.sources.error(&problem));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Rust has one of each constant, whatever the variant and the target.
-fn check_exports(combinations: &[Combination<'_>], units: &[Unit]) -> Result<()> {
-    let expected = &units[0].reading.interface.exports;
-    for (combination, unit) in combinations.iter().zip(units) {
-        let mut pairs = expected.iter().zip(&unit.reading.interface.exports);
-        if let Some((export, _)) = pairs.find(|(first, second)| first != second) {
-            return Err(Diagnostic::error(format!(
-                "`export({})` has one value when building {}, and another when building {}; export only what all builds share",
-                export.name,
-                combinations[0].label(),
-                combination.label()
-            )));
-        }
-    }
-    Ok(())
 }
 
 /// Refuses a `bind` whose name is not among those that were `bound`.

@@ -1,23 +1,30 @@
 //! From a request to its Rust bindings: the one path that all three front doors take.
 //!
-//! This settles the options and the compiler. Unless an `output` is `stored` for them, `block` builds
-//! one `unit` for each variant and target, in `parallel`, and writes their bindings.
+//! This settles the options. Unless `freezing` finds the block in its package, or an `output` is `stored` for its
+//! compiler, `block` builds one `unit` for each variant and target, in `parallel`. `joining` holds those against each
+//! other, and then their bindings are written. A `recipe` lets a running program build one more.
 
 pub(crate) mod block;
 mod corrections;
+mod freezing;
+mod joining;
 pub(crate) mod output;
 pub(crate) mod parallel;
+pub(crate) mod recipe;
 mod stored;
 mod unit;
 
 use self::block::Block;
 use self::output::Output;
 use self::unit::Settings;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::frozen::Mode;
+use crate::request::builds::{self, Builds};
 use crate::request::options::Options;
 use crate::request::project::Project;
 use crate::request::target::Target;
 use crate::request::{Request, is_ir_file};
+use crate::source::Sources;
 use crate::toolchain::{Bundle, Kind, Toolchain, Toolchains};
 
 /// Builds `request`. Whatever goes wrong is among the output's diagnostics. `announce` tells the user
@@ -38,32 +45,91 @@ pub fn run_with(
     let mut project = or_report(project, &mut failures).unwrap_or_default();
     let (options, targets) = or_report(settle(request, &mut project), &mut failures)
         .unwrap_or_else(|| (request.options.clone(), vec![Target::default()]));
-    let wants_code =
-        project.variable("DOCS_RS").is_none() && !request.bindings_only && failures.is_empty();
-    let mut toolchain = None;
-    if wants_code {
-        toolchain = or_report(
-            choose(request, &options, &mut project, compiler, announce),
-            &mut failures,
-        );
-    }
+    let builds = or_report(read_builds(&options, &mut project), &mut failures).unwrap_or_default();
+    let mode = or_report(Mode::of(&mut project), &mut failures).unwrap_or(Mode::Never);
+    let is_for_docs = project.variable("DOCS_RS").is_some();
+    let can_have_code = !request.bindings_only && failures.is_empty();
 
-    let block = Block {
-        settings: Settings {
-            request,
-            project: &project,
-            options: &options,
-            toolchain: toolchain.as_ref(),
-        },
-        targets: &targets,
+    // This one notes the files and variables that are read from here on.
+    let mut environment = project.clone();
+    let settings = Settings {
+        request,
+        project: &project,
+        options: &options,
+        toolchain: None,
     };
-    let mut output = block.load_or_build();
-    if !failures.is_empty() {
-        output.diagnostics = failures;
+    let block = Block {
+        settings,
+        targets: &targets,
+        builds: &builds,
+    };
+    let looks = mode == Mode::Only || mode == Mode::Prefer && freezing::has_records(&project);
+    let thawed =
+        (looks && can_have_code && compiler.is_none()).then(|| block.thaw(&mut environment));
+
+    let mut output = Output::default();
+    if let Some(Ok(frozen)) = thawed {
+        let provenance = &frozen.provenance;
+        block.bind(
+            &frozen.builds,
+            Some(&provenance.compiler),
+            Some(provenance),
+            &Sources::default(),
+            &mut output,
+        );
+        output.files = frozen.files;
+    } else {
+        let stale = thawed.and_then(Result::err).map(|why| {
+            Diagnostic::error(format!("this block's frozen code cannot be used, since {why}; its author runs `cargo hrx freeze`"))
+        });
+        let must_be_frozen = mode == Mode::Only || project.is_being_packaged();
+        failures.extend(stale.clone().filter(|_| must_be_frozen));
+        let mut toolchain = None;
+        if can_have_code && !is_for_docs && failures.is_empty() {
+            toolchain = or_report(
+                choose(
+                    request,
+                    &options,
+                    &mode,
+                    &mut environment,
+                    compiler,
+                    announce,
+                ),
+                &mut failures,
+            );
+        }
+        let settings = Settings {
+            toolchain: toolchain.as_ref(),
+            ..settings
+        };
+        output = Block { settings, ..block }.load_or_build(mode.folder());
+        if !failures.is_empty() {
+            output.diagnostics = failures;
+        }
+        let lacks_compiler = toolchain.is_none_or(|it| !it.bundle.root.exists());
+        if let Some(mut note) =
+            stale.filter(|_| output.failed() && lacks_compiler && !must_be_frozen)
+        {
+            note.severity = Severity::Note;
+            output.diagnostics.push(note);
+        }
     }
-    output.files.extend(project.files);
-    output.variables = project.variables;
+    output.files.extend(environment.files);
+    output.variables = environment.variables;
     output
+}
+
+/// Only a block with several builds has a use for the file.
+fn read_builds(options: &Options, project: &mut Project) -> Result<Builds> {
+    let path = project.root.join(builds::NAME);
+    let has_several = !(options.specialized.is_empty()
+        && options.variants.is_empty()
+        && options.instances.is_empty());
+    if !has_several || !path.exists() {
+        return Ok(Builds::default());
+    }
+    project.files.push(path.clone());
+    Builds::read(&path)
 }
 
 fn or_report<T>(result: Result<T>, failures: &mut Vec<Diagnostic>) -> Option<T> {
@@ -105,6 +171,7 @@ fn settle(request: &Request, project: &mut Project) -> Result<(Options, Vec<Targ
 fn choose(
     request: &Request,
     options: &Options,
+    mode: &Mode,
     project: &mut Project,
     given: Option<&Bundle>,
     announce: fn(&str),
@@ -127,5 +194,12 @@ fn choose(
         toolchains,
         bundle,
         rocm,
+        uses_cache: !matches!(
+            mode,
+            Mode::Write {
+                uses_cache: false,
+                ..
+            }
+        ),
     })
 }

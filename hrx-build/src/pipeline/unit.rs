@@ -155,6 +155,17 @@ impl Settings<'_> {
                 reading.problems.retain(|problem| !problem.is_unreadable);
                 return (reading, Built::default());
             };
+            if toolchain.bundle.kind == Kind::Clang && !variant.name.is_empty() {
+                // A profiler or a fault then says which build it was. `loom::symbol` keeps its word.
+                for kernel in reading
+                    .interface
+                    .kernels
+                    .iter_mut()
+                    .filter(|it| it.symbol == it.name)
+                {
+                    kernel.symbol += &format!("_{}", variant.name);
+                }
+            }
             if !reading.complete {
                 return (reading, Built::default());
             }

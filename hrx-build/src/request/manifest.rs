@@ -18,10 +18,18 @@ pub(crate) struct Document {
 
 impl Document {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Ok(Self {
-            name: path.display().to_string(),
-            text: read_text(path)?,
-        })
+        Ok(Self::new(&path.display().to_string(), read_text(path)?))
+    }
+
+    pub(crate) fn new(name: &str, text: String) -> Self {
+        Self {
+            name: name.into(),
+            text,
+        }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     pub(crate) fn table(&self) -> Result<DeTable<'_>> {

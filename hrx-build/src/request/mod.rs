@@ -1,11 +1,16 @@
 //! What a front door asks for: a source, its `options`, and the `project` around it.
 
+pub(crate) mod builds;
 pub(crate) mod flag;
 pub(crate) mod manifest;
 pub(crate) mod number;
 pub(crate) mod options;
+pub(crate) mod packaging;
 pub(crate) mod project;
+pub(crate) mod spelling;
+pub(crate) mod table;
 pub(crate) mod target;
+pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 

@@ -1,5 +1,8 @@
 //! A constant that crosses between Rust and C++.
 
+use std::fmt;
+use std::str::FromStr;
+
 use hrx_contract::IntegerType;
 
 /// The value of a constant, for [`Build::constant`](crate::Build::constant). Any integer, `f32`, `f64`
@@ -22,6 +25,32 @@ impl PartialEq for Value {
             (Self::F32(a), Self::F32(b)) => a.to_bits() == b.to_bits(),
             (Self::F64(a), Self::F64(b)) => a.to_bits() == b.to_bits(),
             _ => false,
+        }
+    }
+}
+
+/// Its type, then its value.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value, ty) => write!(f, "{ty} {value}"),
+            Self::F32(value) => write!(f, "f32 {value:?}"),
+            Self::F64(value) => write!(f, "f64 {value:?}"),
+        }
+    }
+}
+
+impl FromStr for Value {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        match text.split_once(' ').ok_or(())? {
+            ("f32", value) => value.parse().map(Self::F32).map_err(drop),
+            ("f64", value) => value.parse().map(Self::F64).map_err(drop),
+            (ty, value) => Ok(Self::Integer(
+                value.parse().map_err(drop)?,
+                IntegerType::from_name(ty).ok_or(())?,
+            )),
         }
     }
 }

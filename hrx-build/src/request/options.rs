@@ -1,12 +1,14 @@
 //! What the user can choose, the same at every front door.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::request::flag::Flag;
 use crate::request::number::{Number, Value};
 use crate::request::target::Target;
+use crate::request::values::Declared;
 
 /// How freely the compiler may treat floating-point arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,13 @@ impl std::str::FromStr for Math {
     }
 }
 
+/// As the option spells it.
+impl fmt::Display for Math {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// What a kernel that spills registers to memory does to a build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,6 +76,13 @@ impl std::str::FromStr for Spills {
     }
 }
 
+/// As the option spells it.
+impl fmt::Display for Spills {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// One more build of the whole source, under its own macros.
 #[derive(Clone, Debug, Default)]
 pub struct Variant {
@@ -76,6 +92,8 @@ pub struct Variant {
     pub defines: Vec<(String, String)>,
     /// What `defines` become for IR, which has no macros.
     pub configs: Vec<(String, String)>,
+    /// Those of `specialize`, if it is one of its builds.
+    pub values: Vec<i128>,
 }
 
 /// The options of one block. Each is described on the setter of [`Build`](crate::Build) of its name.
@@ -94,6 +112,7 @@ pub struct Options {
     pub optionals: Vec<(String, String)>,
     pub instances: Vec<(String, String)>,
     pub variants: Vec<Variant>,
+    pub specialized: Vec<Declared>,
     pub binds: Vec<(String, String)>,
     /// The names among `binds` that a Rust signature implied, which need not match a type.
     pub implied_binds: Vec<String>,
@@ -170,6 +189,10 @@ impl Options {
         for variant in &mut self.variants {
             variant.configs = std::mem::take(&mut variant.defines);
         }
+        for declared in &mut self.specialized {
+            declared.is_config = true;
+            self.own_configs.push(declared.name.clone());
+        }
         let of_variants = self
             .variants
             .iter_mut()
@@ -201,6 +224,7 @@ impl Options {
         self.check_names()?;
         self.check_texts()?;
         self.check_settings()?;
+        self.check_specialized()?;
         for flag in &self.flags {
             Flag::parse(flag).map_err(Diagnostic::error)?;
         }
@@ -277,6 +301,27 @@ impl Options {
             })?;
         }
         Ok(())
+    }
+
+    fn check_specialized(&self) -> Result<()> {
+        for (position, declared) in self.specialized.iter().enumerate() {
+            declared.check().map_err(Diagnostic::error)?;
+            let is_first = self.specialized[..position]
+                .iter()
+                .all(|it| it.field() != declared.field());
+            ensure(is_first, || {
+                format!(
+                    "`specialize` has two values that are both `{}` in Rust",
+                    declared.field()
+                )
+            })?;
+        }
+        ensure(
+            self.specialized.is_empty() || self.variants.is_empty() && self.variables.is_empty(),
+            || {
+                "`specialize` cannot go with `variant` or `variables`; make each variant's macro one more value, and each variable a parameter".into()
+            },
+        )
     }
 
     fn check_settings(&self) -> Result<()> {

@@ -1,16 +1,20 @@
 //! What surrounds a kernel's source: its package, `hrx.toml`, `hrx.lock` and the environment.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::request::flag::{Flag, SANITIZERS};
 use crate::request::manifest::Document;
 use crate::request::options::Options;
+use crate::request::packaging::{self, FROZEN_FOLDER, SETTINGS_COPY};
+use crate::request::table::Entry;
 use crate::request::target::Target;
 
 const KEYS: &str = "compiler, targets, include, define, config, std, math, flags, cuda-arch, rocm, spills, opt-level, wavefront-size, \
                     code-object-version and compress";
+
+const OUT_DIR: &str = "$OUT_DIR/";
 
 /// The settings that all kernels of a package share.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +24,10 @@ pub struct Project {
     pub(crate) defaults: Options,
     /// From the block, or else from `hrx.toml`.
     pub(crate) compiler: Option<String>,
+    /// The `hrx.toml` in force.
+    pub(crate) settings: Option<PathBuf>,
+    /// Those of the program that this package is a dependency of.
+    outer_targets: Vec<String>,
     /// The `hrx.lock` in force.
     pub lock: Option<PathBuf>,
     /// The `OUT_DIR` of its build script, whose path differs from one build to the next.
@@ -31,7 +39,7 @@ pub struct Project {
 }
 
 /// The nearest `name` from `root` up to its workspace.
-fn find(root: &Path, name: &str) -> Option<PathBuf> {
+pub(super) fn find(root: &Path, name: &str) -> Option<PathBuf> {
     let last = root
         .ancestors()
         .position(|folder| folder.join("Cargo.lock").exists())
@@ -44,19 +52,34 @@ fn find(root: &Path, name: &str) -> Option<PathBuf> {
 
 impl Project {
     /// Reads the project around the package at `root`. A build that writes into `output`, within another
-    /// workspace, is of a dependency, and obeys that workspace's lock.
+    /// workspace, is of a dependency, which obeys that workspace's lock and builds for its targets too.
     pub fn load(root: &Path, output: Option<&Path>) -> Result<Self> {
         let outer = output.and_then(|output| {
             output
                 .ancestors()
                 .find(|folder| folder.join("Cargo.lock").exists())
         });
-        let outer = outer
-            .filter(|outer| !root.starts_with(outer))
-            .map(|outer| outer.join("hrx.lock"));
-        let lock = outer
-            .filter(|lock| lock.exists())
-            .or_else(|| find(root, "hrx.lock"));
+        let is_packaged = packaging::is_packaged(root);
+        // `cargo vendor` puts dependencies within the workspace.
+        let outer = outer.filter(|outer| !root.starts_with(outer) || is_packaged && root != *outer);
+        let nearest = |name: &str| {
+            if is_packaged {
+                Some(root.join(name)).filter(|path| path.exists())
+            } else {
+                find(root, name)
+            }
+        };
+        let outer_file = |name| {
+            outer
+                .map(|outer| outer.join(name))
+                .filter(|path| path.exists())
+        };
+        let lock = outer_file("hrx.lock").or_else(|| nearest("hrx.lock"));
+        let copy = || {
+            Some(root.join(FROZEN_FOLDER).join(SETTINGS_COPY))
+                .filter(|path| is_packaged && path.exists())
+        };
+        let settings = nearest("hrx.toml").or_else(copy);
         let mut project = Self {
             root: root.into(),
             out_dir: env::var_os("OUT_DIR").map(PathBuf::from),
@@ -64,25 +87,90 @@ impl Project {
             lock,
             ..Self::default()
         };
-        if let Some(path) = find(root, "hrx.toml") {
-            project.read_settings(&path)?;
+        if project.is_being_packaged() {
+            packaging::check(root, settings.as_deref())?;
+        } else if let Some(path) = outer_file("hrx.toml") {
+            let mut program = Self::default();
+            program.read_settings(&path)?;
+            project.outer_targets = program.defaults.targets;
             project.files.push(path);
         }
+        if let Some(path) = &settings {
+            project.read_settings(path)?;
+            project.files.push(path.clone());
+        }
+        project.settings = settings;
         Ok(project)
+    }
+
+    pub(crate) fn is_being_packaged(&self) -> bool {
+        packaging::is_being_packaged(&self.root)
+    }
+
+    /// `path` by a name that is the same on every machine. `None` if it lies outside the package and its `OUT_DIR`.
+    pub(crate) fn portable(&self, path: &Path) -> Option<String> {
+        let path = self.root.join(path);
+        let generated = self
+            .out_dir
+            .as_ref()
+            .and_then(|folder| path.strip_prefix(folder).ok());
+        let mut parts = Vec::new();
+        for component in generated
+            .or(path.strip_prefix(&self.root).ok())?
+            .components()
+        {
+            match component {
+                Component::ParentDir => _ = parts.pop()?,
+                Component::Normal(name) => parts.push(name.to_str()?),
+                _ => {}
+            }
+        }
+        Some(String::from(if generated.is_some() { OUT_DIR } else { "" }) + &parts.join("/"))
+    }
+
+    /// The portable name, or else the path as it is.
+    pub(crate) fn spell(&self, path: &Path) -> String {
+        self.portable(path)
+            .unwrap_or_else(|| path.to_string_lossy().into())
+    }
+
+    /// The path that [`Self::spell`] gave `name` for.
+    pub(crate) fn resolve(&self, name: &str) -> PathBuf {
+        match name.strip_prefix(OUT_DIR).zip(self.out_dir.as_ref()) {
+            Some((name, folder)) => folder.join(name),
+            None => self.root.join(name),
+        }
     }
 
     fn read_settings(&mut self, path: &Path) -> Result<()> {
         let file = Document::read(path)?;
-        let folder = path.parent().unwrap_or(path);
+        let table = file.table()?;
+        let is_copy = path.ends_with(SETTINGS_COPY);
+        let mut package = String::new();
+        if is_copy {
+            let top = Entry::new(&file, &table);
+            top.check_version(1)?;
+            package = top.word("package")?;
+        }
+        let folder = if is_copy {
+            &self.root
+        } else {
+            path.parent().unwrap_or(path)
+        };
+        let locate = |name: String| {
+            let name = Path::new(name.trim_start_matches("./"));
+            folder.join(name.strip_prefix(&package).unwrap_or(name))
+        };
         let options = &mut self.defaults;
-        for (key, value) in &file.table()? {
+        for (key, value) in &table {
             let invalid = |message| file.error(value.span().start, message);
             match key.get_ref().as_ref() {
+                "version" | "package" if is_copy => {}
                 "compiler" => {
                     let choice = file.string(value)?;
                     let is_path = choice.contains(['/', '\\']);
                     self.compiler = Some(if is_path {
-                        folder.join(choice).display().to_string()
+                        locate(choice).display().to_string()
                     } else {
                         choice
                     });
@@ -97,7 +185,7 @@ impl Project {
                 }
                 "include" => {
                     for include in file.list(value)? {
-                        options.includes.push(folder.join(file.string(include)?));
+                        options.includes.push(locate(file.string(include)?));
                     }
                 }
                 "define" => options.defines = file.pairs(value)?,
@@ -156,6 +244,12 @@ impl Project {
                 Target::parse(name)
                     .map_err(|cause| Diagnostic::error(format!("in HRX_TARGETS: {cause}")))?;
                 own.targets.push(name.into());
+            }
+        }
+        if own.targets.is_empty() && !self.outer_targets.is_empty() {
+            own.targets = [&self.defaults.targets[..], &self.outer_targets].concat();
+            if self.defaults.targets.is_empty() {
+                own.targets.insert(0, Target::default().to_string());
             }
         }
         if own.rocm.is_none() {

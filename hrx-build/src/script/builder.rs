@@ -1,12 +1,14 @@
 //! The options of a build script.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process;
 
 use super::run::run;
 use crate::diagnostic::Error;
-use crate::request::number::Number;
+use crate::request::number::{Number, Value};
 use crate::request::options::{Math, Options, Spills, Variant};
+use crate::request::values::Declared;
 
 /// Compiles files of kernels from a build script, for `hrx::include_kernels!`.
 ///
@@ -16,6 +18,28 @@ use crate::request::options::{Math, Options, Spills, Variant};
 pub struct Build {
     inputs: Vec<PathBuf>,
     options: Options,
+}
+
+fn declare<T: Into<Number> + Ord>(
+    name: &str,
+    is_config: bool,
+    default: T,
+    range: RangeInclusive<T>,
+) -> Declared {
+    let (least, greatest) = range.into_inner();
+    let [(default, ty), (least, _), (greatest, _)] =
+        [default, least, greatest].map(|number| match number.into().0 {
+            Value::Integer(value, ty) => (value, ty),
+            _ => unreachable!("no floating-point type is `Ord`"),
+        });
+    Declared {
+        name: name.into(),
+        is_config,
+        ty,
+        default,
+        least,
+        greatest,
+    }
 }
 
 impl Build {
@@ -83,6 +107,35 @@ impl Build {
     /// Builds a kernel template under `name`: `instance("scale_f32", "scale<float>")`.
     pub fn instance(&mut self, name: &str, template: &str) -> &mut Self {
         self.set(|options| options.instances.push((name.into(), template.into())))
+    }
+
+    /// Declares a macro, or in IR a config, whose value the program chooses as it runs. Each kernel gets a struct
+    /// of such values.
+    ///
+    /// ```no_run
+    /// hrx_build::Build::new().file("gemm.hip").specialize("TILE", 16u32, 8..=64).compile("gemm");
+    /// ```
+    pub fn specialize<T: Into<Number> + Ord>(
+        &mut self,
+        name: &str,
+        default: T,
+        range: RangeInclusive<T>,
+    ) -> &mut Self {
+        self.set(|options| {
+            options
+                .specialized
+                .push(declare(name, false, default, range))
+        })
+    }
+
+    /// As [`Self::specialize`], for a `[[loom::config("key")]]`.
+    pub fn specialize_config<T: Into<Number> + Ord>(
+        &mut self,
+        key: &str,
+        default: T,
+        range: RangeInclusive<T>,
+    ) -> &mut Self {
+        self.set(|options| options.specialized.push(declare(key, true, default, range)))
     }
 
     /// Builds every kernel once more with these macros, or in IR these configs, with `name` added to its own.

@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 /// The contents of a lock file.
 #[derive(Clone, Debug, Default)]
 pub struct Lock {
-    /// A host's first one builds C++. If that is a clang, a libloomc for IR may follow.
+    /// A host's first one builds C++. A libloomc for IR may follow, and others that blocks choose.
     pub bundles: Vec<Bundle>,
     /// The hash of ROCm's headers and device libraries, where the option `rocm` is used.
     pub rocm: Option<String>,
@@ -97,14 +97,14 @@ impl Lock {
     }
 
     /// Locks this host's C++ to `bundle`. The pinned compiler is locked for every host at once; otherwise
-    /// the other hosts keep a compiler of the same name. A libloomc that follows a clang stays.
+    /// the other hosts keep a compiler of the same name. Those after a host's first stay.
     pub fn set(&mut self, bundle: &Bundle) {
         let mut for_cpp = BTreeMap::new();
-        let mut for_ir = Vec::new();
+        let mut others = Vec::new();
         for old in self.bundles.drain(..) {
             match for_cpp.entry(old.host.clone()) {
                 Entry::Vacant(first) => _ = first.insert(old),
-                Entry::Occupied(_) => for_ir.push(old),
+                Entry::Occupied(_) => others.push(old),
             }
         }
         if bundle.is_pinned() {
@@ -114,8 +114,30 @@ impl Lock {
             for_cpp.insert(bundle.host.clone(), bundle.clone());
             self.bundles = for_cpp.into_values().collect();
         }
-        for loom in &for_ir {
-            self.set_for_ir(loom);
+        for other in &others {
+            self.add(other);
+        }
+    }
+
+    /// Lets blocks choose `bundle` too, in place of any other of its name.
+    pub fn add(&mut self, bundle: &Bundle) {
+        if bundle.kind == Kind::Loom {
+            return self.set_for_ir(bundle);
+        }
+        let mut of_host = self
+            .bundles
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.host == bundle.host);
+        if of_host
+            .next()
+            .is_none_or(|(_, first)| first.sha256 == bundle.sha256)
+        {
+            return;
+        }
+        match of_host.find(|(_, it)| it.name == bundle.name) {
+            Some((position, _)) => self.bundles[position] = bundle.clone(),
+            None => self.bundles.push(bundle.clone()),
         }
     }
 

@@ -1,9 +1,12 @@
-//! Compilers as hashed bundles. `selection` picks one, under the `lock`; `pinned` fetches the default;
-//! `local` finds those that the user has. `standard` and `rocm` are the headers that some sources need too.
+//! Compilers as hashed bundles. `selection` picks one, under the `lock`; `pinned` fetches the default, unless
+//! the user is `offline`; `local` finds those that the user has. An `identity` names one that may be absent.
+//! `standard` and `rocm` are the headers that some sources need too.
 
 mod bundle;
+mod identity;
 mod local;
 mod lock;
+mod offline;
 mod pinned;
 mod rocm;
 mod selection;
@@ -13,6 +16,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use self::bundle::{Bundle, Kind, compiler_among};
+pub(crate) use self::identity::Identity;
 pub use self::lock::Lock;
 pub use self::rocm::Rocm;
 pub use self::standard::is_standard_header;
@@ -28,6 +32,8 @@ pub(crate) struct Toolchain {
     pub(crate) toolchains: Toolchains,
     pub(crate) bundle: Bundle,
     pub(crate) rocm: Option<Rocm>,
+    /// False where the compiler must really run.
+    pub(crate) uses_cache: bool,
 }
 
 /// The bundles in a cache.

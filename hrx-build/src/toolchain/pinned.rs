@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, io};
 
 use super::bundle::host;
-use super::{Bundle, Kind, Toolchains, standard};
+use super::{Bundle, Kind, Toolchains, offline, standard};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::files::write_atomically;
 
@@ -114,13 +114,7 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle, wanted: &Path) -> 
     } else {
         "compiler's standard library"
     };
-    let is_set = |name: &&str| {
-        env::var(name).is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"))
-    };
-    if let Some(name) = ["HRX_OFFLINE", "CARGO_NET_OFFLINE"]
-        .into_iter()
-        .find(is_set)
-    {
+    if let Some(name) = offline::reason() {
         return Err(Diagnostic::error(format!(
             "the {what} {NAME} is not installed, and {name} forbids fetching it; run `cargo hrx toolchain install` \
              while online, {OTHER_WAYS}"

@@ -26,6 +26,22 @@ impl Toolchains {
             )));
         };
         let choice = self.requested(project);
+        // A block may choose any compiler of the lock. The environment may not, or two machines would differ.
+        if project.variable("HRX_COMPILER").is_none()
+            && let Some(choice) = &choice
+        {
+            let chosen = match choice.as_str() {
+                "loom" => lock.loom_for_this_host().map(|it| it.sha256.clone()),
+                _ => self.named(choice, project).ok().map(|it| it.sha256),
+            };
+            if let Some(other) = lock
+                .bundles
+                .iter()
+                .find(|it| Some(&it.sha256) == chosen.as_ref())
+            {
+                return self.locked(&path, other, Some(choice.clone()), project);
+            }
+        }
         self.locked(&path, locked, choice, project)
     }
 
@@ -70,7 +86,7 @@ impl Toolchains {
             Ok(found) if found.sha256 == locked.sha256 => Ok(found),
             Ok(found) => Err(Diagnostic::error(format!(
                 "the compiler is not the one in {path}\n  locked: {locked}\n  found:  {found}\n\
-                 use the locked one, or {LOCK_IT}"
+                 use the locked one, or {LOCK_IT}; with `--also CHOICE` it holds both"
             ))),
             Err(cause) => Err(Diagnostic::error(format!(
                 "{path} needs the compiler {locked}: {cause}"

@@ -14,7 +14,7 @@ use crate::host::package_root;
 use crate::strings::Strings;
 use crate::tokens::{is, unwrapped};
 
-const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, kernels, optional, variables, indirect, instance, variant, bind, \
+const NAMES: &str = "unsafe(trusted), compiler, targets, define, constant, export, include, header, kernels, optional, variables, indirect, instance, variant, specialize, bind, \
                      config, link, std, math, flags, cuda_arch, rocm, spills, opt_level, wavefront_size, code_object_version, compress and crate";
 
 /// The options of one invocation, as far as they have been read.
@@ -118,6 +118,14 @@ impl Values<'_> {
             "header" => options.headers.extend(self.texts()?),
             "instance" => options.instances.extend(self.pairs(Omitted::Refused)?),
             "variant" => options.variants.push(self.variant()?),
+            "specialize" => {
+                for item in self.setting.items() {
+                    let declared = item.to_string().parse();
+                    options.specialized.push(
+                        declared.map_err(|message: String| Error::new_spanned(item, message))?,
+                    );
+                }
+            }
             "bind" => {
                 let pairs = self.pairs(Omitted::Refused)?.into_iter();
                 options

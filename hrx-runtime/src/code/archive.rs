@@ -12,6 +12,13 @@ use crate::{Error, Result};
 /// The largest object that a program expands or reads from an archive.
 pub const MAX_OBJECT_BYTES: usize = 1 << 30;
 
+pub(super) fn sha256(code: &[u8]) -> String {
+    Sha256::digest(code)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}
+
 /// Reads `object`, and nothing else, from the first archive that has it.
 ///
 /// # Safety
@@ -57,10 +64,7 @@ fn read_entry(
         &entry.ok_or_else(|| format!("it has no entry {key}"))?,
         MAX_OBJECT_BYTES,
     )?;
-    let found: String = Sha256::digest(&code)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let found = sha256(&code);
     if found != object.sha256 {
         let expected = object.sha256;
         let advice = "install the archive that was split from this program";

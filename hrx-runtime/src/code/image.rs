@@ -98,6 +98,33 @@ impl Image {
         }
     }
 
+    /// An image of code that was compiled at run time, for each target. It lasts as long as the program.
+    ///
+    /// # Safety
+    /// Each is fit to load.
+    pub unsafe fn leak(objects: Vec<(String, Vec<u8>)>) -> &'static Self {
+        static NO_BUNDLE: Wrapper = Wrapper::new(&Pages([]));
+        let object = |(target, code): (String, Vec<u8>)| Object {
+            target: target.leak(),
+            sha256: archive::sha256(&code).leak(),
+            unpacked: code.into(),
+        };
+        let objects = Vec::from_iter(objects.into_iter().map(object)).leak();
+        // SAFETY: each object has its bytes, so the bundle is never read.
+        Box::leak(Box::new(unsafe {
+            Self::new(
+                &NO_BUNDLE,
+                0,
+                objects,
+                Origin {
+                    staged: "",
+                    file: "",
+                    line: 0,
+                },
+            )
+        }))
+    }
+
     /// Says that the host uses its variables, so that launches are ordered against those uses from any thread.
     #[must_use]
     pub const fn with_variables(mut self) -> Self {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::library::Key;
-use super::{Image, Loaded, Resources};
+use super::{Image, Loaded, Resources, selection};
 use crate::context::Context;
 use crate::launch;
 #[cfg(feature = "emulator")]
@@ -103,6 +103,22 @@ impl Entry {
             contract: OnceLock::new(),
             key: Key::new(),
         }
+    }
+
+    /// One whose contract was made at run time.
+    pub fn with_contract(image: &'static Image, contract: Contract) -> Self {
+        Self {
+            contract: contract.into(),
+            ..Self::new(Some(image), || unreachable!("the contract is set"))
+        }
+    }
+
+    /// The target and the hash of the object that a `device` of that target runs.
+    pub fn object_for(&self, device: &str) -> Result<(&'static str, &'static str)> {
+        let objects = self.image.map_or(&[][..], |image| image.objects);
+        let targets: Vec<_> = objects.iter().map(|object| object.target).collect();
+        let object = &objects[selection::choose(&self.contract().name, &targets, device)?];
+        Ok((object.target, object.sha256))
     }
 
     /// The kernel's contract.

@@ -201,7 +201,10 @@ impl Parser<'_> {
                 );
                 continue;
             }
-            let optional = self.is_optional_field(&name, &member.name);
+            let optional = self.is_optional_field(&name, &member.name)
+                || self
+                    .optional_fields
+                    .contains(&(name.clone(), member.name.clone()));
             let member = Member {
                 name: member.name.clone(),
                 optional,

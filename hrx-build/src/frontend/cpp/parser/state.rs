@@ -53,6 +53,8 @@ pub(super) struct Parser<'a> {
     pub(super) globals: Vec<Variable>,
     /// The structs of which the option `optional` names a pointer.
     pub(super) optional_holders: HashSet<String>,
+    /// Each struct with a pointer that the source lets be null. The compiler's description of a struct does not say.
+    pub(super) optional_fields: HashSet<(String, String)>,
     /// The limit of the `#pragma pack` in force, or 0.
     pub(super) pack: u8,
 
@@ -100,6 +102,7 @@ impl<'a> Parser<'a> {
             outermost: Vec::new(),
             globals: Vec::new(),
             optional_holders: HashSet::new(),
+            optional_fields: HashSet::new(),
             asked: HashSet::new(),
             pack: 0,
             helpers: HashSet::new(),

@@ -113,8 +113,8 @@ impl<'a> Parser<'a> {
     ) -> Result<Member, Problem> {
         self.declare_variable(name.text, declared.ty.ty.clone(), &[], scope);
         let owner = self.scopes.owner(scope);
-        let optional = self
-            .is_optional_field(owner.rsplit("::").next().unwrap_or_default(), name.text)
+        let holder = owner.rsplit("::").next().unwrap_or_default();
+        let optional = self.is_optional_field(holder, name.text)
             || declared
                 .attributes
                 .iter()
@@ -123,6 +123,10 @@ impl<'a> Parser<'a> {
                 squeeze(default).trim_matches(['{', '}']),
                 "nullptr" | "NULL" | "0"
             );
+        if optional {
+            self.optional_fields
+                .insert((holder.into(), name.text.into()));
+        }
         Ok(Member {
             name: name.text.into(),
             optional,
