@@ -45,7 +45,7 @@ pub(super) fn choose_for(
 }
 
 /// The index of the best of `targets`, or an error that says how to add one for `device`.
-fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
+pub(super) fn choose(kernel: &str, targets: &[&str], device: &str) -> Result<usize, Error> {
     let ranked = targets
         .iter()
         .enumerate()
