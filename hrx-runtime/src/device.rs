@@ -1,35 +1,16 @@
 //! Choosing and opening a device.
 
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::ffi::c_void;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::{env, fmt};
 
 use crate::context::Context;
 use crate::driver::discovery::{AmdRuntime, inventory};
-use crate::driver::{Placement, Platform};
-use crate::queue::Destination;
-use crate::{Buffer, Element, Error, Graph, HostBuffer, Recorder, Result, Stream, Wrapped, lock};
-
-/// What a device is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// The product's name, or `emulator`.
-    pub name: String,
-    /// The target id, such as `gfx1151` or `gfx90a:sramecc+:xnack-`.
-    pub target: String,
-    /// What drives it: `hip`, `hsa`, `cuda` or `emulator`.
-    pub backend: &'static str,
-    /// All its memory, in bytes.
-    pub memory: usize,
-    /// AMD's compute units, or NVIDIA's multiprocessors. The emulator has those of a Strix Halo.
-    pub compute_units: u32,
-    /// The most workgroup memory that a workgroup can have, in bytes.
-    pub shared_bytes: u32,
-    /// The lanes of a wave, unless a kernel asks for another number.
-    pub wave_size: u32,
-}
+use crate::driver::{Handle, Platform};
+use crate::order::Timeline;
+use crate::{DeviceInfo, Error, Recorder, Result, Stream, lock};
 
 /// A GPU or the emulator. Clones are handles to the same device.
 ///
@@ -197,66 +178,6 @@ impl Device {
         self.context().driver.call(|driver| driver.free_memory())
     }
 
-    /// A buffer that holds a copy of `values`.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
-        Buffer::holding(self.context(), values)
-    }
-
-    /// A buffer of `len` elements whose bytes are all zero.
-    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        let buffer = Buffer::unwritten(self.context(), len, Placement::Device)?;
-        buffer
-            .region()
-            .fill(Destination::Stream(&self.stream), &[0])?;
-        if let Some(recorder) = Recorder::current(self.context()) {
-            recorder.push_initial(buffer.region(), true);
-        }
-        Ok(buffer)
-    }
-
-    /// A buffer of `len` elements with unspecified values, for a kernel to overwrite. It saves the fill of
-    /// [`Self::zeros`].
-    ///
-    /// The emulator sets every byte to `0xff`, so that a float that is read too early is a NaN. Elements that hold a
-    /// `bool` are zeroed on every device.
-    pub fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        let buffer = Buffer::unwritten(self.context(), len, Placement::Device)?;
-        if T::HOLDS_BOOL || self.is_emulator() {
-            let byte = if T::HOLDS_BOOL { 0 } else { 0xff };
-            buffer
-                .region()
-                .fill(Destination::Stream(&self.stream), &[byte])?;
-        }
-        Ok(buffer)
-    }
-
-    /// Lets kernels and copies read the elements of `owner` in place, such as a mapped file of weights.
-    ///
-    /// The owner is dropped once the buffer has been and its work is done, by the next [`Self::synchronize`].
-    /// A GPU's driver locks the pages, and refuses memory that is already wrapped. The elements can hold no `bool`
-    /// and no padding.
-    pub fn wrap<T: Element>(&self, owner: impl AsRef<[T]> + Send + 'static) -> Result<Wrapped<T>> {
-        Wrapped::new(self.context(), owner)
-    }
-
-    /// As [`Self::wrap`], for elements that kernels and the host may also write, as in a [mapped](Self::mapped) buffer.
-    pub fn wrap_mut<T: Element>(
-        &self,
-        owner: impl AsMut<[T]> + Send + 'static,
-    ) -> Result<HostBuffer<T>> {
-        HostBuffer::wrapping(self.context(), owner)
-    }
-
-    /// Zeroed, page-locked host memory: the fastest side for [`Stream::copy`] to or from the device.
-    pub fn pinned<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
-        HostBuffer::zeroed(self.context(), len, Placement::Pinned)
-    }
-
-    /// Zeroed memory that kernels and the host both use in place, with no copy.
-    pub fn mapped<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
-        HostBuffer::zeroed(self.context(), len, Placement::Mapped)
-    }
-
     /// A new stream, whose work may overlap that of the others.
     pub fn stream(&self) -> Result<Stream> {
         Stream::create(self.context())
@@ -265,17 +186,6 @@ impl Device {
     /// The stream that takes launches given to the device.
     pub fn default_stream(&self) -> &Stream {
         &self.stream
-    }
-
-    /// Records the launches, copies and fills of `work`, to [replay](Graph::replay) them later.
-    ///
-    /// While `work` runs, all that this thread gives the device is recorded, on any stream, and nothing
-    /// runs. A buffer that is made or written by the host there, and that the graph then changes, starts
-    /// each replay with those contents. Events, and the host's use of a buffer between two steps, are errors.
-    ///
-    /// An `unsafe` launch that is recorded must be sound at every replay; see [`Graph`].
-    pub fn record(&self, work: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
-        Graph::record(self.context(), work)
     }
 
     /// Waits for all work on all streams, and returns a kernel's fault.
@@ -292,6 +202,31 @@ impl Device {
     pub fn trim(&self) -> Result<()> {
         self.synchronize()?;
         self.context().pool.empty()
+    }
+}
+
+impl Stream {
+    /// Borrows a `hipStream_t` or `CUstream` that other code owns.
+    ///
+    /// # Safety
+    /// `raw` is a stream of `device`, and lives until this handle and its clones are dropped.
+    pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Self {
+        let context = device.context();
+        // SAFETY: the caller's promise, and its retirement seals the timeline.
+        let timeline = unsafe { Timeline::borrow(&context.driver, Handle(raw as usize)) };
+        Self::around(context, timeline)
+    }
+
+    /// The device that runs its work.
+    pub fn device(&self) -> Device {
+        Device::of_context(self.context.clone())
+    }
+}
+
+impl Recorder {
+    /// The device that will run the graph.
+    pub fn device(&self) -> Device {
+        Device::of_context(self.context.clone())
     }
 }
 

@@ -9,7 +9,7 @@ use std::{fmt, thread};
 use crate::context::Context;
 use crate::driver::pause;
 use crate::order::{Marker, Timeline};
-use crate::{Error, Result, Stream, lock};
+use crate::{Error, Recorder, Result, Stream, lock};
 
 /// A point in a stream. It is a future that needs no particular executor.
 ///
@@ -94,6 +94,27 @@ impl Event {
         self.wait()?;
         let milliseconds = self.marker().milliseconds_since(start.marker())?;
         Ok(Duration::from_nanos((f64::from(milliseconds) * 1e6) as u64))
+    }
+}
+
+impl Stream {
+    /// An event that is reached when the work queued so far is done.
+    pub fn event(&self) -> Result<Event> {
+        Recorder::forbid(&self.context, "an event")?;
+        Event::record(self)
+    }
+
+    /// Makes later work on this stream wait for `event`.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        Recorder::forbid(&self.context, "a wait for an event")?;
+        self.context.owns(event.context(), || "the event".into())?;
+        self.timeline.follow(event.marker())
+    }
+
+    /// As [`Self::synchronize`], but returns `false` after `timeout`. The work goes on, and keeps its
+    /// buffers and code.
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
+        self.event()?.wait_timeout(timeout)
     }
 }
 

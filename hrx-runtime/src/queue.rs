@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::context::Context;
-use crate::{Device, DeviceSlice, Element, Recorder, Result, Stream};
+use crate::{Device, Recorder, Result, Stream};
 
 /// What a launch can be given to: a [`Device`], a [`Stream`], a [`Recorder`] or an [`AnyQueue`].
 ///
@@ -69,32 +69,6 @@ impl AnyQueue<'_> {
     pub fn device(&self) -> Device {
         Queue::device(self)
     }
-
-    /// As [`Stream::copy`].
-    pub fn copy<T: Element>(
-        &self,
-        destination: &mut DeviceSlice<T>,
-        source: &DeviceSlice<T>,
-    ) -> Result<()> {
-        destination.queue_copy(self.0, source)
-    }
-
-    /// As [`Stream::copy_2d`].
-    pub fn copy_2d<T: Element>(
-        &self,
-        destination: &mut DeviceSlice<T>,
-        destination_pitch: usize,
-        source: &DeviceSlice<T>,
-        source_pitch: usize,
-        size: [usize; 2],
-    ) -> Result<()> {
-        destination.queue_copy_2d(self.0, destination_pitch, source, source_pitch, size)
-    }
-
-    /// As [`Stream::fill`].
-    pub fn fill<T: Element>(&self, destination: &mut DeviceSlice<T>, value: T) -> Result<()> {
-        destination.queue_fill(self.0, value)
-    }
 }
 
 impl Queue for AnyQueue<'_> {
@@ -128,6 +102,14 @@ impl<'a> Destination<'a> {
         match self {
             Self::Stream(stream) => Recorder::current(&stream.context),
             Self::Recorder(_) => None,
+        }
+    }
+
+    /// Its stream. Within a recording, which `what` cannot be part of, it fails.
+    pub(crate) fn unrecorded_stream(self, what: &str) -> Result<&'a Stream> {
+        match self {
+            Self::Stream(stream) if self.recording().is_none() => Ok(stream),
+            _ => Recorder::refuse(what),
         }
     }
 

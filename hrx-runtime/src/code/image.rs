@@ -1,73 +1,14 @@
 //! The code objects of one kernel block, as generated code embeds them.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use hrx_object::bundle::{self, Bundle};
 
-use super::library::{Key, LoadedModule};
+use super::embedded::{EMBEDDED, Object, Pages, Wrapper};
 use super::{archive, selection};
-use crate::context::Context;
+use crate::context::{Context, Key, LoadedModule};
+use crate::driver::Origin;
 use crate::{DeviceInfo, Error, Result, lock};
-
-const EMBEDDED: u32 = 0x4849_5046; // "HIPF"
-
-/// An offload bundle, aligned as ROCm's tools expect.
-#[repr(C, align(4096))]
-pub struct Pages<const N: usize>(pub [u8; N]);
-
-/// HIP's record for one bundle. Splitting a program rewrites it in the file.
-#[repr(C)]
-pub struct Wrapper {
-    magic: u32,
-    version: u32,
-    pub(super) data: *const u8,
-    pub(super) index: usize,
-}
-
-// SAFETY: it is never written while the program runs, and points to constant data.
-unsafe impl Sync for Wrapper {}
-
-impl Wrapper {
-    /// Points to `bundle`.
-    pub const fn new<const N: usize>(bundle: &'static Pages<N>) -> Self {
-        Self {
-            magic: EMBEDDED,
-            version: 1,
-            data: bundle.0.as_ptr(),
-            index: 0,
-        }
-    }
-}
-
-/// One object of an image.
-pub struct Object {
-    pub(super) target: &'static str,
-    pub(super) sha256: &'static str,
-    /// Set where the bytes had to be decompressed or read from an archive.
-    unpacked: OnceLock<Vec<u8>>,
-}
-
-impl Object {
-    /// The object for `target`, with its hash in hexadecimal.
-    pub const fn new(target: &'static str, sha256: &'static str) -> Self {
-        Self {
-            target,
-            sha256,
-            unpacked: OnceLock::new(),
-        }
-    }
-}
-
-/// Where C++ that was written inside a Rust file lies.
-pub struct Origin {
-    /// The name under which the compiler saw it.
-    pub staged: &'static str,
-    /// The Rust file.
-    pub file: &'static str,
-    /// The line of `file` on which the C++ starts.
-    pub line: u32,
-}
 
 /// One bundle in the program.
 pub struct Image {
@@ -149,8 +90,14 @@ impl Image {
         }
         let code = image.code_for(user, &context.info)?;
         // SAFETY: the build made this object.
-        let module =
-            unsafe { LoadedModule::load(context, code, Some(&image.origin), image.has_variables)? };
+        let module = unsafe {
+            LoadedModule::load(
+                &context.driver,
+                code,
+                Some(&image.origin),
+                image.has_variables,
+            )?
+        };
         Ok(slot.get_or_init(|| module))
     }
 

@@ -2,14 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::library::Key;
-use super::{Image, Loaded, Resources, selection};
-use crate::context::Context;
+use super::{Image, selection};
+use crate::context::{Context, Key, Loaded};
 use crate::launch;
 #[cfg(feature = "emulator")]
 use crate::launch::{ContractCheck, ContractReport};
 use crate::queue::Destination;
-use crate::{Argument, Contract, Dimensions, Grid, Queue, Result};
+use crate::{Argument, Contract, Dimensions, Grid, Queue, Resources, Result};
 
 /// What every generated argument struct says of its kernel.
 ///

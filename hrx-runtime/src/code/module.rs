@@ -6,11 +6,12 @@ use std::sync::Arc;
 use hrx_object::bundle::{self, Bundle};
 use hrx_object::{ArgumentKind, CodeObject, KernelMetadata};
 
-use super::library::LoadedModule;
-use super::{Loaded, Resources, Variable, image, selection};
-use crate::context::Context;
+use super::{Variable, image, selection};
+use crate::context::{Context, Loaded, LoadedModule};
 use crate::queue::Destination;
-use crate::{Argument, Contract, Device, Dimensions, Element, Error, Grid, Queue, Result, launch};
+use crate::{
+    Argument, Contract, Device, Dimensions, Element, Error, Grid, Queue, Resources, Result, launch,
+};
 
 /// A code object loaded on one device. It is unloaded once it and its functions are dropped and their
 /// work is done.
@@ -74,7 +75,7 @@ impl Module {
         };
         context.library.collect();
         // SAFETY: the caller trusts the code.
-        let loaded = unsafe { LoadedModule::load(&context, &code, None, true)? };
+        let loaded = unsafe { LoadedModule::load(&context.driver, &code, None, true)? };
         context.library.retire(loaded.retained.clone());
         Ok(Self {
             loaded: Arc::new(loaded),

@@ -4,14 +4,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::library::LoadedModule;
-use super::{Image, Retained};
-use crate::context::Context;
+use super::Image;
+use crate::context::{Context, LoadedModule, Retained};
 use crate::driver::{Placement, Transfer};
-use crate::memory::Region;
 use crate::order::{Intent, Usage};
 use crate::queue::Destination;
-use crate::{Buffer, Element, Error, Queue, Recorder, Result, Stream};
+use crate::region::Region;
+use crate::{Buffer, Element, Error, Queue, Result, Stream};
 
 /// A `__device__` or `__constant__` variable: a `T`, or an array as `[T]`. Each device has its own.
 ///
@@ -157,7 +156,7 @@ impl<T: ?Sized> Variable<T> {
     }
 
     fn read<E: Element>(&self, on: Destination<'_>) -> Result<Vec<E>> {
-        let stream = Recorder::stream_outside(on, "a read of a variable")?;
+        let stream = on.unrecorded_stream("a read of a variable")?;
         let Place { module, address } = self.find::<E>(on.context())?;
         let staged = Buffer::<E>::unwritten(on.context(), self.len, Placement::Device)?;
         let target = staged.region();

@@ -1,11 +1,14 @@
 //! The operations that every executor has. They take raw handles and return `Result`; the modules
 //! above own the handles.
 
+mod access;
 pub(crate) mod discovery;
 #[cfg(feature = "emulator")]
 pub(crate) mod emulator;
 pub(crate) mod gpu;
 pub(crate) mod hsa;
+mod info;
+mod origin;
 mod printing;
 mod table;
 pub(crate) mod trace;
@@ -15,10 +18,17 @@ use std::sync::OnceLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::code::Origin;
-use crate::context::Description;
-use crate::order::{Extent, Intent};
-use crate::{DeviceInfo, Error, Result};
+pub(crate) use self::access::{Extent, Intent};
+pub use self::info::DeviceInfo;
+pub use self::origin::Origin;
+use crate::{Error, Result};
+
+/// A device that a driver has opened.
+pub(crate) struct Description {
+    pub(crate) info: DeviceInfo,
+    pub(crate) limits: Limits,
+    pub(crate) driver: Box<dyn Driver>,
+}
 
 /// A stream, event, module, function or graph of the driver that made it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

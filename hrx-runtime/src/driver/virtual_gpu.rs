@@ -6,7 +6,7 @@ use std::{env, ptr};
 
 use libloading::Library;
 
-use crate::code::Origin;
+use crate::driver::Origin;
 
 type SetOrigin = unsafe extern "C" fn(*const c_char, *const c_char, u32);
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::step::{Action, HeldClaim, Step, UsageKey, usage_key};
 use crate::driver::{Node, Work};
 use crate::order::{Extent, Intent};
+use crate::recording::step::{Action, HeldClaim, Step, UsageKey, usage_key};
 
 /// Beyond this many separate extents of one buffer, a replay claims all from the first to the last.
 const MOST_EXTENTS: usize = 8;

@@ -1,22 +1,18 @@
-//! Work that is checked once and replayed many times. The `recorder` collects each `step` of it, and
-//! `dependencies` orders them.
+//! Work that is checked once and replayed many times. `dependencies` orders the steps of a recording.
 
 mod dependencies;
-mod recorder;
-mod step;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use self::recorder::Recorder;
-use self::step::{HeldClaim, Step};
-use crate::code::Retained;
-use crate::context::Context;
+use crate::context::{Context, Retained};
 use crate::driver::{Handle, Resource, Span};
-use crate::memory::{Allocation, Loan};
+use crate::memory::Loan;
 use crate::order::{Intent, Usage};
 use crate::queue::Destination;
-use crate::{Error, Queue, Result};
+use crate::recording::step::{HeldClaim, Step};
+use crate::region::Allocation;
+use crate::{Device, Error, Queue, Recorder, Result};
 
 /// HIP keeps the old arguments of each launch that is changed, so a graph is built anew after this many.
 const CHANGES_BEFORE_REBUILDING: usize = 100_000;
@@ -57,14 +53,20 @@ pub struct Graph {
     context: Arc<Context>,
 }
 
-impl Graph {
-    pub(crate) fn record(
-        context: &Arc<Context>,
-        work: impl FnOnce(&Recorder) -> Result<()>,
-    ) -> Result<Self> {
-        Self::build(context, Recorder::run(context, work)?)
+impl Device {
+    /// Records the launches, copies and fills of `work`, to [replay](Graph::replay) them later.
+    ///
+    /// While `work` runs, all that this thread gives the device is recorded, on any stream, and nothing
+    /// runs. A buffer that is made or written by the host there, and that the graph then changes, starts
+    /// each replay with those contents. Events, and the host's use of a buffer between two steps, are errors.
+    ///
+    /// An `unsafe` launch that is recorded must be sound at every replay; see [`Graph`].
+    pub fn record(&self, work: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
+        Graph::build(self.context(), Recorder::run(self.context(), work)?)
     }
+}
 
+impl Graph {
     fn build(context: &Arc<Context>, steps: Vec<Step>) -> Result<Self> {
         context.library.collect();
         let handle = context.driver.call(|driver| {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::table::{Entries, Table};
-use crate::memory::Region;
+use crate::region::Region;
 use crate::{Access, Contract, DeviceSlice, Element, Error, Layout, Result};
 
 /// One argument for [`Function::launch`](crate::Function::launch).

@@ -2,10 +2,10 @@
 
 use std::fmt::Arguments;
 
-use super::{Grid, Plan};
-use crate::code::Loaded;
-use crate::context::Context;
+use super::Grid;
+use crate::context::{Context, Loaded};
 use crate::driver::{Geometry, Limits, Symbol};
+use crate::plan::Plan;
 use crate::{Error, Result};
 
 const SIZE: &str = "workgroup size";

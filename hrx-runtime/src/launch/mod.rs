@@ -1,14 +1,14 @@
-//! One launch: pack the `argument`s as the `plan` says, upload each `table`, check them and the `geometry`, and
-//! queue it.
+//! One launch: pack the `argument`s as the plan says, make `uploads` of each `table`, check them and the `geometry`, and
+//! queue it. `resources` says what a kernel takes of the device.
 
 mod argument;
 #[cfg(feature = "emulator")]
 mod contract_check;
-mod formula;
 mod geometry;
 mod grid;
-mod plan;
+mod resources;
 mod table;
+mod uploads;
 
 use std::sync::Arc;
 
@@ -18,16 +18,17 @@ pub(crate) use argument::{check_aliasing, check_types};
 #[cfg(feature = "emulator")]
 pub use contract_check::{ContractCheck, ContractReport};
 pub use grid::{Dimensions, Grid};
-pub(crate) use plan::Plan;
+pub use resources::Resources;
+use table::Reached;
 pub use table::{Entries, TableWriter};
-use table::{Reached, Uploads};
+use uploads::Uploads;
 
-use crate::code::Loaded;
-use crate::context::Context;
+use crate::context::{Context, Loaded};
 use crate::driver::{Geometry, Launch, Span};
-use crate::memory::Region;
 use crate::order::{Intent, Usage};
+use crate::plan::Plan;
 use crate::queue::Destination;
+use crate::region::Region;
 use crate::{Access, Error, Result};
 
 /// Checks and queues a launch of `function`, which is of the destination's device.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Argument, Kind, Plan};
 use crate::context::Context;
 use crate::driver::{BLOCK_ALIGN, Span};
-use crate::memory::Region;
 use crate::order::Intent;
-use crate::{DeviceSlice, Element, Layout, Result};
+use crate::region::Region;
+use crate::{DeviceSlice, Element, Result};
 
 const POINTER_BYTES: usize = 8;
 
@@ -43,6 +42,15 @@ struct Pointee<Target> {
 }
 
 impl<'s> TableWriter<'s> {
+    pub(super) fn new(parameter: &str) -> Self {
+        Self {
+            bytes: Vec::new(),
+            name: parameter.to_owned(),
+            slices: Vec::new(),
+            nested: Vec::new(),
+        }
+    }
+
     /// Writes a member that is no pointer.
     pub fn value<T: Element>(&mut self, at: usize, value: &T) {
         value.store(&mut self.bytes[at..][..size_of::<T>()]);
@@ -88,7 +96,7 @@ impl<'s> TableWriter<'s> {
     }
 
     /// Uploads the table, adds all that it points to to `reached`, and returns the upload.
-    fn upload(
+    pub(super) fn upload(
         mut self,
         kernel: &str,
         context: &Arc<Context>,
@@ -233,53 +241,5 @@ impl Reached {
             declared_bytes: None,
             write_only: false,
         }
-    }
-}
-
-/// The tables of one launch, on the device.
-pub(super) struct Uploads {
-    /// For each argument that is a table, its outermost entries.
-    tables: Vec<Option<Region>>,
-    pub(super) reached: Vec<Reached>,
-}
-
-impl Uploads {
-    pub(super) fn new(
-        plan: &Plan,
-        context: &Arc<Context>,
-        arguments: &[Argument<'_>],
-    ) -> Result<Self> {
-        let mut tables = Vec::new();
-        let mut reached = Vec::new();
-        for (parameter, argument) in plan.contract.parameters.iter().zip(arguments) {
-            let Kind::Table(table) = argument.0 else {
-                tables.push(None);
-                continue;
-            };
-            let mut writer = TableWriter {
-                bytes: Vec::new(),
-                name: parameter.name.clone(),
-                slices: Vec::new(),
-                nested: Vec::new(),
-            };
-            let outermost = table.append_to(&mut writer);
-            let upload = writer.upload(&plan.contract.name, context, &mut reached)?;
-            tables.push(Some(upload.part(outermost)));
-        }
-        Ok(Self { tables, reached })
-    }
-
-    /// `arguments`, with a buffer in place of each table.
-    pub(super) fn substitute<'a>(&'a self, arguments: &[Argument<'a>]) -> Vec<Argument<'a>> {
-        let substitute =
-            |(argument, upload): (&Argument<'a>, &'a Option<Region>)| match (argument.0, upload) {
-                (Kind::Table(table), Some(region)) => Argument(Kind::Buffer {
-                    region,
-                    len: table.entry_count(),
-                    element: const { &Layout::of::<u8>() },
-                }),
-                _ => *argument,
-            };
-        arguments.iter().zip(&self.tables).map(substitute).collect()
     }
 }

@@ -3,10 +3,11 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use super::DeviceSlice;
 use super::slice::{Owned, dereference};
-use super::{Allocation, DeviceSlice, Region};
 use crate::context::Context;
 use crate::driver::{BLOCK_ALIGN, Placement};
+use crate::region::{Allocation, Region};
 use crate::{Device, Element, Error, Result};
 
 /// Elements on a device. It dereferences to a [`DeviceSlice`].

@@ -4,10 +4,11 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::slice::dereference;
-use super::{Allocation, Buffer, DeviceSlice, wrapped};
+use super::{Buffer, DeviceSlice, wrapped};
 use crate::context::Context;
 use crate::driver::Placement;
 use crate::order::Intent;
+use crate::region::Allocation;
 use crate::{Element, Recorder, Result};
 
 /// A [pinned](crate::Device::pinned), [mapped](crate::Device::mapped) or [wrapped](crate::Device::wrap_mut) buffer.

@@ -4,12 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
-use super::Region;
-use super::bools::BoolLayout;
-use super::view::{View, ViewMut, view, view_mut};
 use crate::driver::Rows;
 use crate::order::Intent;
 use crate::queue::Destination;
+use crate::region::{BoolLayout, Region};
 use crate::{Device, Element, Error, Result};
 use hrx_contract::element::{repair_all, store_all};
 
@@ -84,14 +82,6 @@ macro_rules! dereference {
     };
 }
 pub(super) use dereference;
-
-#[track_caller]
-pub(super) fn in_range<T>(result: Result<T>) -> T {
-    match result {
-        Ok(value) => value,
-        Err(error) => panic!("{error}"),
-    }
-}
 
 impl<T> DeviceSlice<T> {
     #[inline]
@@ -243,55 +233,6 @@ impl<T: Element> DeviceSlice<T> {
             .part(start * size_of::<T>()..end * size_of::<T>()))
     }
 
-    /// The elements in `range`.
-    ///
-    /// # Panics
-    /// As indexing does, if the range is out of bounds. [`Self::try_slice`] returns an error.
-    #[track_caller]
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-        in_range(self.try_slice(range))
-    }
-
-    /// The elements in `range`, to write.
-    ///
-    /// # Panics
-    /// As indexing does, if the range is out of bounds. [`Self::try_slice_mut`] returns an error.
-    #[track_caller]
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
-        in_range(self.try_slice_mut(range))
-    }
-
-    /// The elements in `range`, if it is within bounds.
-    pub fn try_slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
-        self.part(range).map(view)
-    }
-
-    /// The elements in `range`, to write, if it is within bounds.
-    pub fn try_slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-        self.part(range).map(view_mut)
-    }
-
-    /// The elements before `mid`, and the rest.
-    ///
-    /// # Panics
-    /// If `mid` is greater than the length.
-    #[track_caller]
-    pub fn split_at(&self, mid: usize) -> (View<'_, T>, View<'_, T>) {
-        (self.slice(..mid), self.slice(mid..))
-    }
-
-    /// The elements before `mid`, and the rest, to write.
-    ///
-    /// # Panics
-    /// If `mid` is greater than the length.
-    #[track_caller]
-    pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
-        (
-            view_mut(in_range(self.part(..mid))),
-            view_mut(in_range(self.part(mid..))),
-        )
-    }
-
     pub(super) fn retyped<U: Element>(&self) -> Result<Region> {
         let bytes = self.region.bytes;
         let aligned = self.region.alignment();
@@ -308,29 +249,6 @@ impl<T: Element> DeviceSlice<T> {
                 element_align: align_of::<U>(),
             })
         }
-    }
-
-    /// The same bytes as elements of `U`, if their number and address suit `U`.
-    ///
-    /// After a cast to or from a type that holds a `bool`, each launch that takes the buffer as such a
-    /// type first waits for it and reads it back. A `bool` other than 0 or 1 becomes 1 in an argument that
-    /// the kernel writes, and is an error in one that it only reads.
-    pub fn cast<U: Element>(&self) -> Result<View<'_, U>> {
-        self.retyped::<U>().map(view)
-    }
-
-    /// As [`Self::cast`], to write.
-    pub fn cast_mut<U: Element>(&mut self) -> Result<ViewMut<'_, U>> {
-        self.retyped::<U>().map(view_mut)
-    }
-
-    /// The slice twice, as the input and the output of a kernel that works in place.
-    ///
-    /// # Safety
-    /// The two views go to one launch and nowhere else. That kernel is correct when they overlap, and
-    /// marks neither parameter `__restrict__` or `loom::noalias`.
-    pub unsafe fn in_place(&mut self) -> (View<'_, T>, ViewMut<'_, T>) {
-        (view(self.region.clone()), view_mut(self.region.clone()))
     }
 
     /// The device's address of the first element, for other HIP or CUDA code. hrx does not see that

@@ -5,12 +5,12 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
+use super::DeviceSlice;
 use super::slice::{Owned, dereference};
-use super::{Allocation, DeviceSlice, Region};
-use crate::code::Retained;
-use crate::context::Context;
+use crate::context::{Context, Retained};
 use crate::driver::{Placement, Resource};
 use crate::order::Intent;
+use crate::region::{Allocation, Region};
 use crate::{Element, Error, Result, lock};
 
 /// Elements of the program's own that the device [reads in place](crate::Device::wrap). It dereferences to a

@@ -11,7 +11,7 @@ use loom::thread;
 use super::sync::{Mutex, WEAKENED, lock};
 use super::{Claim, Extent, Intent, Timeline, Usage};
 use crate::Result;
-use crate::code::Origin;
+use crate::driver::Origin;
 use crate::driver::{
     Block, Driver, GuardedDriver, Handle, Launch, Node, Placement, Resource, Symbol, Transfer,
 };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::sync::{AtomicU64, Mutex, lock};
-use super::{Claim, Extent, Intent, Timeline};
+use super::{Extent, Intent, Timeline};
 use crate::Result;
 use crate::driver::Driver;
 
@@ -14,6 +14,14 @@ const POLL_ABOVE: usize = 8;
 /// How many separate extents one stream has listed, for each intent. One more joins its nearest neighbour,
 /// and the gap between them then counts as used.
 const MOST_EXTENTS: usize = 8;
+
+/// A read or a write of part of a resource.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    pub(crate) usage: &'a Usage,
+    pub(crate) extent: Extent,
+    pub(crate) intent: Intent,
+}
 
 struct Use {
     timeline: Arc<Timeline>,

@@ -17,9 +17,9 @@ use super::{
     BLOCK_ALIGN, Block, Driver, Geometry, Handle, Launch, Limits, Node, Placement, Resource, Span,
     Symbol, Transfer, Work, no_variable,
 };
-use crate::code::Origin;
-use crate::context::Description;
-use crate::order::{Extent, Intent};
+use crate::driver::Description;
+use crate::driver::Origin;
+use crate::driver::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// The most that a Strix Halo has.

@@ -24,9 +24,9 @@ use super::{
     Block, Driver, Geometry, Handle, LaneResources, Launch, Limits, Node, Placement, Platform,
     Resource, Rows, Symbol, Transfer, no_variable, pause,
 };
-use crate::code::Origin;
-use crate::context::Description;
-use crate::order::{Extent, Intent};
+use crate::driver::Description;
+use crate::driver::Origin;
+use crate::driver::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// Calls a function of a table, and turns its status into a `Result`.

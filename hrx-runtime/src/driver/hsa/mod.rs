@@ -31,9 +31,9 @@ use super::{
     Block, Direction, Driver, Handle, Launch, Limits, Node, Placement, Platform, Resource, Symbol,
     Transfer,
 };
-use crate::code::Origin;
-use crate::context::Description;
-use crate::order::{Extent, Intent};
+use crate::driver::Description;
+use crate::driver::Origin;
+use crate::driver::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// A GPU runs only a few queues at a time, and slows down when it must switch between more.

@@ -8,8 +8,8 @@ use hrx_object::{Argument, ArgumentKind, CodeObject, KernelMetadata};
 use super::agent::Agent;
 use super::packet::{Entry, Packet};
 use super::sys::{self, call};
+use crate::driver::Extent;
 use crate::driver::{Geometry, Launch, STACK_BYTES, no_variable};
-use crate::order::Extent;
 use crate::{Error, Result};
 
 /// Far above what a contract allows, and below a chunk of a queue's memory for arguments.

@@ -16,8 +16,8 @@ use super::{
     Block, Direction, Driver, Handle, LaneResources, Launch, Node, Placement, Resource, Symbol,
     Transfer,
 };
-use crate::code::Origin;
-use crate::order::{Extent, Intent};
+use crate::driver::Origin;
+use crate::driver::{Extent, Intent};
 use crate::{DeviceInfo, Error, Result, lock};
 
 /// All devices of the process write to it.

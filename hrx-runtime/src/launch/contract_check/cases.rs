@@ -9,8 +9,8 @@ use super::contents::Contents;
 use super::random::Random;
 use crate::Grid;
 use crate::driver::{Geometry, Limits, Symbol};
-use crate::launch::formula::Formula;
-use crate::launch::{Plan, convert, geometry};
+use crate::launch::{convert, geometry};
+use crate::plan::{Formula, Plan};
 
 /// How often the integers are changed before the search for an allowed launch starts afresh.
 const REPAIRS: usize = 100;

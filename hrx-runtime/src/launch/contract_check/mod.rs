@@ -13,8 +13,8 @@ use hrx_object::CodeObject;
 
 use self::cases::{Case, Cases};
 use self::random::Random;
-use super::Plan;
 use crate::driver::{Handle, Symbol};
+use crate::plan::Plan;
 use crate::{Contract, Error, Result};
 
 /// The most work-items of a launch. The larger limits are for contracts that allow nothing smaller.

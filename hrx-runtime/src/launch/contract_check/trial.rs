@@ -4,7 +4,8 @@ use hrx_emu::{Dispatch, Fault, Options, Program, Promise, Region};
 
 use super::cases::{Allowed, Case};
 use super::random::Random;
-use crate::{Access, launch::Plan};
+use crate::Access;
+use crate::plan::Plan;
 
 /// What one wave may run. Hostile counts make long loops, which prove nothing.
 const BUDGET: u64 = 1_000_000;

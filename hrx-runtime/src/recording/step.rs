@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use crate::code::{Loaded, Retained};
+use crate::context::{Loaded, Retained};
 use crate::driver::{Geometry, Launch, Span, Transfer};
-use crate::memory::Region;
 use crate::order::{Claim, Extent, Intent, Usage};
+use crate::region::Region;
 
 /// One call that was recorded.
-pub(super) struct Step {
-    pub(super) action: Action,
-    pub(super) memory: Vec<(Region, Intent)>,
+pub(crate) struct Step {
+    pub(crate) action: Action,
+    pub(crate) memory: Vec<(Region, Intent)>,
     /// The module that it launches from, or whose variable it sets.
-    pub(super) module: Option<(Arc<Retained>, Intent)>,
+    pub(crate) module: Option<(Arc<Retained>, Intent)>,
     /// Set for a cooperative launch.
-    pub(super) cooperation: Option<Arc<Usage>>,
+    pub(crate) cooperation: Option<Arc<Usage>>,
     /// Neighbours of one group are ordered only by their memory.
-    pub(super) group: Option<usize>,
+    pub(crate) group: Option<usize>,
 }
 
-pub(super) enum Action {
+pub(crate) enum Action {
     Launch(RecordedLaunch),
     /// A copy, or the parts of a fill.
     Transfers(Vec<Transfer>),
@@ -30,15 +30,15 @@ pub(super) enum Action {
     },
 }
 
-pub(super) struct RecordedLaunch {
-    pub(super) function: Arc<Loaded>,
-    pub(super) geometry: Geometry,
-    pub(super) packed: Vec<u8>,
-    pub(super) spans: Vec<Span>,
+pub(crate) struct RecordedLaunch {
+    pub(crate) function: Arc<Loaded>,
+    pub(crate) geometry: Geometry,
+    pub(crate) packed: Vec<u8>,
+    pub(crate) spans: Vec<Span>,
 }
 
 impl RecordedLaunch {
-    pub(super) fn as_launch(&self) -> Launch<'_> {
+    pub(crate) fn as_launch(&self) -> Launch<'_> {
         Launch {
             function: self.function.symbol.handle,
             geometry: self.geometry,
@@ -50,7 +50,7 @@ impl RecordedLaunch {
 }
 
 impl Step {
-    pub(super) fn launch(&self) -> Option<&RecordedLaunch> {
+    pub(crate) fn launch(&self) -> Option<&RecordedLaunch> {
         match &self.action {
             Action::Launch(launch) => Some(launch),
             _ => None,
@@ -58,13 +58,13 @@ impl Step {
     }
 
     /// What an error calls it.
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.launch().map_or("a recorded copy", |launch| {
             &launch.function.plan.contract.name
         })
     }
 
-    pub(super) fn claims(&self) -> Vec<HeldClaim> {
+    pub(crate) fn claims(&self) -> Vec<HeldClaim> {
         let claim = |usage: &Arc<Usage>, extent, intent| HeldClaim {
             usage: usage.clone(),
             extent,
@@ -84,13 +84,13 @@ impl Step {
     }
 
     /// The memory whose contents it may look at.
-    pub(super) fn inputs(&self) -> impl Iterator<Item = &(Region, Intent)> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &(Region, Intent)> {
         self.memory
             .iter()
             .filter(|(_, intent)| self.launch().is_some() || *intent == Intent::Read)
     }
 
-    pub(super) fn written(&self) -> impl Iterator<Item = &Region> {
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Region> {
         let written = self
             .memory
             .iter()
@@ -99,7 +99,7 @@ impl Step {
     }
 
     /// Whether the two differ at most in a launch's constants and grid.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         let same_action = match (&self.action, &other.action) {
             (Action::Launch(ours), Action::Launch(theirs)) => {
                 Arc::ptr_eq(&ours.function, &theirs.function)
@@ -121,7 +121,7 @@ impl Step {
             && self.memory.iter().map(key).eq(other.memory.iter().map(key))
     }
 
-    pub(super) fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         match &self.action {
             Action::Transfers(transfers) => transfers.len(),
             _ => 1,
@@ -130,22 +130,22 @@ impl Step {
 }
 
 /// Tells resources apart.
-pub(super) type UsageKey = usize;
+pub(crate) type UsageKey = usize;
 
-pub(super) fn usage_key(usage: &Arc<Usage>) -> UsageKey {
+pub(crate) fn usage_key(usage: &Arc<Usage>) -> UsageKey {
     Arc::as_ptr(usage).addr()
 }
 
 /// A claim that keeps its usage.
 #[derive(Clone)]
-pub(super) struct HeldClaim {
-    pub(super) usage: Arc<Usage>,
-    pub(super) extent: Extent,
-    pub(super) intent: Intent,
+pub(crate) struct HeldClaim {
+    pub(crate) usage: Arc<Usage>,
+    pub(crate) extent: Extent,
+    pub(crate) intent: Intent,
 }
 
 impl HeldClaim {
-    pub(super) fn borrowed(&self) -> Claim<'_> {
+    pub(crate) fn borrowed(&self) -> Claim<'_> {
         Claim {
             usage: &self.usage,
             extent: self.extent,

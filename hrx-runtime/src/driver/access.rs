@@ -1,6 +1,4 @@
-//! What one piece of work does to one resource.
-
-use super::Usage;
+//! How work uses a range of memory.
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Intent {
@@ -46,12 +44,4 @@ impl Extent {
     pub(crate) fn len(self) -> usize {
         self.end - self.start
     }
-}
-
-/// A read or a write of part of a resource.
-#[derive(Clone, Copy)]
-pub(crate) struct Claim<'a> {
-    pub(crate) usage: &'a Usage,
-    pub(crate) extent: Extent,
-    pub(crate) intent: Intent,
 }

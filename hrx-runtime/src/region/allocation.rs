@@ -4,10 +4,8 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::pool::Memory;
 use crate::Result;
-use crate::code::Retained;
-use crate::context::Context;
+use crate::context::{Context, Memory, Retained};
 use crate::driver::{Block, Placement};
 use crate::order::Usage;
 
@@ -24,7 +22,7 @@ enum Owner {
 pub(crate) struct Allocation {
     memory: ManuallyDrop<Memory>,
     /// The bytes that were asked for. The block may have more.
-    pub(super) bytes: usize,
+    pub(crate) bytes: usize,
     owner: Owner,
     recorded: AtomicBool,
     retyped: AtomicBool,
@@ -63,7 +61,7 @@ impl Allocation {
     }
 
     /// `registration` keeps `block` valid.
-    pub(super) fn registered(
+    pub(crate) fn registered(
         context: &Arc<Context>,
         block: Block,
         registration: Arc<Retained>,
@@ -101,17 +99,17 @@ impl Allocation {
         self.held_by_host.load(Ordering::SeqCst)
     }
 
-    pub(super) fn set_held_by_host(&self, held: bool) {
+    pub(crate) fn set_held_by_host(&self, held: bool) {
         self.held_by_host.store(held, Ordering::SeqCst);
     }
 
-    pub(super) fn mark_retyped(&self) {
+    pub(crate) fn mark_retyped(&self) {
         self.retyped.store(true, Ordering::SeqCst);
     }
 
     /// Whether bytes of another type may lie where a view of it has bools.
     #[inline]
-    pub(super) fn is_retyped(&self) -> bool {
+    pub(crate) fn is_retyped(&self) -> bool {
         self.retyped.load(Ordering::SeqCst)
     }
 

@@ -1,17 +1,39 @@
-//! A range of an allocation's bytes, and the copies and fills on it.
+//! A range of an `allocation`'s bytes, and the transfers on it. `bools` checks memory that was cast.
 //!
 //! Callers that write hold the range exclusively, through `&mut DeviceSlice`.
 
+mod allocation;
+mod bools;
+
+use std::any::TypeId;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Allocation;
-use super::bools::BoolLayout;
+use hrx_contract::element::repair_all;
+
+pub(crate) use self::allocation::Allocation;
 use crate::context::Context;
 use crate::driver::{Direction, Placement, Transfer};
-use crate::order::{Claim, Extent, Intent, Usage};
-use crate::queue::Destination;
-use crate::{Error, Recorder, Result, Stream};
+use crate::order::{Claim, Extent, Intent, Timeline, Usage};
+use crate::{Element, Result};
+
+/// An element type that holds bools.
+#[derive(Clone, Copy)]
+pub(crate) struct BoolLayout {
+    element: TypeId,
+    element_size: usize,
+    repair: fn(&mut [u8]),
+}
+
+impl BoolLayout {
+    pub(crate) fn of<T: Element>() -> Option<Self> {
+        T::HOLDS_BOOL.then(|| Self {
+            element: TypeId::of::<T>(),
+            element_size: size_of::<T>(),
+            repair: repair_all::<T>,
+        })
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Region {
@@ -19,7 +41,7 @@ pub(crate) struct Region {
     pub(crate) address: usize,
     pub(crate) bytes: usize,
     /// Set by the slice that gives the region its type.
-    pub(super) bools: Option<BoolLayout>,
+    pub(crate) bools: Option<BoolLayout>,
 }
 
 impl Region {
@@ -76,20 +98,10 @@ impl Region {
         1 << self.address.trailing_zeros().min(30)
     }
 
-    /// Copies between the region and host memory, and waits for it. `intent` is towards the region.
+    /// [`Self::transfer`], for a caller that holds graphs back.
     ///
     /// # Safety
-    /// `host` is valid for the region's size, to be read from or written to as the direction needs.
-    pub(crate) unsafe fn transfer(&self, host: usize, intent: Intent) -> Result<()> {
-        Recorder::note_host_use(self, intent)?;
-        let context = &self.allocation.context;
-        let _gate = context.hold_replays(self.allocation.is_recorded());
-        // SAFETY: the caller's promise, and the gate.
-        unsafe { self.transfer_ungated(host, intent) }
-    }
-
-    /// # Safety
-    /// As [`Self::transfer`]. No graph that uses the region is replayed during the call.
+    /// As that. No graph that uses the region is replayed during the call.
     pub(crate) unsafe fn transfer_ungated(&self, host: usize, intent: Intent) -> Result<()> {
         let context = &self.allocation.context;
         self.claim(intent).wait()?;
@@ -111,46 +123,12 @@ impl Region {
             .inspect_err(|_| context.driver.drain())
     }
 
-    /// Queues a copy from `source`, which has the same size.
-    pub(crate) fn copy(&self, on: Destination<'_>, source: &Self) -> Result<()> {
-        self.copy_by(on, source, &[self.copy_transfer(source)])
-    }
-
-    /// Queues `transfers`, which read within `source` and write within the region.
-    pub(super) fn copy_by(
-        &self,
-        on: Destination<'_>,
-        source: &Self,
-        transfers: &[Transfer],
-    ) -> Result<()> {
-        on.context()
-            .owns(&self.allocation.context, || "the copy's destination".into())?;
-        on.context()
-            .owns(&source.allocation.context, || "the copy's source".into())?;
-        if self.overlaps(source) {
-            return Err(Error::Unsupported {
-                reason: "the two sides of a copy overlap".into(),
-            });
-        }
-        if source.doubtful_bools().is_some() {
-            self.allocation.mark_retyped();
-        }
-        self.write(on, Some(source), transfers)
-    }
-
     pub(crate) fn copy_transfer(&self, source: &Self) -> Transfer {
         Transfer::Copy {
             to: self.address,
             from: source.address,
             bytes: self.bytes,
         }
-    }
-
-    /// Queues a fill with `pattern`, whose length divides the region's.
-    pub(crate) fn fill(&self, on: Destination<'_>, pattern: &[u8]) -> Result<()> {
-        on.context()
-            .owns(&self.allocation.context, || "the buffer to fill".into())?;
-        self.write(on, None, &self.fill_transfers(pattern))
     }
 
     pub(crate) fn fill_transfers(&self, pattern: &[u8]) -> Vec<Transfer> {
@@ -194,34 +172,18 @@ impl Region {
         transfers
     }
 
-    /// Queues or records `transfers`, which write the region and may read `source`.
-    fn write(
+    /// Queues `transfers`, which write the region and may read `source`.
+    pub(crate) fn queue_transfers(
         &self,
-        on: Destination<'_>,
+        timeline: &Arc<Timeline>,
         source: Option<&Self>,
         transfers: &[Transfer],
     ) -> Result<()> {
-        if self.bytes == 0 {
-            return on.context().driver.check();
-        }
-        let regions = source
-            .map(|source| (source, Intent::Read))
-            .into_iter()
-            .chain([(self, Intent::Write)]);
-        let Stream {
-            context, timeline, ..
-        } = match on {
-            Destination::Stream(stream) => stream,
-            Destination::Recorder(recorder) => {
-                let memory = regions.map(|(region, intent)| (region.clone(), intent));
-                return recorder.push_transfers(transfers.to_vec(), memory.collect());
-            }
-        };
-        let _gate = context.hold_replays(
-            regions
-                .clone()
-                .any(|(region, _)| region.allocation.is_recorded()),
-        );
+        let regions = self.uses(source);
+        let is_recorded = regions
+            .clone()
+            .any(|(region, _)| region.allocation.is_recorded());
+        let _gate = self.allocation.context.hold_replays(is_recorded);
         let claims = regions.map(|(region, intent)| region.claim(intent));
         Usage::around(timeline, claims, |driver| {
             // SAFETY: every range lies within the regions, whose usage now holds them.
@@ -229,5 +191,14 @@ impl Region {
                 |transfer: &Transfer| unsafe { driver.transfer(timeline.handle, *transfer) };
             transfers.iter().try_for_each(queue)
         })
+    }
+
+    /// What a write of the region from `source` does to each.
+    pub(crate) fn uses<'a>(
+        &'a self,
+        source: Option<&'a Self>,
+    ) -> impl Iterator<Item = (&'a Self, Intent)> + Clone {
+        let read = source.map(|source| (source, Intent::Read));
+        read.into_iter().chain([(self, Intent::Write)])
     }
 }

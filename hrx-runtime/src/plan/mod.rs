@@ -1,37 +1,39 @@
 //! A contract made ready for launches: validated, with its expressions parsed.
 
+mod formula;
+
 use std::ops::Range;
 
 use hrx_contract::{MAX_ARGUMENT_BYTES, MAX_PARAMETERS};
 
-use super::formula::Formula;
+pub(crate) use self::formula::Formula;
 use crate::order::Intent;
 use crate::{Access, Contract, Error, Parameter, Result};
 
 pub(crate) struct Plan {
     pub(crate) contract: Contract,
-    pub(super) slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     /// The offsets of the arguments that the kernel receives, ascending.
     pub(crate) offsets: Vec<usize>,
     /// The bytes that the kernel receives. Dropped and converted parameters lie after them.
-    pub(super) sent: usize,
-    pub(super) size: usize,
+    pub(crate) sent: usize,
+    pub(crate) size: usize,
     /// The bytes of each widened constant's word that lie after its own.
-    pub(super) extensions: Vec<Range<usize>>,
+    pub(crate) extensions: Vec<Range<usize>>,
     /// Each integer that the kernel receives with another size than its own, and where.
-    pub(super) conversions: Vec<(Formula, Range<usize>)>,
-    pub(super) items: Vec<Formula>,
-    pub(super) group_counts: Vec<Formula>,
-    pub(super) shared_bytes: Option<Formula>,
-    pub(super) requires: Vec<Formula>,
-    pub(super) has_tables: bool,
+    pub(crate) conversions: Vec<(Formula, Range<usize>)>,
+    pub(crate) items: Vec<Formula>,
+    pub(crate) group_counts: Vec<Formula>,
+    pub(crate) shared_bytes: Option<Formula>,
+    pub(crate) requires: Vec<Formula>,
+    pub(crate) has_tables: bool,
 }
 
-pub(super) struct Slot {
-    pub(super) offset: usize,
-    pub(super) intent: Intent,
-    pub(super) align: usize,
-    pub(super) extent: Option<Formula>,
+pub(crate) struct Slot {
+    pub(crate) offset: usize,
+    pub(crate) intent: Intent,
+    pub(crate) align: usize,
+    pub(crate) extent: Option<Formula>,
 }
 
 impl Plan {
@@ -113,7 +115,7 @@ impl Plan {
 
     /// The value of a length or a count, which cannot be negative.
     #[inline]
-    pub(super) fn amount(&self, formula: &Formula, packed: &[u8]) -> Result<i128> {
+    pub(crate) fn amount(&self, formula: &Formula, packed: &[u8]) -> Result<i128> {
         match formula.evaluate(packed) {
             Some(amount @ 0..) => Ok(amount),
             _ => Err(self.arithmetic_error(formula, packed)),
@@ -121,7 +123,7 @@ impl Plan {
     }
 
     #[cold]
-    pub(super) fn arithmetic_error(&self, formula: &Formula, packed: &[u8]) -> Error {
+    pub(crate) fn arithmetic_error(&self, formula: &Formula, packed: &[u8]) -> Error {
         Error::Arithmetic {
             kernel: self.contract.name.clone(),
             expression: formula.text.clone(),

@@ -1,20 +1,18 @@
-//! The state that all handles to one device share.
+//! The state that all handles to one device share: its `pool` of memory, and the `library` of its loaded code,
+//! with each kernel's `footprint`.
+
+mod footprint;
+mod library;
+mod pool;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::code::Library;
-use crate::driver::{Driver, GuardedDriver, Limits, trace};
-use crate::memory::Pool;
+pub(crate) use self::library::{Key, Library, Loaded, LoadedModule, Retained};
+pub(crate) use self::pool::{Memory, Pool};
+use crate::driver::{Description, GuardedDriver, Limits, trace};
 use crate::order::{Timeline, Timelines, Usage};
 use crate::{DeviceInfo, Error, Result, lock};
-
-/// A device that a driver has opened.
-pub(crate) struct Description {
-    pub(crate) info: DeviceInfo,
-    pub(crate) limits: Limits,
-    pub(crate) driver: Box<dyn Driver>,
-}
 
 pub(crate) struct Context {
     /// Tells apart, in messages, two devices of one name.

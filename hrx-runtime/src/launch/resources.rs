@@ -1,13 +1,7 @@
 //! What a kernel takes of a device, and how many of its workgroups fit.
 
-use std::collections::BTreeMap;
-
-use hrx_object::CodeObject;
-
-use super::Loaded;
 use crate::Result;
-use crate::context::Context;
-use crate::driver::LaneResources;
+use crate::context::{Context, Loaded};
 
 /// The largest block in which an AMD GPU hands out workgroup memory.
 const SHARED_GRANULE: u32 = 1024;
@@ -32,60 +26,8 @@ pub struct Resources {
     pub max_workgroup_size: u32,
 }
 
-/// What an AMD code object says of one kernel.
-#[derive(Clone, Copy)]
-pub(super) struct Footprint {
-    lane: LaneResources,
-    scalar_registers: u32,
-    spills: u32,
-    scalar_spills: u32,
-    wave_size: u32,
-}
-
-/// The kernels of `code`, by name. There are none unless it is AMD's.
-pub(super) fn footprints(code: &[u8]) -> BTreeMap<String, Footprint> {
-    let Ok(object) = CodeObject::parse(code) else {
-        return BTreeMap::new();
-    };
-    let mut footprints = BTreeMap::new();
-    for kernel in object.kernels() {
-        let footprint = Footprint {
-            lane: LaneResources {
-                registers: kernel.vgprs,
-                scratch_bytes: kernel.scratch,
-            },
-            scalar_registers: kernel.sgprs,
-            spills: kernel.vgpr_spills,
-            scalar_spills: kernel.sgpr_spills,
-            wave_size: kernel.wavefront_size.max(32),
-        };
-        footprints.insert(kernel.name.clone(), footprint);
-    }
-    footprints
-}
-
-impl Footprint {
-    /// How many workgroups fit in one compute unit of a gfx11 GPU. HIP 6 counts the same way.
-    fn gfx11_occupancy(&self, target: &str, workgroup_items: u32, shared_bytes: u32) -> u32 {
-        const WAVES_PER_SIMD: u32 = 16;
-        const SIMDS: u32 = 2;
-        const SHARED_BYTES: u32 = 64 << 10;
-        let has_large_register_file = ["gfx1100", "gfx1101", "gfx1151"].contains(&target);
-        let (registers, granule) = if has_large_register_file {
-            (1536, 24)
-        } else {
-            (1024, 16)
-        };
-        // A register of 64 lanes takes the room of two.
-        let taken = (self.lane.registers.max(1) * (self.wave_size / 32)).next_multiple_of(granule);
-        let waves = SIMDS * WAVES_PER_SIMD.min(registers / taken);
-        let by_waves = waves / workgroup_items.div_ceil(self.wave_size);
-        by_waves.min(SHARED_BYTES / shared_bytes.max(1))
-    }
-}
-
 impl Loaded {
-    pub(super) fn resources(&self, context: &Context) -> Result<Resources> {
+    pub(crate) fn resources(&self, context: &Context) -> Result<Resources> {
         // SAFETY: the kernel is loaded.
         let reported = context
             .driver

@@ -6,8 +6,8 @@ use hrx_contract::expression::Expression;
 use hrx_contract::parameter::find_integer;
 use hrx_contract::{IntegerType, Parameter};
 
-pub(super) struct Formula {
-    pub(super) text: String,
+pub(crate) struct Formula {
+    pub(crate) text: String,
     expression: Expression<Integer>,
 }
 
@@ -39,7 +39,7 @@ impl Integer {
 
 impl Formula {
     /// `places` says where each of `parameters` is packed.
-    pub(super) fn parse(
+    pub(crate) fn parse(
         text: &str,
         parameters: &[Parameter],
         places: &[Range<usize>],
@@ -68,13 +68,13 @@ impl Formula {
 
     /// The exact value, or `None` past 128 bits or on a division by zero.
     #[inline]
-    pub(super) fn evaluate(&self, packed: &[u8]) -> Option<i128> {
+    pub(crate) fn evaluate(&self, packed: &[u8]) -> Option<i128> {
         self.expression.evaluate(&|integer| integer.read(packed))
     }
 
     /// The value of each part of it that has one. With no arguments, those are its constants.
     #[cfg(feature = "emulator")]
-    pub(super) fn term_values(&self, packed: &[u8]) -> Vec<i128> {
+    pub(crate) fn term_values(&self, packed: &[u8]) -> Vec<i128> {
         let terms = self.expression.terms();
         terms
             .filter_map(|term| term.evaluate(&|integer| integer.read(packed)))
@@ -82,14 +82,14 @@ impl Formula {
     }
 
     #[cfg(feature = "emulator")]
-    pub(super) fn uses(&self, name: &str) -> bool {
+    pub(crate) fn uses(&self, name: &str) -> bool {
         self.expression
             .variables()
             .any(|integer| integer.name == name)
     }
 
     /// The values of its variables, as `n = 3, m = 4`, in the order of the arguments.
-    pub(super) fn values(&self, packed: &[u8]) -> String {
+    pub(crate) fn values(&self, packed: &[u8]) -> String {
         let mut used: Vec<&Integer> = Vec::new();
         for integer in self.expression.variables() {
             if let Err(index) = used.binary_search_by_key(&integer.offset, |known| known.offset) {

@@ -1,4 +1,6 @@
-//! Collects the work of a graph. While it does, all work that its thread gives the device comes here.
+//! Collects each `step` of a graph. While it does, all work that its thread gives the device comes here.
+
+pub(crate) mod step;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -7,14 +9,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::step::{Action, RecordedLaunch, Step, UsageKey, usage_key};
-use crate::code::{Loaded, Retained};
-use crate::context::Context;
+use self::step::{Action, RecordedLaunch, Step, UsageKey, usage_key};
+use crate::context::{Context, Loaded, Retained};
 use crate::driver::{Launch, Transfer};
-use crate::memory::Region;
 use crate::order::Intent;
-use crate::queue::Destination;
-use crate::{Device, DeviceSlice, Element, Error, Result, Stream};
+use crate::region::Region;
+use crate::{Error, Result};
 
 thread_local! {
     /// The recordings that this thread is within, the innermost last.
@@ -62,7 +62,7 @@ fn unrecordable<T>(reason: String) -> Result<T> {
 
 impl Recorder {
     /// The steps that `work` records.
-    pub(super) fn run(
+    pub(crate) fn run(
         context: &Arc<Context>,
         work: impl FnOnce(&Self) -> Result<()>,
     ) -> Result<Vec<Step>> {
@@ -95,56 +95,18 @@ impl Recorder {
         ACTIVE.try_with(find).ok().flatten()
     }
 
-    /// Fails within a recording, which `what` cannot be part of.
-    pub(crate) fn forbid(stream: &Stream, what: &str) -> Result<()> {
-        Self::stream_outside(Destination::Stream(stream), what).map(drop)
-    }
-
-    /// As [`Self::forbid`], for any destination. Returns its stream.
-    pub(crate) fn stream_outside<'a>(on: Destination<'a>, what: &str) -> Result<&'a Stream> {
-        match on {
-            Destination::Stream(stream) if Self::current(&stream.context).is_none() => Ok(stream),
-            _ => unrecordable(format!(
-                "{what} cannot be recorded; do it around the replay"
-            )),
+    /// Fails within a recording on `context`, which `what` cannot be part of.
+    pub(crate) fn forbid(context: &Context, what: &str) -> Result<()> {
+        match Self::current(context) {
+            Some(_) => Self::refuse(what),
+            None => Ok(()),
         }
     }
 
-    /// The device that will run the graph.
-    pub fn device(&self) -> Device {
-        Device::of_context(self.context.clone())
-    }
-
-    /// Records a copy, as [`Stream::copy`] queues one.
-    pub fn copy<T: Element>(
-        &self,
-        destination: &mut DeviceSlice<T>,
-        source: &DeviceSlice<T>,
-    ) -> Result<()> {
-        destination.queue_copy(Destination::Recorder(self), source)
-    }
-
-    /// Records a copy of a rectangle, as [`Stream::copy_2d`] queues one.
-    pub fn copy_2d<T: Element>(
-        &self,
-        destination: &mut DeviceSlice<T>,
-        destination_pitch: usize,
-        source: &DeviceSlice<T>,
-        source_pitch: usize,
-        size: [usize; 2],
-    ) -> Result<()> {
-        destination.queue_copy_2d(
-            Destination::Recorder(self),
-            destination_pitch,
-            source,
-            source_pitch,
-            size,
-        )
-    }
-
-    /// Records a fill, as [`Stream::fill`] queues one.
-    pub fn fill<T: Element>(&self, destination: &mut DeviceSlice<T>, value: T) -> Result<()> {
-        destination.queue_fill(Destination::Recorder(self), value)
+    pub(crate) fn refuse<T>(what: &str) -> Result<T> {
+        unrecordable(format!(
+            "{what} cannot be recorded; do it around the replay"
+        ))
     }
 
     /// Lets what `work` records run side by side, as if each call had a stream of its own: a step waits only
@@ -285,9 +247,13 @@ impl Recorder {
             Action::Transfers(region.fill_transfers(&[0]))
         } else {
             let saved = Region::unwritten(&self.context, region.bytes)?;
-            saved.copy(
-                Destination::Stream(&Stream::main(self.context.clone())),
-                &region,
+            if region.doubtful_bools().is_some() {
+                saved.allocation.mark_retyped();
+            }
+            saved.queue_transfers(
+                &self.context.main,
+                Some(&region),
+                &[saved.copy_transfer(&region)],
             )?;
             let restore = region.copy_transfer(&saved);
             step.memory.push((saved, Intent::Read));

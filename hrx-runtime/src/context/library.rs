@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Origin;
-use super::resources::{self, Footprint};
-use crate::context::Context;
-use crate::driver::{GuardedDriver, Handle, Resource, Symbol};
-use crate::launch::Plan;
+use super::footprint::{Footprint, footprints};
+use crate::driver::{GuardedDriver, Handle, Origin, Resource, Symbol};
 use crate::order::Usage;
+use crate::plan::Plan;
 use crate::{Contract, Result, lock};
 
 /// A module, graph or registration of the driver. Its last owner is the [`Library`], which knows when it is idle.
@@ -45,8 +43,8 @@ impl Drop for Retained {
 
 /// A code object on one device. Launches read its usage, and uses of its variables write it.
 pub(crate) struct LoadedModule {
-    pub(super) retained: Arc<Retained>,
-    pub(super) handle: Handle,
+    pub(crate) retained: Arc<Retained>,
+    pub(crate) handle: Handle,
     /// Whether the host may use its variables.
     has_variables: bool,
     footprints: BTreeMap<String, Footprint>,
@@ -55,25 +53,23 @@ pub(crate) struct LoadedModule {
 impl LoadedModule {
     /// # Safety
     /// `code` comes from a compiler that is trusted.
-    pub(super) unsafe fn load(
-        context: &Context,
+    pub(crate) unsafe fn load(
+        driver: &Arc<GuardedDriver>,
         code: &[u8],
         origin: Option<&'static Origin>,
         has_variables: bool,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let handle = context
-            .driver
-            .call(|driver| unsafe { driver.load(code, origin) })?;
+        let handle = driver.call(|driver| unsafe { driver.load(code, origin) })?;
         Ok(Self {
-            retained: Retained::new(&context.driver, Resource::Module(handle), ()),
+            retained: Retained::new(driver, Resource::Module(handle), ()),
             handle,
             has_variables,
-            footprints: resources::footprints(code),
+            footprints: footprints(code),
         })
     }
 
-    pub(super) fn kernel(&self, contract: Contract) -> Result<Arc<Loaded>> {
+    pub(crate) fn kernel(&self, contract: Contract) -> Result<Arc<Loaded>> {
         let plan = Plan::new(contract)?;
         let name = &plan.contract.symbol;
         // SAFETY: the module is live.
@@ -98,15 +94,15 @@ pub(crate) struct Loaded {
     pub(crate) module: Arc<Retained>,
     pub(crate) has_variables: bool,
     /// `None` for PTX, which has no metadata.
-    pub(super) footprint: Option<Footprint>,
+    pub(crate) footprint: Option<Footprint>,
 }
 
 #[derive(Default)]
 pub(crate) struct Library {
-    pub(super) kernels: Slots<Arc<Loaded>>,
-    pub(super) images: Slots<LoadedModule>,
+    pub(crate) kernels: Slots<Arc<Loaded>>,
+    pub(crate) images: Slots<LoadedModule>,
     /// Held while loading, so that two threads do not load one image twice.
-    pub(super) loading: Mutex<()>,
+    pub(crate) loading: Mutex<()>,
     retired: Mutex<Vec<Arc<Retained>>>,
     /// How many of those the last collection left.
     kept: AtomicUsize,
@@ -137,10 +133,10 @@ impl Library {
 }
 
 /// An index into every device's [`Slots`], given out on first use.
-pub(super) struct Key(AtomicUsize);
+pub(crate) struct Key(AtomicUsize);
 
 impl Key {
-    pub(super) const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self(AtomicUsize::new(0))
     }
 
@@ -160,7 +156,7 @@ impl Key {
 }
 
 /// A table that only grows, and so is read without a lock. Each chunk is twice the one before.
-pub(super) struct Slots<T>([OnceLock<Box<[OnceLock<T>]>>; 32]);
+pub(crate) struct Slots<T>([OnceLock<Box<[OnceLock<T>]>>; 32]);
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
@@ -170,7 +166,7 @@ impl<T> Default for Slots<T> {
 
 impl<T> Slots<T> {
     #[inline]
-    pub(super) fn get(&self, key: &Key) -> &OnceLock<T> {
+    pub(crate) fn get(&self, key: &Key) -> &OnceLock<T> {
         let index = key.index();
         let chunk = index.ilog2() as usize;
         &self.0[chunk].get_or_init(|| (0..1 << chunk).map(|_| OnceLock::new()).collect())

@@ -3,31 +3,10 @@
 //! Only a cast can make one. So a cast to or from a type with bools marks the allocation, a copy passes
 //! the mark on, and a launch looks at the bytes of marked memory before it gives them out as bools.
 
-use std::any::TypeId;
-
-use super::Region;
+use super::{BoolLayout, Region};
 use crate::driver::Spans;
 use crate::order::Intent;
-use crate::{Element, Error, Result};
-use hrx_contract::element::repair_all;
-
-/// An element type that holds bools.
-#[derive(Clone, Copy)]
-pub(crate) struct BoolLayout {
-    element: TypeId,
-    element_size: usize,
-    repair: fn(&mut [u8]),
-}
-
-impl BoolLayout {
-    pub(super) fn of<T: Element>() -> Option<Self> {
-        T::HOLDS_BOOL.then(|| Self {
-            element: TypeId::of::<T>(),
-            element_size: size_of::<T>(),
-            repair: repair_all::<T>,
-        })
-    }
-}
+use crate::{Error, Result};
 
 impl Region {
     #[inline]
