@@ -99,9 +99,9 @@ fn bare(package: &Package, number: usize, headers: bool) -> f64 {
         package
             .command(&zig)
             .args(flags.split_whitespace())
-            .arg(checkout().join("native/include"))
+            .arg(checkout().join("hrx-build/include"))
             .arg("-isystem")
-            .arg(checkout().join("native/include/minimal")),
+            .arg(checkout().join("hrx-build/include/minimal")),
     ) + milliseconds(package.command(&zig).args([
         "ld.lld",
         "-shared",

@@ -47,6 +47,7 @@ pub mod __private {
 
     pub use crate::bindings::assembly::InlineOrigin;
     pub use crate::bindings::model::{Bindings, Definition};
+    pub use crate::bindings::sources::SourceRecord;
     pub use crate::bindings::tokens::{allow_lints, parse};
     pub use crate::diagnostic::{Diagnostic, Location, Severity, with_notes};
     pub use crate::dialect::{CPP_OPERAND, RUST_CONDITION, RUST_EXPRESSION};
@@ -59,13 +60,13 @@ pub mod __private {
     pub use crate::request::manifest::crate_path;
     pub use crate::request::number::{cpp_integer, integer_number};
     pub use crate::request::options::{Options, Variant};
-    pub use crate::request::packaging::FROZEN_FOLDER;
+    pub use crate::request::packaging::{FROZEN_FOLDER, is_packaged};
     pub use crate::request::project::Project;
     pub use crate::request::target::Target;
     pub use crate::request::values::Declared;
     pub use crate::request::{Item, Request, Source};
     pub use crate::storage::cache::Cache;
-    pub use crate::storage::digest::{sha256, sha256_of_file};
+    pub use crate::storage::digest::{checksum, sha256, sha256_of_file};
     pub use crate::storage::files::{Scratch, read_text, write_atomically};
     pub use crate::toolchain::{
         Bundle, Kind, Lock, Rocm, Toolchains, compiler_among, is_standard_header,

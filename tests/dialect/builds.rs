@@ -224,7 +224,7 @@ fn what_nvidia_lacks_is_named() {
 
 #[test]
 fn the_headers_build_for_each_family_standard_and_level() {
-    let folder = checkout().join("native/include");
+    let folder = checkout().join("hrx-build/include");
     let names = ["", "minimal/", "hip/", "loomcxx/"]
         .into_iter()
         .flat_map(|inner| {

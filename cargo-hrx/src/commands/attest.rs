@@ -8,9 +8,12 @@ use anyhow::{Context, Result};
 
 use super::{say, verdict};
 use crate::device::inventory::EmbeddedKernel;
+use crate::evidence::binary::Binary;
+use crate::evidence::freshness;
+use crate::evidence::hashes::differences;
 use crate::evidence::native::Native;
+use crate::evidence::record::Record;
 use crate::evidence::tree::Tree;
-use crate::evidence::{Record, binary, differences};
 use crate::workspace;
 
 #[derive(clap::Args)]
@@ -29,9 +32,31 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let path = &arguments.record;
     let record =
         Record::read(path).with_context(|| format!("cannot read the record {}", path.display()))?;
-    let mut found = source(arguments, &record)?;
-    for check in [compiler, ir_compiler, executable] {
-        found.extend(check(arguments, &record).unwrap_or_else(|error| vec![format!("{error:#}")]));
+    let mut tree = Tree::read()?;
+    // The record came into being after the files that it lists.
+    let own = path.canonicalize()?;
+    tree.files
+        .retain(|name, _| record.source_files.contains_key(name) || tree.root.join(name) != own);
+
+    let mut outcomes = vec![
+        Ok(source(&record, &tree)?),
+        first_compiler(arguments, &record),
+    ];
+    for recorded in record.ir_compiler.iter().chain(&record.other_compilers) {
+        outcomes.push(further_compiler(recorded));
+    }
+    outcomes.push(executable(arguments, &record, &tree));
+    let mut found = Vec::new();
+    for outcome in outcomes {
+        match outcome {
+            Ok(lines) => found.extend(lines),
+            Err(error) => found.push(format!("{error:#}")),
+        }
+    }
+    for bundle in &record.absent_compilers {
+        eprintln!(
+            "note: the record has only the hash of the compiler {bundle}, so its files are not checked"
+        );
     }
     found.iter().try_for_each(say)?;
     match found.len() {
@@ -42,18 +67,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(verdict(found.is_empty()))
 }
 
-fn source(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
-    let (mut tree, own) = (Tree::read()?, arguments.record.canonicalize()?);
-    // The record came into being after the files that it lists.
-    let root = tree.root.clone();
-    tree.files
-        .retain(|name, _| record.source_files.contains_key(name) || root.join(name) != own);
+fn source(record: &Record, tree: &Tree) -> Result<Vec<String>> {
     let recorded = Tree {
-        root,
+        root: tree.root.clone(),
         revision: record.source_revision.clone(),
         files: record.source_files.clone(),
     };
-    let mut found = recorded.differences(&tree);
+    let mut found = recorded.differences(tree);
     if recorded.sha256()? != record.source_tree_sha256 {
         found.push("the record's source_tree_sha256 is not the hash of its source_files".into());
     }
@@ -74,63 +94,65 @@ fn as_now(recorded: &Native, chosen: Option<&PathBuf>) -> Result<Native> {
     }
 }
 
-fn ir_compiler(_: &Arguments, record: &Record) -> Result<Vec<String>> {
-    let Some(recorded) = &record.ir_compiler else {
-        return Ok(Vec::new());
-    };
+fn further_compiler(recorded: &Native) -> Result<Vec<String>> {
+    let native = as_now(recorded, None)?;
     Ok(differences(
         "compiler file",
         &recorded.hashes,
-        &as_now(recorded, None)?.hashes,
+        &native.hashes,
     ))
 }
 
-fn compiler(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
-    let recorded = Native {
-        folder: record.native_directory.clone(),
-        hashes: record.native_hashes.clone(),
-        bundle: record.bundle_sha256.clone(),
+fn first_compiler(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
+    let Some(recorded) = record.first_compiler() else {
+        return Ok(Vec::new());
     };
     let native = as_now(&recorded, arguments.native.as_ref())?;
-    let mut found = differences("compiler file", &record.native_hashes, &native.hashes);
-    if found.is_empty() && native.compiler()? != record.compiler_sha256 {
-        found.push(format!(
-            "compiler_sha256 is {}, but the record has {}",
-            native.compiler()?,
-            record.compiler_sha256
-        ));
+    let mut found = differences("compiler file", &recorded.hashes, &native.hashes);
+    if found.is_empty() {
+        let actual = native.compiler()?;
+        let stated = record.compiler_sha256.as_deref().unwrap_or("none");
+        if actual != stated {
+            found.push(format!(
+                "compiler_sha256 is {actual}, but the record has {stated}"
+            ));
+        }
     }
     Ok(found)
 }
 
-fn executable(arguments: &Arguments, record: &Record) -> Result<Vec<String>> {
+fn executable(arguments: &Arguments, record: &Record, tree: &Tree) -> Result<Vec<String>> {
     let path = arguments.binary.as_ref().unwrap_or(&record.binary);
-    let (hash, kernels) = binary::read(path).context("binary")?;
-    let by_name = |kernels: &[EmbeddedKernel]| {
-        // Two blocks may each have a kernel of one name.
-        let mut hashes = BTreeMap::<String, String>::new();
-        for EmbeddedKernel {
-            name,
-            target,
-            sha256,
-            ..
-        } in kernels
-        {
-            let all = hashes.entry(format!("{name} for {target}")).or_default();
-            *all = format!("{all} {sha256}").trim().into();
-        }
-        hashes
-    };
-    let mut found = differences("kernel", &by_name(&record.kernels), &by_name(&kernels));
-    if hash != record.binary_sha256 {
-        found.insert(
-            0,
-            format!(
-                "binary {} changed: recorded {}, found {hash}",
-                path.display(),
-                record.binary_sha256
-            ),
-        );
+    let binary = Binary::read(path).context("binary")?;
+    let mut found = Vec::new();
+    if binary.sha256 != record.binary_sha256 {
+        found.push(format!(
+            "binary {} changed: recorded {}, found {}",
+            path.display(),
+            record.binary_sha256,
+            binary.sha256
+        ));
     }
+    found.extend(differences(
+        "kernel",
+        &hashes_by_name(&record.kernels),
+        &hashes_by_name(&binary.kernels),
+    ));
+    found.extend(freshness::check(&binary.sources, tree).differences);
     Ok(found)
+}
+
+/// Two blocks may each have a kernel of one name, which then has both hashes.
+fn hashes_by_name(kernels: &[EmbeddedKernel]) -> BTreeMap<String, String> {
+    let mut hashes = BTreeMap::<String, String>::new();
+    for kernel in kernels {
+        let all = hashes
+            .entry(format!("{} for {}", kernel.name, kernel.target))
+            .or_default();
+        if !all.is_empty() {
+            all.push(' ');
+        }
+        all.push_str(&kernel.sha256);
+    }
+    hashes
 }

@@ -1,22 +1,24 @@
 //! `cargo hrx capture`
 
-use std::collections::BTreeSet;
-use std::io::Write;
-use std::path::{self, PathBuf};
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use hrx_build::__private::Bundle;
 
 use super::say;
-use crate::device::inventory::EmbeddedKernel;
+use crate::evidence::binary::{self, Binary};
+use crate::evidence::compilers::{self, Compilers};
+use crate::evidence::freshness;
+use crate::evidence::hashes::differences;
 use crate::evidence::native::Native;
+use crate::evidence::record::{self, Record};
 use crate::evidence::tree::Tree;
-use crate::evidence::{self, Record, binary, differences};
 use crate::program::ask;
-use crate::workspace;
+
+const REBUILD: &str = "the binary is stale, so no record is written; run `cargo clean`, and capture a command that builds it";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -26,9 +28,12 @@ pub(crate) struct Arguments {
     /// The record to write, which must not exist
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
-    /// The compiler's folder [default: the bundle that a build here uses]
+    /// The compiler's folder [default: the bundles that built the kernels]
     #[arg(long, value_name = "DIR")]
     native: Option<PathBuf>,
+    /// Look for this compiler too, named as in HRX_COMPILER, where a block chooses it by a path
+    #[arg(long, value_name = "CHOICE", conflicts_with = "native")]
+    also: Vec<String>,
     /// The build command
     #[arg(last = true, required = true)]
     command: Vec<String>,
@@ -36,132 +41,131 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let output = path::absolute(&arguments.output)?;
-    let taken = || {
-        format!(
-            "{} exists, and a record is never overwritten; choose another name",
-            output.display()
-        )
-    };
-    ensure!(fs::symlink_metadata(&output).is_err(), taken());
-    let tree = Tree::read()?;
-    let before = compilers(arguments)?;
-    let rustc_identity =
-        ask(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-vV"))?;
-
-    let (program, start) = (&arguments.command[0], Instant::now());
-    let status = Command::new(program).args(&arguments.command[1..]).status();
-    let status = status.with_context(|| format!("cannot run {program}"))?;
-    let build_wall_seconds = start.elapsed().as_secs_f64();
-    ensure!(
-        status.success(),
-        "the build failed ({status}), so no record is written"
-    );
-
-    let changes = tree.differences(&Tree::read()?);
-    ensure!(
-        changes.is_empty(),
-        "the source changed during the build; commit or ignore what the build writes\n  {}",
-        changes.join("\n  ")
-    );
-    let after = compilers(arguments)?;
-    let mut changes = differences("compiler file", &before.cpp.hashes, &after.cpp.hashes);
-    if let (Some(before), Some(after)) = (&before.ir, &after.ir) {
-        changes.extend(differences("compiler file", &before.hashes, &after.hashes));
+    check_free(&output)?;
+    let record = capture(arguments)?;
+    if let Err(error) = write_new(&output, &record) {
+        check_free(&output)?;
+        return Err(error).with_context(|| format!("cannot write {}", output.display()));
     }
-    ensure!(
-        changes.is_empty(),
-        "the compiler changed during the build\n  {}",
-        changes.join("\n  ")
-    );
-    let (binary_sha256, kernels) =
-        binary::read(&arguments.binary).context("the build left no executable")?;
-    let (native, ir_compiler) = before.that_built(&kernels)?;
-
-    let record = Record {
-        format_version: evidence::VERSION,
-        source_tree_sha256: tree.sha256()?,
-        source_revision: tree.revision,
-        source_files: tree.files,
-        binary: arguments.binary.canonicalize()?,
-        binary_sha256,
-        compiler_sha256: native.compiler()?,
-        native_directory: native.folder,
-        native_hashes: native.hashes,
-        bundle_sha256: native.bundle,
-        ir_compiler,
-        build_command: arguments.command.clone(),
-        build_wall_seconds,
-        rustc_identity,
-        build_environment: evidence::build_environment(),
-        kernels,
-    };
-    let folder = output.with_file_name("");
-    let write = || {
-        fs::create_dir_all(&folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path))?;
-        writeln!(file, "{}", serde_json::to_string_pretty(&record)?)?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(&output)
-            .map_err(|failure| failure.error)
-    };
-    write().with_context(|| {
-        if output.exists() {
-            taken()
-        } else {
-            format!("cannot write {}", output.display())
-        }
-    })?;
+    for package in &record.outside_packages {
+        eprintln!(
+            "note: the package {package} is not in this checkout, so the sources of its kernels are not checked"
+        );
+    }
+    for bundle in &record.absent_compilers {
+        eprintln!(
+            "note: the compiler {bundle} is not on this machine, so only its hash is recorded"
+        );
+    }
     say(format_args!("wrote {}", arguments.output.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// The compilers that a build here would use.
-struct Compilers {
-    cpp: Native,
-    /// Unless it is the same.
-    ir: Option<Native>,
+fn check_free(output: &Path) -> Result<()> {
+    ensure!(
+        fs::symlink_metadata(output).is_err(),
+        "{} exists, and a record is never overwritten; choose another name",
+        output.display()
+    );
+    Ok(())
 }
 
-fn compilers(arguments: &Arguments) -> Result<Compilers> {
-    if let Some(folder) = &arguments.native {
-        let cpp = Native::of_folder(folder)?;
-        cpp.compiler()?;
-        return Ok(Compilers { cpp, ir: None });
+fn capture(arguments: &Arguments) -> Result<Record> {
+    let tree = Tree::read()?;
+    let named = arguments
+        .native
+        .as_deref()
+        .map(Native::of_folder)
+        .transpose()?;
+    if let Some(native) = &named {
+        native.compiler()?;
     }
-    let toolchains = workspace::toolchains()?;
-    let hashed = |bundle: Bundle| {
-        toolchains.provide(&bundle)?;
-        Native::of_bundle(&bundle.root, bundle.files.keys(), bundle.sha256)
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let rustc_identity = ask(Command::new(rustc).arg("-vV"))?;
+
+    let build_wall_seconds = build(&arguments.command)?;
+
+    refuse(
+        "the source changed during the build; commit or ignore what the build writes",
+        tree.differences(&Tree::read()?),
+    )?;
+    if let Some(before) = &named {
+        let after = Native::of_folder(&before.folder)?;
+        refuse(
+            "the compiler changed during the build",
+            differences("compiler file", &before.hashes, &after.hashes),
+        )?;
+    }
+    let binary = Binary::read(&arguments.binary).context("the build left no executable")?;
+    let freshness = freshness::check(&binary.sources, &tree);
+    refuse(REBUILD, freshness.differences.into_iter().collect())?;
+    if let Some(input) = binary::newer_input(&arguments.binary) {
+        bail!("{REBUILD}\n  {} is newer than the binary", input.display());
+    }
+    if binary.sources.is_empty() && !binary.kernels.is_empty() {
+        eprintln!(
+            "note: the binary has no record of its kernels' sources, so they are not checked"
+        );
+    }
+    let compilers = match named {
+        Some(native) => Compilers {
+            first: Some(native),
+            ..Compilers::default()
+        },
+        None => compilers::find(&binary, &arguments.also, &tree, &freshness.outside)?,
     };
-    let cpp = workspace::compiler(&toolchains)?;
-    let ir = workspace::ir_compiler(&toolchains).filter(|ir| ir.sha256 != cpp.sha256);
-    Ok(Compilers {
-        cpp: hashed(cpp)?,
-        ir: ir.map(hashed).transpose()?,
+
+    let first = compilers.first.as_ref();
+    Ok(Record {
+        format_version: record::version_for(&compilers),
+        source_tree_sha256: tree.sha256()?,
+        source_revision: tree.revision,
+        source_files: tree.files,
+        outside_packages: freshness.outside,
+        binary: arguments.binary.canonicalize()?,
+        binary_sha256: binary.sha256,
+        compiler_sha256: first.map(Native::compiler).transpose()?,
+        native_directory: first.map(|native| native.folder.clone()),
+        native_hashes: first
+            .map(|native| native.hashes.clone())
+            .unwrap_or_default(),
+        bundle_sha256: first.and_then(|native| native.bundle.clone()),
+        ir_compiler: compilers.loom,
+        other_compilers: compilers.others,
+        absent_compilers: compilers.absent,
+        build_command: arguments.command.clone(),
+        build_wall_seconds,
+        rustc_identity,
+        build_environment: record::build_environment(),
+        kernels: binary.kernels,
     })
 }
 
-impl Compilers {
-    /// The record's compiler, and the one for IR if `kernels` came from both.
-    fn that_built(self, kernels: &[EmbeddedKernel]) -> Result<(Native, Option<Native>)> {
-        let mut used: BTreeSet<_> = kernels
-            .iter()
-            .filter_map(|it| it.bundle_sha256.as_ref())
-            .collect();
-        let mut was_used =
-            |native: &Native| native.bundle.as_ref().is_some_and(|it| used.remove(it));
-        let has_cpp = was_used(&self.cpp);
-        let ir = self.ir.filter(was_used);
-        if let (Some(other), Some(expected)) = (used.first(), &self.cpp.bundle) {
-            bail!(
-                "the binary's kernels were built with the bundle {other}, but the one in use here is {expected}; \
-                 choose the compiler outside the build command, or name its folder with --native"
-            );
-        }
-        Ok(match ir {
-            Some(ir) if !has_cpp => (ir, None),
-            ir => (self.cpp, ir),
-        })
-    }
+/// Runs `command`, and returns its seconds.
+fn build(command: &[String]) -> Result<f64> {
+    let program = &command[0];
+    let start = Instant::now();
+    let status = Command::new(program).args(&command[1..]).status();
+    let status = status.with_context(|| format!("cannot run {program}"))?;
+    ensure!(
+        status.success(),
+        "the build failed ({status}), so no record is written"
+    );
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// Fails with `reason` if there are any `changes`.
+fn refuse(reason: &str, changes: Vec<String>) -> Result<()> {
+    ensure!(changes.is_empty(), "{reason}\n  {}", changes.join("\n  "));
+    Ok(())
+}
+
+fn write_new(output: &Path, record: &Record) -> io::Result<()> {
+    let folder = output.with_file_name("");
+    fs::create_dir_all(&folder)?;
+    let mut file = tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path))?;
+    writeln!(file, "{}", serde_json::to_string_pretty(record)?)?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(output)?;
+    Ok(())
 }

@@ -8,6 +8,8 @@ use hrx_build::__private::compiler_among;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::hashes;
+
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Native {
     #[serde(rename = "native_directory")]
@@ -28,15 +30,14 @@ fn resolve(folder: &Path) -> Result<PathBuf> {
 impl Native {
     /// Every file in and below `folder`.
     pub(crate) fn of_folder(folder: &Path) -> Result<Self> {
-        let (folder, mut hashes) = (resolve(folder)?, BTreeMap::new());
+        let folder = resolve(folder)?;
+        let mut hashes = BTreeMap::new();
         for entry in WalkDir::new(&folder) {
             let path = entry?.into_path();
             if path.is_file() {
-                let name = path
-                    .strip_prefix(&folder)?
-                    .iter()
-                    .map(|part| part.to_string_lossy());
-                hashes.insert(Vec::from_iter(name).join("/"), super::hash(&path)?);
+                let parts = path.strip_prefix(&folder)?.iter();
+                let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+                hashes.insert(parts.join("/"), hashes::of_file(&path)?);
             }
         }
         Ok(Self {
@@ -55,7 +56,7 @@ impl Native {
         let folder = resolve(folder)?;
         let present = names.filter(|name| folder.join(name).is_file());
         let hashes = present
-            .map(|name| Ok((name.clone(), super::hash(&folder.join(name))?)))
+            .map(|name| Ok((name.clone(), hashes::of_file(&folder.join(name))?)))
             .collect::<Result<_>>()?;
         Ok(Self {
             folder,

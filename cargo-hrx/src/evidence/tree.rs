@@ -12,6 +12,7 @@ use hrx_build::__private::sha256;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::hashes;
 use crate::program::{ask, is_executable};
 
 /// Fields are in the order of their names, as the tree's hash needs.
@@ -26,13 +27,11 @@ pub(crate) enum Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File { executable, sha256 } => {
-                write!(
-                    f,
-                    "{sha256}{}",
-                    if *executable { " (executable)" } else { "" }
-                )
-            }
+            Self::File {
+                executable: true,
+                sha256,
+            } => write!(f, "{sha256} (executable)"),
+            Self::File { sha256, .. } => f.write_str(sha256),
             Self::Link { symlink } => write!(f, "a link to {symlink}"),
             Self::Deleted { .. } => f.write_str("deleted"),
         }
@@ -53,7 +52,7 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 /// The names below `root`, with those of submodules and nested repositories in their place.
 fn names(root: &Path) -> Result<Vec<String>> {
     let mut all = Vec::new();
-    for name in git(
+    let listing = git(
         root,
         &[
             "ls-files",
@@ -62,10 +61,10 @@ fn names(root: &Path) -> Result<Vec<String>> {
             "--others",
             "--exclude-standard",
         ],
-    )?
-    .split_terminator('\0')
-    {
-        let (name, path) = (name.trim_end_matches('/'), root.join(name));
+    )?;
+    for name in listing.split_terminator('\0') {
+        let name = name.trim_end_matches('/');
+        let path = root.join(name);
         if !path.is_symlink() && path.join(".git").exists() {
             all.extend(names(&path)?.iter().map(|inner| format!("{name}/{inner}")));
         } else {
@@ -91,7 +90,7 @@ fn entry(path: &Path) -> Result<Entry> {
         }
         _ => Entry::File {
             executable: is_executable(path),
-            sha256: super::hash(path)?,
+            sha256: hashes::of_file(path)?,
         },
     })
 }
@@ -127,7 +126,7 @@ impl Tree {
     }
 
     pub(crate) fn differences(&self, found: &Self) -> Vec<String> {
-        let mut lines = super::differences("source file", &self.files, &found.files);
+        let mut lines = hashes::differences("source file", &self.files, &found.files);
         if self.revision != found.revision {
             let [old, new] = [self, found].map(|tree| tree.revision.as_deref().unwrap_or("none"));
             lines.insert(

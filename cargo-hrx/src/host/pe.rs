@@ -20,6 +20,7 @@ pub(super) fn name(role: Role) -> &'static str {
         Role::Wrappers => ".hipFatB",
         Role::Marker => ".kpackrf",
         Role::Manifests => ".hrxinfo",
+        Role::Sources => ".hrxsrc",
     }
 }
 
@@ -66,7 +67,7 @@ impl<'a> PeHost<'a> {
             .file
             .section_table()
             .iter()
-            .filter(|header| header.name == name(role).as_bytes());
+            .filter(|header| header.raw_name() == name(role).as_bytes());
         let section = |header: &pe::ImageSectionHeader| {
             Ok(Section {
                 address: self.address(header.virtual_address.get(LE)),

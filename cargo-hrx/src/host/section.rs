@@ -9,6 +9,7 @@ pub(crate) enum Role {
     Wrappers,
     Marker,
     Manifests,
+    Sources,
 }
 
 #[derive(Clone, Copy)]

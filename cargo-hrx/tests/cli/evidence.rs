@@ -45,6 +45,7 @@ fn the_record_has_every_field_and_pythons_hash() {
     let package = checkout();
     run(capture(&package, BUILD)
         .env("CARGO_PROFILE_RELEASE_LTO", "fat")
+        .env("HRX_TARGETS", "gfx1100")
         .env("SECRET", "x"));
     let record: Value =
         serde_json::from_slice(&fs::read(package.root.join("out/record.json")).unwrap()).unwrap();
@@ -72,6 +73,7 @@ fn the_record_has_every_field_and_pythons_hash() {
     assert_eq!(record["build_command"], json!(["sh", "-c", BUILD]));
     let environment = &record["build_environment"];
     assert!(environment["CARGO_PROFILE_RELEASE_LTO"] == "fat" && environment["SECRET"].is_null());
+    assert_eq!(environment["HRX_TARGETS"], "gfx1100");
     fails(
         &mut capture(&package, "touch out/ran"),
         &["never overwritten"],
@@ -139,7 +141,7 @@ fn attest_names_each_difference() {
 }
 
 #[test]
-fn a_record_of_version_1_still_opens() {
+fn a_record_of_each_version_opens() {
     let package = Package::empty();
     package.write("main.rs", "fn main() {}\n");
     package.write(
@@ -156,6 +158,14 @@ fn a_record_of_version_1_still_opens() {
     ));
     package.write(
         "../record.json",
+        include_str!("../../../tests/formats/evidence-2.json"),
+    );
+    run(&mut hrx(
+        &package,
+        "attest ../record.json --binary ../out/app --native ../native",
+    ));
+    package.write(
+        "../record.json",
         include_str!("../../../tests/formats/evidence-1-ir.json"),
     );
     run(&mut hrx(
@@ -165,10 +175,10 @@ fn a_record_of_version_1_still_opens() {
     package.edit(
         "../record.json",
         "\"format_version\": 1",
-        "\"format_version\": 2",
+        "\"format_version\": 3",
     );
     fails(
         &mut hrx(&package, "attest ../record.json"),
-        &["version 2", "update"],
+        &["version 3", "update"],
     );
 }

@@ -21,6 +21,7 @@ mod lock;
 mod programs;
 mod rust;
 mod split;
+mod stale;
 mod toolchain;
 mod verify;
 mod workshop;

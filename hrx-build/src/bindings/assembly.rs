@@ -25,7 +25,16 @@ impl Bindings {
         bundles: impl IntoIterator<Item = (&'a Embedding, TokenStream)>,
     ) -> TokenStream {
         let hrx = parse(hrx);
-        let section = section(".hip_fatbin");
+        let sources = self.sources.document().map(|document| {
+            let section = section(".hrxsrc", ".hrxsrc");
+            let size = document.len();
+            quote! {
+                #[used]
+                #section
+                static __HRX_SOURCES: [u8; #size] = *#hrx::__private::bytes(#document);
+            }
+        });
+        let section = section(".hip_fatbin", ".hip_fat");
         let statics = bundles
             .into_iter()
             .enumerate()
@@ -58,6 +67,7 @@ impl Bindings {
                 const __HRX_FILE: &str = #file;
                 const __HRX_LINE: u32 = #line;
                 #(#statics)*
+                #sources
                 #internals
             };
         }

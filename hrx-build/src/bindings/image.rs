@@ -40,8 +40,8 @@ pub(super) fn write(
     let [bundle, wrapper, manifest_name, objects, image] =
         ["BUNDLE", "WRAPPER", "MANIFEST", "OBJECTS", "IMAGE"]
             .map(|name| format_ident!("__HRX_{name}_{index}"));
-    let wrapper_section = section(".hipFatBinSegment");
-    let manifest_section = section(".hrxinfo");
+    let wrapper_section = section(".hipFatBinSegment", ".hipFatB");
+    let manifest_section = section(".hrxinfo", ".hrxinfo");
     code.internals.extend(quote! {
         #[used]
         #wrapper_section

@@ -1,6 +1,7 @@
 //! Writes the Rust for a block of kernels: their `types` with any `accessors`, their `constants` and
 //! `variables`, an argument struct for each `kernel`, and the `image` that holds the code. A kernel with several builds
-//! has a `family` or a struct of `values`, either of which is a `candidate` for tuning. `assembly` joins those with the bundles.
+//! has a `family` or a struct of `values`, either of which is a `candidate` for tuning. `assembly` joins those with the bundles
+//! and the record of their `sources`.
 
 mod accessors;
 pub(crate) mod assembly;
@@ -12,6 +13,7 @@ mod family;
 mod image;
 mod kernel;
 pub(crate) mod model;
+pub(crate) mod sources;
 pub(crate) mod tokens;
 mod types;
 mod values;
@@ -148,6 +150,7 @@ pub(crate) fn write(block: &Block<'_>) -> Written {
         bound: types.bound,
         items: code.items.to_string(),
         internals: code.internals.to_string(),
+        ..Bindings::default()
     };
     Written {
         bindings,

@@ -3,6 +3,7 @@
 use hrx_contract::Contract;
 use proc_macro2::TokenStream;
 
+use super::sources::SourceRecord;
 use crate::interface::Kernel;
 use crate::interface::leaves::Leaf;
 use crate::object::placement::{Object, Placed};
@@ -70,6 +71,8 @@ pub struct Bindings {
     pub definitions: Vec<Definition>,
     /// The names of the kernels.
     pub kernels: Vec<String>,
+    /// A front door adds the file that holds the block.
+    pub sources: SourceRecord,
     /// The names in the option `bind` that the source has a type for.
     pub(crate) bound: Vec<String>,
     pub(crate) items: String,

@@ -41,9 +41,10 @@ pub fn allow_lints() -> TokenStream {
     }
 }
 
-/// Puts a static in an ELF section. Other hosts limit section names, and have no tool that looks there.
-pub(super) fn section(name: &str) -> TokenStream {
+/// Puts a static in a section of ELF or of PE/COFF, whose names have at most eight bytes. No tool looks at Mach-O.
+pub(super) fn section(elf: &str, pe: &str) -> TokenStream {
     quote! {
-        #[cfg_attr(any(target_os = "linux", target_os = "freebsd"), unsafe(link_section = #name))]
+        #[cfg_attr(any(target_os = "linux", target_os = "freebsd"), unsafe(link_section = #elf))]
+        #[cfg_attr(windows, unsafe(link_section = #pe))]
     }
 }

@@ -1,4 +1,4 @@
-//! The headers that give clang Loom's dialect, from `native/include`.
+//! The headers that give clang Loom's dialect, from this crate's `include`.
 
 use std::fs;
 use std::path::PathBuf;

@@ -13,11 +13,11 @@ use crate::storage::files::{read_bytes, read_text};
 #[derive(Default)]
 pub(crate) struct Inputs {
     /// Each is hashed as text, so that a checkout's line ends make no difference.
-    texts: BTreeMap<String, String>,
+    pub(crate) texts: BTreeMap<String, String>,
     /// Those that `#embed` names.
-    bytes: BTreeMap<String, String>,
+    pub(crate) bytes: BTreeMap<String, String>,
     /// Where a header was looked for and not found.
-    absent: BTreeSet<String>,
+    pub(crate) absent: BTreeSet<String>,
 }
 
 impl Inputs {

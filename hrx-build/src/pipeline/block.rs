@@ -8,6 +8,7 @@ use super::stored::{self, Inputs};
 use super::unit::{Settings, Unit};
 use super::{joining, parallel, recipe};
 use crate::bindings;
+use crate::bindings::sources::SourceRecord;
 use crate::compiler::job::FINGERPRINT;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::frozen::{self, record::Provenance};
@@ -33,10 +34,7 @@ impl Block<'_> {
     /// With a folder to `freeze` into, no stored output will do.
     pub(super) fn load_or_build(&self, freeze: Option<&Path>) -> Output {
         let Settings {
-            project,
-            options,
-            toolchain,
-            ..
+            project, toolchain, ..
         } = self.settings;
         let slot = toolchain.map(|it| (&it.toolchains.cache, self.key(it)));
         if let Some((cache, key)) = slot.as_ref().filter(|_| freeze.is_none())
@@ -55,8 +53,7 @@ impl Block<'_> {
             diagnostics,
             ..Output::default()
         };
-        let needs_hashes = freeze.is_some() || !options.specialized.is_empty();
-        let provenance = toolchain.filter(|_| needs_hashes).map(|toolchain| {
+        let provenance = toolchain.map(|toolchain| {
             let mut hashes = frozen::inputs::Inputs::default();
             for unit in &units {
                 hashes.add(&unit.reading.sources, project);
@@ -193,8 +190,8 @@ impl Block<'_> {
             Err(failure) => output.diagnostics.push(failure),
         }
         let failed = output.failed();
-        let provenance = provenance.filter(|_| !options.specialized.is_empty());
-        let recipe = provenance.map(|it| recipe::write(self, it, &builds[0].interface));
+        let specialized = provenance.filter(|_| !options.specialized.is_empty());
+        let recipe = specialized.map(|it| recipe::write(self, it, &builds[0].interface));
         let written = bindings::write(&bindings::Block {
             request,
             options,
@@ -223,6 +220,13 @@ impl Block<'_> {
                 .extend(check_binds(options, &written.bindings.bound).err());
         }
         output.bindings = written.bindings;
+        if let Some(Provenance {
+            compiler, inputs, ..
+        }) = provenance.filter(|_| !failed)
+        {
+            output.bindings.sources =
+                SourceRecord::new(&compiler.sha256, inputs, self.settings.project);
+        }
     }
 }
 

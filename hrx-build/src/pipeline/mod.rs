@@ -17,6 +17,7 @@ mod unit;
 use self::block::Block;
 use self::output::Output;
 use self::unit::Settings;
+use crate::bindings::sources::Package;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::frozen::Mode;
 use crate::request::builds::{self, Builds};
@@ -113,6 +114,16 @@ pub fn run_with(
             note.severity = Severity::Note;
             output.diagnostics.push(note);
         }
+    }
+    let sources = &mut output.bindings.sources;
+    sources.package = Package::of(&project);
+    // The compiler's hash stands for the lock, which a dependency takes from its user.
+    for settings in project
+        .files
+        .iter()
+        .filter(|&path| Some(path) != project.lock.as_ref())
+    {
+        sources.add_surrounding(settings);
     }
     output.files.extend(environment.files);
     output.variables = environment.variables;

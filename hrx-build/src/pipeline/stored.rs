@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::output::Output;
 use crate::bindings::model::{Bindings, Definition};
+use crate::bindings::sources::SourceRecord;
 use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::object::bundle::Embedding;
 use crate::source::{Origin, Sources};
@@ -61,6 +62,8 @@ pub(super) fn store(cache: &Cache, key: &str, inputs: &Inputs<'_>, output: &Outp
         .list(&bindings.bound, |fields, name| fields.text(name))
         .text(&bindings.items)
         .text(&bindings.internals)
+        .text(&bindings.sources.compiler)
+        .list(&bindings.sources.files, |fields, file| fields.text(file))
         .list(&output.bundles, write_bundle)
         .list(&output.diagnostics, write_diagnostic);
     cache.write(SHELF, key, fields);
@@ -96,6 +99,11 @@ pub(super) fn load(cache: &Cache, key: &str) -> Option<Output> {
         bound: entry.list(Reader::string)?,
         items: entry.string()?,
         internals: entry.string()?,
+        sources: SourceRecord {
+            compiler: entry.string()?,
+            files: entry.list(Reader::string)?,
+            ..SourceRecord::default()
+        },
     };
     Some(Output {
         bindings,

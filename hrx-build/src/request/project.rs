@@ -21,6 +21,8 @@ const OUT_DIR: &str = "$OUT_DIR/";
 pub struct Project {
     /// The package's folder.
     pub root: PathBuf,
+    /// Whether it came out of a `.crate` file.
+    pub(crate) is_packaged: bool,
     pub(crate) defaults: Options,
     /// From the block, or else from `hrx.toml`.
     pub(crate) compiler: Option<String>,
@@ -82,6 +84,7 @@ impl Project {
         let settings = nearest("hrx.toml").or_else(copy);
         let mut project = Self {
             root: root.into(),
+            is_packaged,
             out_dir: env::var_os("OUT_DIR").map(PathBuf::from),
             files: lock.iter().cloned().collect(),
             lock,

@@ -35,3 +35,19 @@ pub fn sha256_of_file(path: &Path) -> io::Result<String> {
         }
     }
 }
+
+/// A sum that tells an edited text from the one before. It is no guard against forgery, but in a macro, which is not
+/// optimised, it is many times quicker than SHA-256. Programs store it, so it must not change.
+pub fn checksum(bytes: &[u8]) -> String {
+    // Any odd number keeps each step reversible.
+    const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+    let (words, rest) = bytes.as_chunks::<16>();
+    let mut last = [0; 16];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut sum = bytes.len() as u128;
+    for word in words.iter().chain([&last]) {
+        sum = (sum ^ u128::from_le_bytes(*word)).wrapping_mul(MULTIPLIER);
+        sum ^= sum >> 64;
+    }
+    format!("{sum:032x}")
+}

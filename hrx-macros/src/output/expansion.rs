@@ -52,7 +52,15 @@ impl Expansion {
         let project = Project::load(&host::package_root(), host::output_folder().as_deref());
         let mut output = run(&request, project, |message| eprintln!("hrx: {message}"));
 
-        let rust_file = file_of(Span::call_site())
+        let rust_path = file_of(Span::call_site()).and_then(|path| std::path::absolute(path).ok());
+        let included = text
+            .file
+            .as_ref()
+            .map(|name| host::package_root().join(name));
+        for path in rust_path.iter().chain(&included) {
+            output.bindings.sources.add_surrounding(path);
+        }
+        let rust_file = rust_path
             .map(|path| host::portable_name(&path))
             .unwrap_or_default();
         let origin = InlineOrigin {

@@ -21,6 +21,7 @@ pub(super) fn name(role: Role) -> &'static str {
         Role::Wrappers => ".hipFatBinSegment",
         Role::Marker => ".rocm_kpack_ref",
         Role::Manifests => ".hrxinfo",
+        Role::Sources => ".hrxsrc",
     }
 }
 
