@@ -39,6 +39,12 @@ kernel! {
         }
     }
 
+    __global__ void counts_its_tries(unsigned* flag) {
+        unsigned tries = 0;
+        for (; !acquire(flag); tries++) __builtin_amdgcn_s_sleep(1);
+        flag[1] = tries;
+    }
+
     __global__ void same_table(unsigned* table) {
         for (unsigned i = threadIdx.x; i < 1 << 16; i += 64) table[i] = i + 1;
     }
@@ -112,4 +118,17 @@ fn equal_writes_from_several_threads_do_not_race() -> hrx::Result<()> {
     };
     assert!(table.to_vec()?.into_iter().eq(1..=1 << 16));
     Ok(())
+}
+
+#[test]
+fn a_wait_that_never_repeats_ends_at_the_budget() {
+    let device = Device::emulator_with(EmulatorOptions::new().budget(3_000_000)).unwrap();
+    let text = report(device, |on| {
+        let kernel = CountsItsTries {
+            flag: &mut on.zeros(2)?,
+        };
+        // SAFETY: it touches two words.
+        unsafe { kernel.launch_with(on, Grid::groups(400).workgroup(32)) }
+    });
+    assert!(text.contains("more than 3000000 instructions"), "{text}");
 }

@@ -43,3 +43,10 @@ fn main() -> hrx::Result<()> {
     println!("the softmax of {rows} rows matches the CPU's");
     Ok(())
 }
+
+#[test]
+fn keeps_its_contract() -> hrx::Result<()> {
+    use hrx::Kernel;
+    Softmax::check_contract()?;
+    Ok(())
+}

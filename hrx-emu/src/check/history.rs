@@ -27,11 +27,21 @@ pub(super) struct Findings {
     pub overwritten_load: Option<u32>,
 }
 
+/// What lets most accesses to a block of workgroup memory do without its records.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    /// When it was last recorded.
+    time: u64,
+    /// The bytes that two waves have read, rightly, since the last barrier and the last write. A later write races
+    /// with one of those two, so more readers need no record.
+    read_twice: u64,
+}
+
 pub(super) struct History<'a> {
     global: PageCache<'a>,
     shared: Page,
-    /// When each block of workgroup memory was last touched.
-    touched: Vec<u64>,
+    /// One for each block of workgroup memory.
+    summaries: Vec<Summary>,
     pub findings: Findings,
 }
 
@@ -40,7 +50,7 @@ impl<'a> History<'a> {
         let shared = Page::new(shared_bytes);
         Self {
             global: PageCache::new(pages),
-            touched: vec![0; shared.blocks.len()],
+            summaries: vec![Summary::default(); shared.blocks.len()],
             shared,
             findings: Findings::default(),
         }
@@ -128,19 +138,43 @@ impl<'a> History<'a> {
                     at += BLOCK_BYTES;
                 }
             } else {
-                let index = (at / BLOCK_BYTES) as usize;
-                let block = &mut self.shared.blocks[index];
-                let touched = std::mem::replace(&mut self.touched[index], order.now);
-                if touched <= order.settled {
-                    block.truncate(0);
-                    if touched <= order.began {
-                        block.written = 0;
-                    }
+                let (index, access) = ((at / BLOCK_BYTES) as usize, place(at));
+                let summary = self.summaries[index];
+                let is_recent = summary.time > order.barrier_time.max(order.began);
+                let read_twice = if is_recent && access.new.kind == Kind::Read {
+                    summary.read_twice
+                } else {
+                    0
+                };
+                if access.new.mask & !read_twice != 0 {
+                    self.record_shared(order, index, &access, read_twice);
                 }
-                self.findings.visit(order, block, &place(at), true);
                 at += BLOCK_BYTES;
             }
         }
+    }
+
+    #[inline(always)]
+    fn record_shared(&mut self, order: &Order, index: usize, access: &Suspect, read_twice: u64) {
+        let (summary, block) = (&mut self.summaries[index], &mut self.shared.blocks[index]);
+        if summary.time <= order.settled {
+            block.truncate(0);
+            if summary.time <= order.began {
+                block.written = 0;
+            }
+        }
+        let shared_with_others = self.findings.visit(order, block, access, true);
+        // Through flags, a write can be ordered after both readers and not after a third.
+        let is_plain =
+            access.new.kind == Kind::Read && !order.has_fences && self.findings.suspects.is_empty();
+        *summary = Summary {
+            time: order.now,
+            read_twice: if is_plain {
+                read_twice | shared_with_others
+            } else {
+                0
+            },
+        };
     }
 
     /// Lends the message of each active lane's first word.
@@ -167,7 +201,8 @@ impl<'a> History<'a> {
 }
 
 impl Findings {
-    /// Adds an access to its block, and drops the records that it makes needless.
+    /// Adds an access to its block, and drops the records that it makes needless. Returns the bytes that
+    /// other waves have accessed in the same way, with no order.
     #[inline(always)]
     fn visit(
         &mut self,
@@ -175,7 +210,7 @@ impl Findings {
         block: &mut Block,
         access: &Suspect,
         starts_unwritten: bool,
-    ) {
+    ) -> u64 {
         let new = access.new;
         let wave = order.wave_of(new.thread.into());
         let mut suspect = |mask, past| {
@@ -228,5 +263,6 @@ impl Findings {
         if new.kind != Kind::Read {
             block.written |= new.mask;
         }
+        oldest
     }
 }

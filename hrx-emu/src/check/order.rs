@@ -4,8 +4,6 @@
 //! which is what a release fence waits for. Then a barrier orders it, or a later write of that wave which this
 //! one has read, followed by an acquire fence that reaches far enough.
 
-use std::collections::VecDeque;
-
 use super::knowledge::{Counter, Knowledge, Progress};
 use super::shadow::Record;
 use crate::machine::Wave;
@@ -16,12 +14,49 @@ const WHOLE_GROUP: usize = 63;
 /// The hardware holds a wave back rather than count more operations than this.
 const MOST_UNDER_WAY: usize = 63;
 
+/// The times of a wave's operations on workgroup memory that it has not waited for. They end in order.
+struct UnderWay {
+    times: [u64; MOST_UNDER_WAY + 1],
+    /// How many have begun, and how many of those are known to be over.
+    begun: usize,
+    over: usize,
+}
+
+impl Default for UnderWay {
+    fn default() -> Self {
+        Self {
+            times: [0; MOST_UNDER_WAY + 1],
+            begun: 0,
+            over: 0,
+        }
+    }
+}
+
+impl UnderWay {
+    #[inline(always)]
+    fn begin(&mut self, time: u64) {
+        if self.times[self.begun % self.times.len()] != time {
+            self.begun += 1;
+            self.times[self.begun % self.times.len()] = time;
+        }
+    }
+
+    #[inline(always)]
+    fn wait(&mut self, left: usize) {
+        self.over = self.over.max(self.begun.saturating_sub(left));
+    }
+
+    fn oldest(&self) -> Option<u64> {
+        let over = self.over.max(self.begun.saturating_sub(MOST_UNDER_WAY));
+        (over < self.begun).then(|| self.times[(over + 1) % self.times.len()])
+    }
+}
+
 #[derive(Default)]
 struct WaveState {
     /// The time of its oldest store to global memory that it has not waited for.
     oldest_store: Option<u64>,
-    /// The times of its operations on workgroup memory that it has not waited for.
-    shared: VecDeque<u64>,
+    shared: UnderWay,
     /// It has made a release fence, and no store since.
     releasing: bool,
     /// What was over at the last barrier.
@@ -46,7 +81,7 @@ pub(super) struct Order {
     wave_bits: u32,
     /// The wave and the step that `now` belongs to.
     current: Option<(u32, u64)>,
-    barrier_time: u64,
+    pub barrier_time: u64,
     waves: Vec<WaveState>,
     /// What any of its waves had seen at an acquire fence of the device's scope.
     acquired_from_device: Knowledge,
@@ -91,7 +126,7 @@ impl Order {
         self.caches_are_empty = false;
         for wave in &mut self.waves {
             wave.oldest_store = None;
-            wave.shared.clear();
+            wave.shared.wait(0);
             wave.releasing = false;
             wave.seen = Knowledge::default();
             wave.acquired = Knowledge::default();
@@ -115,13 +150,7 @@ impl Order {
         match counter {
             Counter::Loads => {}
             Counter::Stores => _ = state.oldest_store.get_or_insert(self.now),
-            Counter::Shared if state.shared.back() == Some(&self.now) => {}
-            Counter::Shared => {
-                if state.shared.len() == MOST_UNDER_WAY {
-                    state.shared.pop_front();
-                }
-                state.shared.push_back(self.now);
-            }
+            Counter::Shared => state.shared.begin(self.now),
         }
         is_first
     }
@@ -129,10 +158,7 @@ impl Order {
     #[inline(always)]
     pub(super) fn waited(&mut self, wave: &Wave, left: u8) {
         let index = self.wave_of(wave.first_thread);
-        let shared = &mut self.waves[index].shared;
-        while shared.len() > left.into() {
-            shared.pop_front();
-        }
+        self.waves[index].shared.wait(left.into());
     }
 
     /// Whether this is the wave's first write since a release fence.
@@ -168,7 +194,7 @@ impl Order {
             over: [
                 self.now,
                 before(state.oldest_store),
-                before(state.shared.front().copied()),
+                before(state.shared.oldest()),
             ],
             message: 0,
         }

@@ -12,19 +12,24 @@ use crate::lock;
 /// The state of a workgroup that is itself waiting. Other states are odd during a store.
 const WAITING: u64 = u64::MAX;
 
+/// Each has cache lines of its own, since every store changes it.
 #[derive(Default)]
-pub(super) struct Stores(Mutex<Vec<Arc<AtomicU64>>>);
+#[repr(align(128))]
+struct State(AtomicU64);
+
+#[derive(Default)]
+pub(super) struct Stores(Mutex<Vec<Arc<State>>>);
 
 /// One workgroup's entry in [`Stores`].
 pub(super) struct Storer<'a> {
     all: &'a Stores,
-    state: Arc<AtomicU64>,
+    state: Arc<State>,
     count: u64,
 }
 
 impl<'a> Storer<'a> {
     pub(super) fn new(all: &'a Stores) -> Self {
-        let state = Arc::new(AtomicU64::new(0));
+        let state = Arc::new(State::default());
         lock(&all.0).push(state.clone());
         Self {
             all,
@@ -35,31 +40,31 @@ impl<'a> Storer<'a> {
 
     pub(super) fn begin(&mut self) {
         self.count += 2;
-        self.state.store(self.count + 1, Ordering::Release);
+        self.state.0.store(self.count + 1, Ordering::Release);
     }
 
     pub(super) fn end(&self) {
-        self.state.store(0, Ordering::Release);
+        self.state.0.store(0, Ordering::Release);
     }
 
     /// Waits for the stores under way. Returns `false` if one of them is held up in the same way.
     pub(super) fn wait_for_others(&mut self) -> bool {
-        self.state.store(WAITING, Ordering::SeqCst);
+        self.state.0.store(WAITING, Ordering::SeqCst);
         let states = lock(&self.all.0).clone();
         let all_done = states
             .iter()
             .filter(|state| !Arc::ptr_eq(state, &self.state))
             .all(|state| {
-                let first = state.load(Ordering::Acquire);
+                let first = state.0.load(Ordering::Acquire);
                 loop {
-                    match state.load(Ordering::Acquire) {
+                    match state.0.load(Ordering::Acquire) {
                         WAITING => return false,
                         now if now != first || now % 2 == 0 => return true,
                         _ => thread::yield_now(),
                     }
                 }
             });
-        self.state.store(self.count + 1, Ordering::Release);
+        self.state.0.store(self.count + 1, Ordering::Release);
         all_done
     }
 }

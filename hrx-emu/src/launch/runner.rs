@@ -108,40 +108,63 @@ impl Runner {
     }
 
     /// Runs until the wave stops or waits, or takes a branch having spent more than `limit`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn turn(
         &mut self,
         routines: &mut Routines<'_>,
         group: &mut Group<'_>,
         limit: u64,
     ) -> Stop {
-        if let Some(length) = self.spin.take() {
-            let before = self.spent;
-            match self.find_spin(routines, group, before + length) {
-                Ok(()) => {
-                    self.spent = before;
-                    return Stop::Spinning;
-                }
-                Err(Stop::Paused) => {}
-                Err(stop) => return stop,
-            }
-            self.patience = LEAST_PATIENCE;
-            self.next_look = self.spent + LEAST_PATIENCE;
+        if self.spin.is_some()
+            && let Some(stop) = self.spin_again(routines, group)
+        {
+            return stop;
         }
-        loop {
-            let stop = self.run(routines, group, limit.min(self.next_look));
-            if stop != Stop::Waiting && (stop != Stop::Paused || self.spent <= self.next_look) {
-                return stop;
+        match self.run(routines, group, limit.min(self.next_look)) {
+            stop @ (Stop::Paused | Stop::Waiting) => self.go_on(routines, group, limit, stop),
+            stop => stop,
+        }
+    }
+
+    /// Takes a wave that was spinning round its loop once more. Returns `None` if it has left that, and runs on.
+    #[inline(never)]
+    fn spin_again(&mut self, routines: &mut Routines<'_>, group: &mut Group<'_>) -> Option<Stop> {
+        let before = self.spent;
+        let length = self.spin.take()?;
+        match self.find_spin(routines, group, before + length) {
+            Ok(()) => {
+                self.spent = before;
+                Some(Stop::Spinning)
             }
+            Err(Stop::Paused) => {
+                self.patience = LEAST_PATIENCE;
+                self.next_look = self.spent + LEAST_PATIENCE;
+                None
+            }
+            Err(stop) => Some(stop),
+        }
+    }
+
+    /// The rest of a turn that has come to `stop`, with a look now and then at whether the wave spins.
+    #[inline(never)]
+    fn go_on(
+        &mut self,
+        routines: &mut Routines<'_>,
+        group: &mut Group<'_>,
+        limit: u64,
+        mut stop: Stop,
+    ) -> Stop {
+        while stop == Stop::Waiting || stop == Stop::Paused && self.spent > self.next_look {
             self.patience = self.patience.saturating_mul(2).min(1 << 20);
             self.next_look = self.spent + self.patience;
             match self.find_spin(routines, group, self.spent + LONGEST_SPIN) {
                 Ok(()) => return Stop::Waiting,
-                Err(Stop::Paused) if stop == Stop::Waiting || self.spent > limit => return stop,
-                Err(Stop::Paused) => {}
+                Err(Stop::Paused) if stop == Stop::Waiting || self.spent > limit => break,
+                Err(Stop::Paused) => stop = self.run(routines, group, limit.min(self.next_look)),
                 Err(stop) => return stop,
             }
         }
+        stop
     }
 
     /// Runs on, and succeeds if the wave comes back to the state that it is in now.

@@ -14,6 +14,8 @@ use super::workgroup::{Context, Status, Workgroup};
 /// The most workgroups, and waves, that one thread holds at once. A gfx1151 holds 1,280 waves.
 const RESIDENT_GROUPS: u32 = 1024;
 const RESIDENT_WAVES: u32 = 16_384;
+/// After this many rounds in which nothing seems to happen, the launch looks endless.
+const IDLE_ROUNDS: u32 = 16;
 /// How long all waves may spin on global memory, in case a kernel of another stream or the host ends the wait.
 const WAIT_FOR_STREAMS: Duration = Duration::from_millis(500);
 const WAIT_FOR_HOST: Duration = Duration::from_secs(10);
@@ -29,6 +31,8 @@ pub(super) struct Worker<'a> {
     batch: u64,
     threads: u64,
     watch: Member<'a>,
+    /// For how many rounds in a row all workgroups have waited, and none has written to global memory.
+    idle_rounds: u32,
 }
 
 impl<'a> Worker<'a> {
@@ -37,6 +41,7 @@ impl<'a> Worker<'a> {
             routines: Routines::new(launch.plan.code),
             schedule: Schedule::new(launch.plan.options.seed),
             instructions: 0,
+            has_written: false,
         };
         Self {
             launch,
@@ -47,6 +52,7 @@ impl<'a> Worker<'a> {
             batch: 1,
             threads,
             watch: Member::new(&launch.watch),
+            idle_rounds: 0,
         }
     }
 
@@ -59,6 +65,13 @@ impl<'a> Worker<'a> {
             }
             let status = self.round();
             progress(self.context.instructions);
+            let is_idle =
+                status != Status::Working && !std::mem::take(&mut self.context.has_written);
+            self.idle_rounds = if is_idle {
+                self.idle_rounds.saturating_add(1)
+            } else {
+                0
+            };
             let has_started_more = status != Status::Working && self.double_residents();
             if status != Status::Spinning || has_started_more {
                 self.watch.moved();
@@ -75,12 +88,20 @@ impl<'a> Worker<'a> {
         let mut busiest = Status::Spinning;
         let mut kept = 0;
         for index in 0..self.resident {
+            // Waits that count their rounds never repeat, so only the budget ends them. One runs ahead to use up its own.
+            let slices = if index == 0 && self.idle_rounds > IDLE_ROUNDS {
+                self.resident
+            } else {
+                1
+            };
             let group = &mut self.groups[index];
             let status = if self.launch.should_run(group.place) {
-                group.run(&mut self.context).unwrap_or_else(|violation| {
-                    self.launch.fail(group.place, group.number, *violation);
-                    Status::Done
-                })
+                group
+                    .run_slices(&mut self.context, slices)
+                    .unwrap_or_else(|violation| {
+                        self.launch.fail(group.place, group.number, *violation);
+                        Status::Done
+                    })
             } else {
                 Status::Done
             };

@@ -16,6 +16,8 @@ pub(super) struct Context<'a> {
     pub routines: Routines<'a>,
     pub schedule: Schedule,
     pub instructions: u64,
+    /// Set when a wave writes to global memory.
+    pub has_written: bool,
 }
 
 /// How a wave or a workgroup is doing, from the busiest to the idlest.
@@ -89,8 +91,21 @@ impl<'a> Workgroup<'a> {
         }
     }
 
+    /// Gives it up to `count` slices, for as long as it waits.
+    pub(super) fn run_slices(&mut self, context: &mut Context<'_>, count: usize) -> Outcome {
+        let mut status = self.run(context)?;
+        for _ in 1..count {
+            if status != Status::Waiting {
+                break;
+            }
+            // It has run, so even if it spins from now on, this round was not still.
+            status = self.run(context)?.min(Status::Waiting);
+        }
+        Ok(status)
+    }
+
     /// Runs it until it ends, waits, or has had its slice.
-    pub(super) fn run(&mut self, context: &mut Context<'_>) -> Outcome {
+    fn run(&mut self, context: &mut Context<'_>) -> Outcome {
         let end = context.instructions + context.schedule.slice();
         self.polled = false;
         if !self.has_started {
@@ -171,10 +186,10 @@ impl<'a> Workgroup<'a> {
         Ok(busiest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn turn(&mut self, index: usize, context: &mut Context<'_>) -> Outcome {
         let (runner, budget) = (&mut self.waves[index], self.plan.options.budget);
-        let (spent, polls) = (runner.spent, runner.wave.polls);
+        let (spent, polls, writes) = (runner.spent, runner.wave.polls, runner.wave.global_writes);
         // Once the kernel looks endless, one wave runs ahead, so that the rest need not use up their budgets.
         let turn = if index == 0 && spent > budget / 8 {
             32 * TURN
@@ -187,8 +202,12 @@ impl<'a> Workgroup<'a> {
             budget.min(spent.saturating_add(turn)),
         );
         context.instructions += runner.spent - spent;
+        if stop == Stop::End && runner.spent <= budget {
+            return Ok(Status::Done);
+        }
         let polled = runner.wave.polls != polls;
         self.polled |= polled;
+        context.has_written |= runner.wave.global_writes != writes;
         runner.at_barrier = stop == Stop::Barrier;
         match stop {
             Stop::Fault | Stop::Refused => Err(self.violation(index, stop)),

@@ -7,6 +7,7 @@ mod cross_lane;
 mod fusion;
 mod memory;
 mod scalar;
+mod shortcuts;
 mod vector;
 
 use crate::isa::{Action, EXEC, Encoding, Instruction, NULL, Operand, Place};
@@ -160,9 +161,9 @@ impl Lowering {
             }
             Action::CrossLane(kind) => self.cross_lane(instruction, kind)?,
             Action::Matrix(kind) => self.each_half(|this| this.matrix(instruction, kind))?,
-            Action::Lanes(_) | Action::Saturable(..) | Action::Compare(..) | Action::Dot(_) => {
-                self.vector(instruction)?
-            }
+            Action::Lanes(_) | Action::Saturable(..) | Action::Compare(..) | Action::Dot(_) => self
+                .shortcut(instruction)
+                .or_else(|| self.vector(instruction))?,
         }
         Some(())
     }

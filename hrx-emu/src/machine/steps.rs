@@ -158,3 +158,53 @@ pub(crate) const ADD_ADDRESS: Versions = versions!(|wave, op, _| {
     wave.scalars[op.mask_result as usize] = simd::signs::<LEVEL>(&carries) & exec;
     Flow::Next
 });
+
+/// Shifts two rows left, as one number, by the first constant, which is from 1 to 31.
+pub(crate) const SHIFT_PAIR: Versions = versions!(|wave, op, _| {
+    let (row, by, exec) = (
+        op.sources[0] as usize,
+        op.constants[0] as u32 & 31,
+        wave.exec(op),
+    );
+    let (mut low, mut high) = (wave.rows[row], wave.rows[row + 1]);
+    each_lane!(lane => {
+        high.0[lane] = high.0[lane] << by | low.0[lane] >> (by.wrapping_neg() & 31);
+        low.0[lane] <<= by;
+    });
+    wave.write::<LEVEL>(op.result as usize, exec, &low);
+    wave.write::<LEVEL>(op.result as usize + 1, exec, &high);
+    Flow::Next
+});
+
+/// Whether a scalar source is greater than each lane of the second source, unsigned.
+pub(crate) const SCALAR_ABOVE: Versions = versions!(|wave, op, _| {
+    let (limit, row) = (
+        wave.scalar_source(op, 0),
+        &wave.rows[op.sources[1] as usize],
+    );
+    let mut above = Row::ZERO;
+    each_lane!(lane => { above.0[lane] = if limit > row.0[lane] { u32::MAX } else { 0 } });
+    wave.scalars[op.mask_result as usize] = simd::signs::<LEVEL>(&above) & wave.exec(op);
+    Flow::Next
+});
+
+/// A scalar source times the second source, plus the third.
+pub(crate) const SCALAR_FMA: Versions = versions!(|wave, op, _| {
+    let factor = Row([wave.scalar_source(op, 0); LANES]);
+    let result = simd::fma::<LEVEL>(
+        &factor,
+        &wave.rows[op.sources[1] as usize],
+        &wave.rows[op.sources[2] as usize],
+    );
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &result);
+    Flow::Next
+});
+
+/// A scalar source shifted left by the second constant, ORed with the third source.
+pub(crate) const SCALAR_SHIFT_OR: Versions = versions!(|wave, op, _| {
+    let shifted = wave.scalar_source(op, 0) << (op.constants[1] & 31);
+    let mut result = wave.rows[op.sources[2] as usize];
+    each_lane!(lane => { result.0[lane] |= shifted });
+    wave.write::<LEVEL>(op.result as usize, wave.exec(op), &result);
+    Flow::Next
+});

@@ -62,6 +62,8 @@ pub(crate) struct Wave {
     pub polls: u32,
     /// How often it may have changed memory that other waves can read.
     pub writes: u32,
+    /// How often that was global memory.
+    pub global_writes: u32,
     /// How many instructions it has begun. Only observed code counts them.
     pub steps: u64,
     /// A bit for each observer that asks to see every instruction.
@@ -89,6 +91,7 @@ impl Wave {
             first_thread: 0,
             polls: 0,
             writes: 0,
+            global_writes: 0,
             steps: 0,
             watchers: 0,
         })

@@ -95,6 +95,13 @@ impl Target<'_> {
         Touch::of_lane(self.memory, lane, self.offset, op.access.bytes)
     }
 
+    fn count_write(&self, wave: &mut Wave) {
+        wave.writes = wave.writes.wrapping_add(1);
+        if let Memory::Global(_) = self.memory {
+            wave.global_writes = wave.global_writes.wrapping_add(1);
+        }
+    }
+
     /// Replaces the value with `change` of it, and returns the old one.
     ///
     /// # Safety
@@ -152,7 +159,6 @@ pub(super) fn load(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
 }
 
 pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
-    wave.writes = wave.writes.wrapping_add(1);
     each_target(wave, op, group, true, |wave, group, lane, target| {
         if group.storing(wave, op, &target.touch(op, lane)) == Flow::Fault {
             return Flow::Fault;
@@ -164,6 +170,7 @@ pub(super) fn store(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
         let bytes = &values.as_flattened()[..op.access.bytes.into()];
         // SAFETY: the target is in bounds for the op's size, and writable.
         unsafe { racy::write_bytes(target.host, bytes) };
+        target.count_write(wave);
         group.stored();
         Flow::Next
     })
@@ -193,7 +200,9 @@ pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
         let change = |old| op.access.operation.apply(old, data, second, wide);
         // SAFETY: the target is in bounds, writable and aligned.
         let old = unsafe { target.update(wide, change) };
-        wave.writes = wave.writes.wrapping_add((change(old) != old).into());
+        if change(old) != old {
+            target.count_write(wave);
+        }
         for word in words(op) {
             wave.rows[usize::from(op.result) + word].0[lane] = (old >> (32 * word)) as u32;
         }

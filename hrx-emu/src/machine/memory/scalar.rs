@@ -22,7 +22,9 @@ pub(crate) fn scalar_load<const WORDS: usize>(
                 racy::read::<PORTABLE, _>(area.host.add((address - area.start) as usize))
             };
             wave.scalars[first..first + WORDS].copy_from_slice(&words);
-            wave.polls = wave.polls.wrapping_add(op.access.coherent as u32);
+            if op.access.coherent {
+                wave.polls = wave.polls.wrapping_add(1);
+            }
             if group.is_observed() {
                 let touch =
                     Touch::of_scalar(Memory::Global(area), address - area.start, 4 * WORDS as u8);

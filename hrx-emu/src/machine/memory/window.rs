@@ -56,9 +56,11 @@ impl<'a> Window<'a> {
             }
             _ => match group.global.near(address) {
                 Some(area) if area.writable || !write => {
-                    wave.polls = wave
-                        .polls
-                        .wrapping_add((op.access.coherent && !write) as u32);
+                    if write {
+                        wave.global_writes = wave.global_writes.wrapping_add(1);
+                    } else if op.access.coherent {
+                        wave.polls = wave.polls.wrapping_add(1);
+                    }
                     (
                         area.host,
                         area.bytes,
