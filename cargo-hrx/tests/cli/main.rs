@@ -22,6 +22,7 @@ mod programs;
 mod rust;
 mod split;
 mod stale;
+mod stored;
 mod toolchain;
 mod verify;
 mod workshop;
