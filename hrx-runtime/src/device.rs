@@ -1,6 +1,5 @@
 //! Choosing and opening a device.
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::c_void;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -91,12 +90,15 @@ impl Device {
     }
 
     fn shared(platform: &'static dyn Platform, ordinal: usize) -> Result<Self> {
-        static OPEN: Mutex<BTreeMap<(usize, usize), Device>> = Mutex::new(BTreeMap::new());
+        static OPEN: Mutex<Vec<((usize, usize), Device)>> = Mutex::new(Vec::new());
         let key = (std::ptr::from_ref(platform).addr(), ordinal);
-        match lock(&OPEN).entry(key) {
-            Entry::Occupied(open) => Ok(open.get().clone()),
-            Entry::Vacant(place) => Ok(place.insert(Self::of(platform, ordinal)?).clone()),
+        let mut open = lock(&OPEN);
+        if let Some((_, device)) = open.iter().find(|(other, _)| *other == key) {
+            return Ok(device.clone());
         }
+        let device = Self::of(platform, ordinal)?;
+        open.push((key, device.clone()));
+        Ok(device)
     }
 
     fn of(platform: &'static dyn Platform, ordinal: usize) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! The registers and memory of a kernel, by its code object's metadata.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use hrx_object::CodeObject;
 
@@ -17,11 +17,11 @@ pub(crate) struct Footprint {
 }
 
 /// The kernels of `code`, by name. There are none unless it is AMD's.
-pub(crate) fn footprints(code: &[u8]) -> BTreeMap<String, Footprint> {
+pub(crate) fn footprints(code: &[u8]) -> HashMap<String, Footprint> {
     let Ok(object) = CodeObject::parse(code) else {
-        return BTreeMap::new();
+        return HashMap::new();
     };
-    let mut footprints = BTreeMap::new();
+    let mut footprints = HashMap::new();
     for kernel in object.kernels() {
         let footprint = Footprint {
             lane: LaneResources {

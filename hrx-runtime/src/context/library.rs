@@ -1,6 +1,6 @@
 //! The code that one device has loaded.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -47,7 +47,7 @@ pub(crate) struct LoadedModule {
     pub(crate) handle: Handle,
     /// Whether the host may use its variables.
     has_variables: bool,
-    footprints: BTreeMap<String, Footprint>,
+    footprints: HashMap<String, Footprint>,
 }
 
 impl LoadedModule {

@@ -31,7 +31,7 @@ pub(crate) struct Description {
 }
 
 /// A stream, event, module, function or graph of the driver that made it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Handle(pub(crate) usize);
 
 /// Where memory lies.

@@ -1,6 +1,6 @@
 //! `printf` on an AMD GPU. Kernels write to one buffer of ours, and we print it after each launch.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -15,7 +15,7 @@ pub(super) struct Printer {
     /// Whether `owners` was ever used, so that other programs' launches take no lock.
     is_used: AtomicBool,
     /// Each module, function and graph that prints, with the module or graph whose release ends it.
-    owners: Mutex<BTreeMap<Handle, Handle>>,
+    owners: Mutex<HashMap<Handle, Handle>>,
     /// Held while work that prints is running.
     output: Mutex<Output>,
 }

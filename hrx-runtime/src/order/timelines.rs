@@ -1,6 +1,6 @@
 //! All timelines of one device.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use super::Timeline;
@@ -13,7 +13,7 @@ const POLLS_PER_RETIREMENT: usize = 3;
 #[derive(Default)]
 pub(crate) struct Timelines {
     /// Those that may have work, by id.
-    active: Mutex<BTreeMap<u64, Arc<Timeline>>>,
+    active: Mutex<HashMap<u64, Arc<Timeline>>>,
     /// Those of them that get no more, each with its last epoch.
     retired: Mutex<VecDeque<(Arc<Timeline>, u64)>>,
 }

@@ -3,7 +3,7 @@
 pub(crate) mod step;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -40,7 +40,7 @@ pub struct Recorder {
     pub(crate) context: Arc<Context>,
     steps: RefCell<Vec<Step>>,
     /// How the steps so far use each allocation, but for the host's initial writes.
-    uses: RefCell<BTreeMap<UsageKey, Vec<(Region, Intent)>>>,
+    uses: RefCell<HashMap<UsageKey, Vec<(Region, Intent)>>>,
     /// The call of [`Self::side_by_side`] that is running, and how many there have been.
     group: Cell<Option<usize>>,
     groups: Cell<usize>,

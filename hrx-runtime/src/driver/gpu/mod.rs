@@ -7,7 +7,7 @@ mod graph;
 pub(crate) mod hip;
 mod sys;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ffi::{CString, c_int, c_uint};
 use std::ptr::null_mut;
 use std::sync::Mutex;
@@ -165,9 +165,9 @@ struct Gpu<V: Vendor> {
     binding: V::Binding,
     compute_units: u32,
     /// The bytes of each module. Drivers may go back to them, or know them by their address.
-    code: Mutex<BTreeMap<Handle, Vec<u8>>>,
+    code: Mutex<HashMap<Handle, Vec<u8>>>,
     /// By executable graph.
-    templates: Mutex<BTreeMap<Handle, Template>>,
+    templates: Mutex<HashMap<Handle, Template>>,
     printer: Printer,
 }
 

@@ -4,7 +4,7 @@
 mod file;
 mod track;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::env;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -74,9 +74,9 @@ struct Traced {
     device: usize,
     origin_stream: Handle,
     origin: Anchor,
-    tracks: Mutex<BTreeMap<Handle, Arc<Mutex<Track>>>>,
+    tracks: Mutex<HashMap<Handle, Arc<Mutex<Track>>>>,
     streams_made: AtomicUsize,
-    kernels: Mutex<BTreeMap<Handle, KernelName>>,
+    kernels: Mutex<HashMap<Handle, KernelName>>,
 }
 
 struct KernelName {
