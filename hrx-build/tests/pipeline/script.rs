@@ -47,9 +47,13 @@ pub(crate) fn script(package: &Package) -> Command {
     script_into(package, "out")
 }
 
-/// The generated Rust, which names each bundle by its hash.
+/// The generated Rust, which names each bundle by its hash. The record of its sources is left out, since that
+/// changes with a file even where the code does not.
 pub(crate) fn bindings(package: &Package, out: &str) -> String {
-    fs::read_to_string(package.root.join(out).join("hrx/kernels.rs")).unwrap()
+    let rust = fs::read_to_string(package.root.join(out).join("hrx/kernels.rs")).unwrap();
+    let (before, rest) = rust.split_once("__HRX_SOURCES").unwrap();
+    let (_, after) = rest.split_once("\\0\"").unwrap();
+    format!("{before}{after}")
 }
 
 pub(crate) fn build(package: &Package) -> String {
