@@ -51,7 +51,9 @@ pub(crate) fn script(package: &Package) -> Command {
 /// changes with a file even where the code does not.
 pub(crate) fn bindings(package: &Package, out: &str) -> String {
     let rust = fs::read_to_string(package.root.join(out).join("hrx/kernels.rs")).unwrap();
-    let (before, rest) = rust.split_once("__HRX_SOURCES").unwrap();
+    let Some((before, rest)) = rust.split_once("__HRX_SOURCES") else {
+        return rust;
+    };
     let (_, after) = rest.split_once("\\0\"").unwrap();
     format!("{before}{after}")
 }
