@@ -35,7 +35,6 @@ impl Recipe {
         &self,
         position: usize,
         values: &[i128],
-        label: &str,
     ) -> Result<&'static Entry, String> {
         let (text, package) = self
             .text
@@ -49,7 +48,8 @@ impl Recipe {
         }
         let Specialized { objects, contracts } = package.compile(text, values)?;
         if env::var_os("HRX_RECORD_BUILDS").is_some_and(|value| !value.is_empty() && value != "0") {
-            package.update(|builds| _ = builds.asked.insert((C::KERNEL.into(), label.into())))?;
+            package
+                .update(|builds| _ = builds.asked.insert((C::KERNEL.into(), self.label(values))))?;
         }
         // SAFETY: the compiler that built the program made these, from the same source.
         let image = unsafe { Image::leak(objects) };

@@ -42,20 +42,19 @@ impl Recipe {
     /// The kernel of `C`, which is at `position` in the block, built with `values`.
     #[cold]
     pub fn entry<C: Candidate>(&self, position: usize, values: &[i128]) -> Result<&'static Entry> {
-        let label = self.label(values);
         let mut pairs = self.ranges.iter().zip(values);
         let found =
             match pairs.find(|((_, least, greatest), value)| !(least..=greatest).contains(value)) {
                 Some(((name, least, greatest), _)) => {
                     Err(format!("{name} must be in {least}..={greatest}"))
                 }
-                None => self.compile::<C>(position, values, &label),
+                None => self.compile::<C>(position, values),
             };
-        found.map_err(|reason| no_build(C::KERNEL, label, reason))
+        found.map_err(|reason| no_build(C::KERNEL, self.label(values), reason))
     }
 
     #[cfg(not(feature = "jit"))]
-    fn compile<C>(&self, _: usize, _: &[i128], _: &str) -> Result<&'static Entry, String> {
+    fn compile<C>(&self, _: usize, _: &[i128]) -> Result<&'static Entry, String> {
         Err("the program does not hold it; turn on hrx's feature `jit`, or list it in hrx-builds.toml and rebuild".into())
     }
 }

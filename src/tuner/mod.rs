@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use hrx_runtime::__private::unsupported;
-use hrx_runtime::{Device, Error, Result};
+use hrx_runtime::{Buffer, Device, Error, Result};
 pub use outputs::Outputs;
 pub use tuning::Tuning;
 
@@ -19,6 +19,10 @@ const HEATS: usize = 5;
 /// Those within `FINAL_MARGIN` of the fastest are then timed this often more.
 const FINALS: usize = 20;
 const FINAL_MARGIN: f64 = 1.2;
+
+/// This many words are filled ahead of each timed launch. The GPU is then still busy while the host queues that launch,
+/// whose cost to the host would outweigh a short kernel. It also empties the GPU's caches.
+const BALLAST: usize = 64 << 20;
 
 /// Times a kernel's builds on a GPU. It needs the feature `jit`.
 ///
@@ -93,8 +97,12 @@ impl Tuner {
             )));
         }
         let initial = outputs.save()?;
+        let ballast = self
+            .device
+            .uninit(if self.clock.is_some() { 1 } else { BALLAST })?;
         let mut trial = Trial {
             tuner: self,
+            ballast,
             outputs,
             initial,
             launch,
@@ -195,6 +203,7 @@ fn median(times: &[Duration]) -> Duration {
 
 struct Trial<'a, O: Outputs + ?Sized, L> {
     tuner: &'a Tuner,
+    ballast: Buffer<u32>,
     outputs: &'a mut O,
     initial: O::Saved,
     launch: L,
@@ -240,6 +249,7 @@ impl<O: Outputs + ?Sized, L> Trial<'_, O, L> {
         for _ in 0..rounds {
             for (candidate, times) in &mut *samples {
                 self.outputs.restore(&self.initial)?;
+                stream.fill(&mut self.ballast, 0)?;
                 let start = stream.event()?;
                 (self.launch)(*candidate, self.outputs)?;
                 let time = stream.event()?.elapsed_since(&start)?;

@@ -1,4 +1,4 @@
-//! The model's files, fetched once from the Hugging Face hub.
+//! A model's files, fetched once from the Hugging Face hub.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,21 +7,25 @@ use std::{env, io, process};
 use anyhow::{Context, Result};
 use ureq::tls::{RootCerts, TlsConfig};
 
-const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// What [`Encoder`](crate::Encoder) runs.
+pub const SENTENCE_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
-/// A folder in the user's cache that holds the model. `HF_ENDPOINT` names a mirror.
-pub fn model_folder() -> Result<PathBuf> {
+/// What [`Generator`](crate::Generator) runs.
+pub const LANGUAGE_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+
+/// A folder in the user's cache that holds `model`. `HF_ENDPOINT` names a mirror.
+pub fn model_folder(model: &str) -> Result<PathBuf> {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .or(env::home_dir().map(|home| home.join(".cache")));
     let folder = cache
         .context("this user has no cache folder; pass --model FOLDER")?
         .join("hrx-embed")
-        .join(MODEL);
+        .join(model);
     let hub = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
     for file in ["config.json", "tokenizer.json", "model.safetensors"] {
         let (url, path) = (
-            format!("{hub}/{MODEL}/resolve/main/{file}"),
+            format!("{hub}/{model}/resolve/main/{file}"),
             folder.join(file),
         );
         if !path.exists() {

@@ -1,7 +1,9 @@
-//! Sentence embeddings. `hub` finds the model's files, `weights` uploads them, and `encoder` runs the `kernels`.
+//! Two models, whose files `hub` finds. For sentence embeddings, `weights` uploads them and `encoder` runs the `kernels`.
+//! `language` generates text with the crate `operators`.
 
 mod encoder;
 mod hub;
+mod language;
 mod weights;
 
 mod kernels {
@@ -9,7 +11,8 @@ mod kernels {
 }
 
 pub use encoder::Encoder;
-pub use hub::model_folder;
+pub use hub::{LANGUAGE_MODEL, SENTENCE_MODEL, model_folder};
+pub use language::Generator;
 
 #[test]
 fn the_kernels_keep_their_contracts() -> hrx::Result<()> {

@@ -1,7 +1,7 @@
 //! `embed [--model FOLDER] QUERY SENTENCE...` prints the sentences, the nearest in meaning first.
 
 use anyhow::{Result, bail};
-use embed::{Encoder, model_folder};
+use embed::{Encoder, SENTENCE_MODEL, model_folder};
 
 const SAMPLE: [&str; 5] = [
     "How do I speed up my program?",
@@ -31,7 +31,7 @@ fn main() -> Result<()> {
     };
     let encoder = Encoder::load(
         &hrx::Device::open()?,
-        &folder.map_or_else(model_folder, Ok)?,
+        &folder.map_or_else(|| model_folder(SENTENCE_MODEL), Ok)?,
     )?;
     let mut ranked = Vec::from_iter(
         encoder

@@ -1,6 +1,6 @@
 //! The embeddings against those of sentence-transformers. README.md says how `reference.json` is made.
 
-use embed::{Encoder, model_folder};
+use embed::{Encoder, SENTENCE_MODEL, model_folder};
 
 fn dot(a: &[f32], b: &[f32]) -> f64 {
     a.iter()
@@ -14,7 +14,7 @@ fn embeddings_and_similarities_match() -> anyhow::Result<()> {
     let reference: Vec<(String, Vec<f32>)> = serde_json::from_str(include_str!("reference.json"))?;
     let sentences = Vec::from_iter(reference.iter().map(|case| case.0.as_str()));
     let device = hrx::Device::open()?;
-    let encoder = Encoder::load(&device, &model_folder()?)?;
+    let encoder = Encoder::load(&device, &model_folder(SENTENCE_MODEL)?)?;
 
     let found = encoder.embed(&sentences)?.to_vec()?;
     assert_eq!(found.len(), 384 * reference.len());

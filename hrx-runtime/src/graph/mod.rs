@@ -64,6 +64,23 @@ impl Device {
     pub fn record(&self, work: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         Graph::build(self.context(), Recorder::run(self.context(), work)?)
     }
+
+    /// As [`Self::record`], for `work` that can fail with an error of your own, such as `anyhow`'s.
+    pub fn try_record<E: From<Error>>(
+        &self,
+        work: impl FnOnce(&Recorder) -> Result<(), E>,
+    ) -> Result<Graph, E> {
+        let mut failure = None;
+        let graph = self.record(|recorder| {
+            work(recorder).map_err(|error| {
+                failure = Some(error);
+                Error::Unsupported {
+                    reason: "the recording was given up".into(),
+                }
+            })
+        });
+        failure.map_or_else(|| Ok(graph?), Err)
+    }
 }
 
 impl Graph {

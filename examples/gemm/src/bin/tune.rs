@@ -33,11 +33,13 @@ fn tilings() -> Vec<GemmValues> {
     tilings
 }
 
-/// The median of 101 launches.
+/// The median of 101 launches, each with cold caches, as the tuner has them.
 fn time(device: &Device, mut launch: impl FnMut() -> Result<()>) -> Result<Duration> {
     let stream = device.default_stream();
     let mut times = Vec::new();
+    let mut ballast = device.uninit::<u32>(64 << 20)?;
     for _ in 0..101 {
+        stream.fill(&mut ballast, 0)?;
         let start = stream.event()?;
         launch()?;
         times.push(stream.event()?.elapsed_since(&start)?);
