@@ -1,8 +1,8 @@
 //! GPU kernels that cargo builds.
 //!
-//! Write Loom C++ in [`kernel!`](prelude::kernel!), under [`#[kernel]`](macro@kernel), or in files that a build
-//! script names for [`include_kernels!`]. `cargo build` compiles it, embeds the code object, and generates an
-//! argument struct for each kernel. A [`Device`] runs it.
+//! Write HIP C++, Loom C++ or Loom's IR in [`kernel!`](prelude::kernel!), under [`#[kernel]`](macro@kernel), or in
+//! files that a build script names for [`include_kernels!`]. `cargo build` compiles it, embeds the code object, and
+//! generates an argument struct for each kernel. A [`Device`] runs it.
 //!
 //! ```
 //! use hrx::prelude::*;
@@ -53,8 +53,15 @@ pub use builds::Candidate;
 /// }
 /// ```
 pub use hrx_macros::Element;
-/// Brings in the bindings that `hrx_build::Build::compile` wrote under this name, as in
-/// `hrx::include_kernels!("filters");`.
+/// Brings in the structs that `hrx_build::Build::compile` generated under this name.
+///
+/// With `Build::new().folder("kernels").compile("filters")` in the package's build script:
+///
+/// ```text
+/// mod filters {
+///     hrx::include_kernels!("filters");
+/// }
+/// ```
 pub use hrx_macros::include_kernels;
 /// Makes a kernel of a function whose body is a string of C++, or binds one that is in a file.
 ///
@@ -112,6 +119,27 @@ pub mod __private {
 /// What most programs need.
 pub mod prelude {
     /// Compiles C++ kernels, and generates an argument struct for each.
+    ///
+    /// ```
+    /// hrx::prelude::kernel! {
+    ///     #![define(VALUE = 7)]
+    ///     #![unsafe(trusted)]
+    ///     #include <hip/hip_runtime.h>
+    ///
+    ///     __global__ [[loom::workgroup_size(64, 1, 1), hrx::items(n)]]
+    ///     void fill([[hrx::len(n)]] int* y, unsigned n) {
+    ///         unsigned i = blockIdx.x * 64 + threadIdx.x;
+    ///         if (i < n) y[i] = VALUE;
+    ///     }
+    /// }
+    ///
+    /// # fn main() -> hrx::Result<()> {
+    /// # let device = hrx::Device::emulator()?;
+    /// let mut y = device.zeros(3)?;
+    /// Fill { y: &mut y, n: 3 }.launch(&device)?;
+    /// assert_eq!(y.to_vec()?, [7, 7, 7]);
+    /// # Ok(()) }
+    /// ```
     ///
     /// It takes unquoted C++, one string literal, or `file = "path/from/the/package/root.cpp"`. Options go
     /// first, as inner attributes:

@@ -126,6 +126,20 @@ impl Device {
     ///
     /// The profiles come in the order in which their kernels first ran. They are counts, and say nothing of time.
     ///
+    /// ```
+    /// # #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+    /// # fn twice(#[len(n)] values: &mut [u32], n: u32) {
+    /// #     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+    /// # }
+    /// # fn main() -> hrx::Result<()> {
+    /// let kernels = hrx::Device::profile(|device| {
+    ///     Twice { values: &mut device.zeros(256)?, n: 256 }.launch(device)
+    /// })?;
+    /// // Every access is coalesced.
+    /// assert_eq!(kernels[0].total.cache_lines, kernels[0].total.least_cache_lines);
+    /// # Ok(()) }
+    /// ```
+    ///
     /// # Errors
     /// That of `work`, or a kernel's fault.
     #[cfg(feature = "emulator")]

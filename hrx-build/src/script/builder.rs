@@ -14,6 +14,16 @@ use crate::request::values::Declared;
 ///
 /// Each C++ file is compiled by itself, in parallel within cargo's limit on jobs. All `.loom` files are
 /// linked together. Paths start at the package root. What is not set here comes from `hrx.toml`.
+///
+/// ```no_run
+/// // In `main` of build.rs. The crate then says `hrx::include_kernels!("filters");`.
+/// hrx_build::Build::new()
+///     .folder("kernels")
+///     .targets(["gfx1151", "gfx1100"])
+///     .variant("tile16", [("TILE", "16")])
+///     .variant("tile32", [("TILE", "32")])
+///     .compile("filters");
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     inputs: Vec<PathBuf>,

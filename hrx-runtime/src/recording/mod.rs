@@ -115,6 +115,21 @@ impl Recorder {
     ///
     /// hrx does not see a kernel's use of a `__device__` variable, or of an address that the program stored in a
     /// buffer, so kernels that communicate through those do not belong here.
+    ///
+    /// ```
+    /// # let device = hrx::Device::emulator()?;
+    /// let mut left = device.zeros::<u32>(2)?;
+    /// let mut right = device.zeros::<u32>(2)?;
+    /// let graph = device.record(|recorder| {
+    ///     recorder.side_by_side(|| {
+    ///         recorder.fill(&mut left, 1)?;
+    ///         recorder.fill(&mut right, 2)
+    ///     })
+    /// })?;
+    /// graph.replay(&device)?;
+    /// assert_eq!(right.to_vec()?, [2, 2]);
+    /// # Ok::<(), hrx::Error>(())
+    /// ```
     pub fn side_by_side<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outer = self.group.get();
         self.groups.set(self.groups.get() + 1);

@@ -28,6 +28,19 @@ const SHRINKING_LAUNCHES: usize = 400;
 ///
 /// The kernel runs on the emulator with all checks on, whatever `HRX_DEVICE` says. Its integers are near the edges
 /// of what the contract allows, its buffers have exactly the declared lengths, and their contents are hostile.
+///
+/// ```
+/// # #[hrx::kernel(workgroup = 64, items = n, unsafe(trusted))]
+/// # fn twice(#[len(n)] values: &mut [u32], n: u32) {
+/// #     "unsigned i = blockIdx.x * 64 + threadIdx.x; if (i < n) values[i] *= 2;"
+/// # }
+/// # fn main() -> hrx::Result<()> {
+/// use hrx::{ContractCheck, Kernel};
+///
+/// let report = Twice::check_contract_with(ContractCheck::new().seed(7).launches(4))?;
+/// println!("{report}");
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct ContractCheck {
     seed: u64,
