@@ -3,7 +3,7 @@
 //! `HRX_VGPU_LIBRARY= .ci/hip cargo bench --bench virtual_gpu`
 
 #[allow(dead_code, unused_imports)]
-#[path = "../examples/blur/main.rs"]
+#[path = "../examples/blur/src/main.rs"]
 mod example;
 
 use std::ffi::c_long;

@@ -126,20 +126,22 @@ mod tests {
         }: &Picture,
     ) -> Vec<[u8; 4]> {
         let pass = |source: Vec<[u32; 4]>, stride: usize, length: usize| {
-            Vec::from_iter((0..source.len()).map(|index| {
-                let (position, mut sum) = (index / stride % length, [0; 4]);
-                for (k, weight) in [1, 8, 28, 56, 70, 56, 28, 8, 1].into_iter().enumerate() {
-                    let near = (position + k).saturating_sub(4).min(length - 1);
-                    let [r, g, b, a] = source[index - position * stride + near * stride];
-                    sum = [
-                        sum[0] + weight * r,
-                        sum[1] + weight * g,
-                        sum[2] + weight * b,
-                        sum[3] + weight * a,
-                    ];
-                }
-                sum
-            }))
+            (0..source.len())
+                .map(|index| {
+                    let (position, mut sum) = (index / stride % length, [0; 4]);
+                    for (k, weight) in [1, 8, 28, 56, 70, 56, 28, 8, 1].into_iter().enumerate() {
+                        let near = (position + k).saturating_sub(4).min(length - 1);
+                        let [r, g, b, a] = source[index - position * stride + near * stride];
+                        sum = [
+                            sum[0] + weight * r,
+                            sum[1] + weight * g,
+                            sum[2] + weight * b,
+                            sum[3] + weight * a,
+                        ];
+                    }
+                    sum
+                })
+                .collect::<Vec<_>>()
         };
         let rows = pass(
             pixels.iter().map(|pixel| pixel.map(u32::from)).collect(),
