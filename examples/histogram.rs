@@ -16,13 +16,12 @@ fn histogram(#[len(n)] bytes: &[u8], #[len(256)] bins: &mut [u32], n: u64) {
 }
 
 fn main() -> hrx::Result<()> {
-    let text = Vec::from_iter(
-        b"GPU kernels that cargo builds. "
-            .iter()
-            .copied()
-            .cycle()
-            .take(500_009),
-    );
+    let text: Vec<_> = b"GPU kernels that cargo builds. "
+        .iter()
+        .copied()
+        .cycle()
+        .take(500_009)
+        .collect();
     let device = Device::open()?;
     let (bytes, mut bins) = (device.upload(&text)?, device.zeros(256)?);
     Histogram {

@@ -35,7 +35,9 @@ kernel! {
 fn main() -> hrx::Result<()> {
     let (m, n, k) = (64, 48, 128);
     let matrix = |len: usize, seed| {
-        Vec::from_iter((0..len).map(|i| f16::from_f32((i * seed % 17) as f32 / 8.0 - 1.0)))
+        (0..len)
+            .map(|i| f16::from_f32((i * seed % 17) as f32 / 8.0 - 1.0))
+            .collect::<Vec<_>>()
     };
     let (a, b) = (matrix(m * k, 5), matrix(n * k, 11));
 

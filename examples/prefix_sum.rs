@@ -54,7 +54,7 @@ fn prefix_sum(device: &Device, values: &mut DeviceSlice<u32>) -> hrx::Result<()>
 fn main() -> hrx::Result<()> {
     let device = Device::open()?;
     for n in [0, 1, 256, 257, 100_000u32] {
-        let mut expected = Vec::from_iter((0..n).map(|i| i * 7 % 10));
+        let mut expected: Vec<_> = (0..n).map(|i| i * 7 % 10).collect();
         let mut values = device.upload(&expected)?;
         prefix_sum(&device, &mut values)?;
         (1..expected.len()).for_each(|i| expected[i] += expected[i - 1]);

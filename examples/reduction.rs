@@ -60,7 +60,7 @@ fn main() -> hrx::Result<()> {
     let device = Device::open()?;
     for n in [0, 1, 4097, 1_000_003] {
         // Small whole numbers add up exactly in any order.
-        let values = Vec::from_iter((0..n).map(|i| (i % 13) as f32 - 4.0));
+        let values: Vec<_> = (0..n).map(|i| (i % 13) as f32 - 4.0).collect();
         let total = sum(&device, &device.upload(&values)?)?.to_vec()?[0];
         assert_eq!(total, values.iter().sum());
         println!("{n} values sum to {total}");

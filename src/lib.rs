@@ -94,7 +94,7 @@ pub use hrx_macros::kernel;
 pub use hrx_runtime::{
     Access, Align2, Align4, Align8, Align16, Align32, Align64, Align128, Align256, AnyQueue,
     Argument, Buffer, BufferContract, Contract, Device, DeviceInfo, DeviceSlice, Dimensions,
-    Element, Error, Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Module,
+    Element, Error, Event, Field, Function, Graph, Grid, HostBuffer, Kernel, Layout, Loan, Module,
     Parameter, Queue, Recorder, Resources, Result, Stream, Variable, View, ViewMut, Wrapped, bf16,
     f16,
 };

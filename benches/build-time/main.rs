@@ -56,10 +56,14 @@ fn expansions(package: &Package, blocks: &[String]) -> Vec<(f64, bool)> {
         ),
     ));
     let log = fs::read_to_string(package.root.join("ticks")).unwrap();
-    let ticks = Vec::from_iter(
-        log.lines()
-            .map(|line| Vec::from_iter(line.split(' ').map(|n| n.parse::<u64>().unwrap()))),
-    );
+    let ticks: Vec<_> = log
+        .lines()
+        .map(|line| {
+            line.split(' ')
+                .map(|n| n.parse::<u64>().unwrap())
+                .collect::<Vec<_>>()
+        })
+        .collect();
     ticks
         .windows(2)
         .map(|pair| {

@@ -74,7 +74,7 @@ fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64;
     let (name, n, launch, plain) = workload;
     let mut random = Random::new(1);
     let (input, mut output) = (
-        Vec::from_iter((0..n * n).map(|_| random.signed_unit())),
+        (0..n * n).map(|_| random.signed_unit()).collect::<Vec<_>>(),
         vec![0.0; n * n],
     );
     let device = Device::emulator_with(EmulatorOptions::new().threads(threads).check(check))?;

@@ -27,8 +27,15 @@ impl Block {
 
 fn main() -> hrx::Result<()> {
     let (rows, columns) = (100, 1536);
-    let wave = |len: u32, step: f32| Vec::from_iter((0..len).map(|i| (i as f32 * step).sin()));
-    let blocks = Vec::from_iter(wave(rows * columns, 0.37).chunks(32).map(Block::quantise));
+    let wave = |len: u32, step: f32| {
+        (0..len)
+            .map(|i| (i as f32 * step).sin())
+            .collect::<Vec<_>>()
+    };
+    let blocks: Vec<_> = wave(rows * columns, 0.37)
+        .chunks(32)
+        .map(Block::quantise)
+        .collect();
     let x = wave(columns, 0.371);
 
     let device = Device::open()?;

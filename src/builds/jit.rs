@@ -10,7 +10,7 @@ use std::{env, thread};
 use hrx_build::__private::{Builds, Specialized, specialize};
 use hrx_runtime::__private::{Entry, Image};
 
-use super::{Candidate, Package, Recipe};
+use super::{Candidate, Package};
 
 /// The parser goes deeper than a thread of the program's may have room for.
 const STACK_BYTES: usize = 8 << 20;
@@ -30,35 +30,34 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Recipe {
-    pub(super) fn compile<C: Candidate>(
+impl Made {
+    /// The kernels of `recipe` with `values`, which are compiled once. `label` names the values.
+    pub(super) fn entries<C: Candidate>(
         &self,
-        position: usize,
+        recipe: Option<&str>,
         values: &[i128],
-    ) -> Result<&'static Entry, String> {
-        let (text, package) = self
-            .text
+        label: impl FnOnce() -> String,
+    ) -> Result<&'static [Entry], String> {
+        let (text, package) = recipe
             .filter(|it| !it.is_empty())
             .zip(C::PACKAGE)
             .ok_or("the program was built with DOCS_RS set")?;
-        let slot = lock(&self.made.0).entry(values.into()).or_default().clone();
+        let slot = lock(&self.0).entry(values.into()).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(entries) = *slot {
-            return Ok(&entries[position]);
+            return Ok(entries);
         }
         let Specialized { objects, contracts } = package.compile(text, values)?;
         if env::var_os("HRX_RECORD_BUILDS").is_some_and(|value| !value.is_empty() && value != "0") {
-            package
-                .update(|builds| _ = builds.asked.insert((C::KERNEL.into(), self.label(values))))?;
+            package.update(|builds| _ = builds.asked.insert((C::KERNEL.into(), label())))?;
         }
         // SAFETY: the compiler that built the program made these, from the same source.
         let image = unsafe { Image::leak(objects) };
-        let entries = Vec::from_iter(
-            contracts
-                .into_iter()
-                .map(|contract| Entry::with_contract(image, contract)),
-        );
-        Ok(&slot.insert(entries.leak())[position])
+        let entries: Vec<_> = contracts
+            .into_iter()
+            .map(|contract| Entry::with_contract(image, contract))
+            .collect();
+        Ok(slot.insert(entries.leak()))
     }
 }
 

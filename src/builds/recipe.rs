@@ -10,9 +10,9 @@ pub struct Recipe {
     /// Each name, with its least and greatest value.
     ranges: &'static [(&'static str, i128, i128)],
     #[cfg_attr(not(feature = "jit"), expect(dead_code))]
-    pub(super) text: Option<&'static str>,
+    text: Option<&'static str>,
     #[cfg(feature = "jit")]
-    pub(super) made: super::jit::Made,
+    made: super::jit::Made,
 }
 
 impl Recipe {
@@ -31,29 +31,44 @@ impl Recipe {
 
     /// Such as `TILE = 16, DEPTH = 8`.
     pub fn label(&self, values: &[i128]) -> String {
-        let pairs = self
-            .ranges
-            .iter()
-            .zip(values)
-            .map(|((name, ..), value)| format!("{name} = {value}"));
-        Vec::from_iter(pairs).join(", ")
+        let mut pairs = Vec::new();
+        for ((name, ..), value) in self.ranges.iter().zip(values) {
+            pairs.push(format!("{name} = {value}"));
+        }
+        pairs.join(", ")
     }
 
     /// The kernel of `C`, which is at `position` in the block, built with `values`.
     #[cold]
     pub fn entry<C: Candidate>(&self, position: usize, values: &[i128]) -> Result<&'static Entry> {
-        let mut pairs = self.ranges.iter().zip(values);
-        let found =
-            match pairs.find(|((_, least, greatest), value)| !(least..=greatest).contains(value)) {
-                Some(((name, least, greatest), _)) => {
-                    Err(format!("{name} must be in {least}..={greatest}"))
-                }
-                None => self.compile::<C>(position, values),
-            };
-        found.map_err(|reason| no_build(C::KERNEL, self.label(values), reason))
+        self.check_ranges(values)
+            .and_then(|()| self.compile::<C>(position, values))
+            .map_err(|reason| no_build(C::KERNEL, self.label(values), reason))
+    }
+
+    fn check_ranges(&self, values: &[i128]) -> Result<(), String> {
+        for ((name, least, greatest), value) in self.ranges.iter().zip(values) {
+            if !(least..=greatest).contains(&value) {
+                return Err(format!("{name} must be in {least}..={greatest}"));
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "jit")]
+    fn compile<C: Candidate>(
+        &self,
+        position: usize,
+        values: &[i128],
+    ) -> Result<&'static Entry, String> {
+        let entries = self
+            .made
+            .entries::<C>(self.text, values, || self.label(values))?;
+        Ok(&entries[position])
     }
 
     #[cfg(not(feature = "jit"))]
+    #[expect(clippy::extra_unused_type_parameters, reason = "as with `jit`")]
     fn compile<C>(&self, _: usize, _: &[i128]) -> Result<&'static Entry, String> {
         Err("the program does not hold it; turn on hrx's feature `jit`, or list it in hrx-builds.toml and rebuild".into())
     }

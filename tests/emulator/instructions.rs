@@ -19,7 +19,7 @@ fn assert_cases(wave: u32, directives: &str, cases: &[Case]) {
         let mut words = vec![0; 128];
         let kernel = Program::load(&object).unwrap().kernel("test").unwrap();
         run_on(&kernel, wave, &mut words, &Options::default()).unwrap();
-        let expected = Vec::from_iter((0..wave).map(expected));
+        let expected: Vec<_> = (0..wave).map(expected).collect();
         assert_eq!(format!("{:x?}", &words[..wave as usize]), format!("{expected:x?}"), "{code}");
     }
 }

@@ -87,7 +87,10 @@ pub(crate) fn read(package: &Package, path: &str) -> String {
 
 /// What the library was asked. It must have got back every handle.
 pub(crate) fn calls(package: &Package) -> Vec<String> {
-    let mut calls = Vec::from_iter(read(package, "loom/calls").lines().map(String::from));
+    let mut calls: Vec<_> = read(package, "loom/calls")
+        .lines()
+        .map(String::from)
+        .collect();
     assert_eq!(
         calls.pop().as_deref(),
         Some("all released"),

@@ -98,7 +98,9 @@ pub(crate) fn run(device: &Device, module: &Module, seed: u64) -> hrx::Result<Da
         device.upload(&data.totals)?,
     ];
     let arguments = buffers.iter().map(|buffer| Argument::buffer(buffer));
-    let arguments = Vec::from_iter(arguments.chain(data.scalars.iter().map(Argument::value)));
+    let arguments: Vec<_> = arguments
+        .chain(data.scalars.iter().map(Argument::value))
+        .collect();
     // SAFETY: the generator keeps every index in range, and nothing else uses the buffers.
     unsafe {
         module

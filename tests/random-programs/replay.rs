@@ -19,7 +19,11 @@ fn folder() -> PathBuf {
 }
 
 fn line(data: &Data) -> String {
-    Vec::from_iter(data.digest().iter().map(|hash| format!("{hash:08x}"))).join(" ")
+    data.digest()
+        .iter()
+        .map(|hash| format!("{hash:08x}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn write(folder: &Path, batches: &[Batch], target: &str) -> Vec<String> {

@@ -74,7 +74,10 @@ fn a_declared_grid_reaches_every_index() {
         let mut out = device.zeros(16384)?;
         // SAFETY: the grid has one work-item for each element.
         unsafe { Pattern { out: &mut out }.launch(device)? };
-        assert_eq!(out.to_vec()?, Vec::from_iter((0..16384).map(|i| i ^ 97)));
+        assert_eq!(
+            out.to_vec()?,
+            (0..16384).map(|i| i ^ 97).collect::<Vec<_>>()
+        );
         Ok(())
     });
 }
@@ -113,7 +116,7 @@ fn dynamic_workgroup_memory_and_scratch_work() {
         };
         assert_eq!(
             y.to_vec()?,
-            Vec::from_iter((0..100).map(|i| i * 7 % 300 * i))
+            (0..100).map(|i| i * 7 % 300 * i).collect::<Vec<_>>()
         );
         Ok(())
     });
@@ -186,7 +189,9 @@ fn threads_race_to_the_first_launch() {
             Ok(())
         };
         thread::scope(|scope| {
-            let threads = Vec::from_iter((0..8).map(|start| scope.spawn(move || work(start))));
+            let threads: Vec<_> = (0..8)
+                .map(|start| scope.spawn(move || work(start)))
+                .collect();
             threads
                 .into_iter()
                 .try_for_each(|thread| thread.join().unwrap())

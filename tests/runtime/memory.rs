@@ -61,14 +61,13 @@ fn a_cast_is_checked_and_makes_no_invalid_value() {
             Err(Error::Cast { aligned: 1, .. })
         ));
         assert_eq!(
-            Vec::from_iter(
-                bytes
-                    .slice(..2)
-                    .cast::<bool>()?
-                    .to_vec()?
-                    .into_iter()
-                    .map(u8::from)
-            ),
+            bytes
+                .slice(..2)
+                .cast::<bool>()?
+                .to_vec()?
+                .into_iter()
+                .map(u8::from)
+                .collect::<Vec<_>>(),
             [0, 1]
         );
         Ok(())

@@ -32,9 +32,11 @@ pub(crate) fn compare(device: &Device) -> Result {
         Ok(median(rounds.collect::<Result<_>>()?))
     };
     // Varied values, since memory that is all zeros can be faster.
-    let x = device.upload(&Vec::from_iter(
-        (0..N).map(|i| (i.wrapping_mul(2_654_435_761) >> 8) as f32),
-    ))?;
+    let x = device.upload(
+        &(0..N)
+            .map(|i| (i.wrapping_mul(2_654_435_761) >> 8) as f32)
+            .collect::<Vec<_>>(),
+    )?;
     let mut y = device.zeros(x.len())?;
     let copy = rate(2.0, &mut || stream.copy(&mut y, &x))?;
     // SAFETY: the kernel touches only x[..n] and y[..n].

@@ -36,7 +36,9 @@ fn main() -> hrx::Result<()> {
     ] {
         let each = tokens as usize * size;
         let host = [0.71, 0.73, 1.9].map(|step| {
-            Vec::from_iter((0..heads as usize * each).map(|i| (i as f32 * step).sin()))
+            (0..heads as usize * each)
+                .map(|i| (i as f32 * step).sin())
+                .collect::<Vec<_>>()
         });
         let (q, k, v) = (
             device.upload(&host[0])?,

@@ -17,7 +17,7 @@ fn main() -> Result<()> {
             .skip(1)
             .map(|word| word.to_string_lossy().into_owned()),
     );
-    let arguments = Vec::from_iter(arguments.iter().map(String::as_str));
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
     let (folder, texts) = match &arguments[..] {
         ["--model", folder, texts @ ..] => (Some(folder.into()), texts),
         texts => (None, texts),

@@ -12,7 +12,7 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
 #[test]
 fn embeddings_and_similarities_match() -> anyhow::Result<()> {
     let reference: Vec<(String, Vec<f32>)> = serde_json::from_str(include_str!("reference.json"))?;
-    let sentences = Vec::from_iter(reference.iter().map(|case| case.0.as_str()));
+    let sentences: Vec<_> = reference.iter().map(|case| case.0.as_str()).collect();
     let device = hrx::Device::open()?;
     let encoder = Encoder::load(&device, &model_folder(SENTENCE_MODEL)?)?;
 

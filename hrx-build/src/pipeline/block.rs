@@ -16,8 +16,9 @@ use crate::interface::Interface;
 use crate::object::Made;
 use crate::object::bundle::Embedding;
 use crate::request::builds::Builds;
-use crate::request::options::{Options, Variant};
+use crate::request::options::Options;
 use crate::request::target::Target;
+use crate::request::variant::Variant;
 use crate::request::{Request, Source, values};
 use crate::source::Sources;
 use crate::storage::cache::Fields;
@@ -191,7 +192,7 @@ impl Block<'_> {
         }
         let failed = output.failed();
         let specialized = provenance.filter(|_| !options.specialized.is_empty());
-        let recipe = specialized.map(|it| recipe::write(self, it, &builds[0].interface));
+        let recipe = specialized.map(|it| recipe::write(self.settings, it, &builds[0].interface));
         let written = bindings::write(&bindings::Block {
             request,
             options,

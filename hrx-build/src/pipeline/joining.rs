@@ -7,8 +7,8 @@ use crate::diagnostic::{Diagnostic, Result, with_notes};
 use crate::frozen::kernels::signature;
 use crate::object::Made;
 use crate::object::agreement::{self, Build};
-use crate::request::options::Variant;
 use crate::request::target::Target;
+use crate::request::variant::Variant;
 
 pub(super) const OTHER_SIGNATURE: &str = "every build of `specialize` needs the kernels, parameter types and exports of the default one; \
                                           a type that varies needs `instance`";

@@ -2,15 +2,16 @@
 //!
 //! This settles the options. Unless `freezing` finds the block in its package, or an `output` is `stored` for its
 //! compiler, `block` builds one `unit` for each variant and target, in `parallel`. `joining` holds those against each
-//! other, and then their bindings are written. A `recipe` lets a running program build one more.
+//! other, and then their bindings are written. From a `recipe`, `jit` builds one more in a running program.
 
 pub(crate) mod block;
 mod corrections;
 mod freezing;
+pub(crate) mod jit;
 mod joining;
 pub(crate) mod output;
 pub(crate) mod parallel;
-pub(crate) mod recipe;
+mod recipe;
 mod stored;
 mod unit;
 

@@ -12,9 +12,10 @@ use crate::interface::Interface;
 use crate::interface::inquiry::Answers;
 use crate::object::placement::{self, Object};
 use crate::object::spills;
-use crate::request::options::{Options, Spills, Variant, overlay};
+use crate::request::options::{Options, Spills, overlay};
 use crate::request::project::Project;
 use crate::request::target::Target;
+use crate::request::variant::Variant;
 use crate::request::{Request, Source};
 use crate::source::{Library, Place, Problem};
 use crate::toolchain::{Kind, Toolchain};
@@ -156,15 +157,7 @@ impl Settings<'_> {
                 return (reading, Built::default());
             };
             if toolchain.bundle.kind == Kind::Clang && !variant.name.is_empty() {
-                // A profiler or a fault then says which build it was. `loom::symbol` keeps its word.
-                for kernel in reading
-                    .interface
-                    .kernels
-                    .iter_mut()
-                    .filter(|it| it.symbol == it.name)
-                {
-                    kernel.symbol += &format!("_{}", variant.name);
-                }
+                name_builds(&mut reading.interface, variant);
             }
             if !reading.complete {
                 return (reading, Built::default());
@@ -251,6 +244,18 @@ impl Settings<'_> {
             .is_some_and(|at| at.file.is_none());
         if self.request.item.is_some() && is_inline && problem.is_unreadable {
             diagnostic.message = diagnostic.message.replace(RUST_ADVICE, "") + RUST_ADVICE;
+        }
+    }
+}
+
+/// Gives each build of a template or of `specialize` a symbol of its own, so that a profiler or a
+/// fault says which it was. A plain variant keeps its name, by which programs load it.
+fn name_builds(interface: &mut Interface, variant: &Variant) {
+    for kernel in &mut interface.kernels {
+        let is_build = kernel.template.is_some() || !variant.values.is_empty();
+        let user_chose_symbol = kernel.symbol != kernel.name;
+        if is_build && !user_chose_symbol {
+            kernel.symbol += &format!("_{}", variant.name);
         }
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod builds;
 pub(crate) mod flag;
 pub(crate) mod manifest;
+pub(crate) mod name;
 pub(crate) mod number;
 pub(crate) mod options;
 pub(crate) mod packaging;
@@ -11,6 +12,8 @@ pub(crate) mod spelling;
 pub(crate) mod table;
 pub(crate) mod target;
 pub(crate) mod values;
+pub(crate) mod variant;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -45,7 +48,7 @@ impl Source {
                 let first = lines.find(|line| !line.is_empty() && !line.starts_with("//"));
                 let word = first.and_then(|line| line.split([' ', '\t', '<']).next());
                 word.and_then(|word| word.split_once('.'))
-                    .is_some_and(|(dialect, _)| options::is_identifier(dialect))
+                    .is_some_and(|(dialect, _)| name::is_identifier(dialect))
             }
         }
     }

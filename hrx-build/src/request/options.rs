@@ -6,9 +6,11 @@ use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::request::flag::Flag;
+use crate::request::name::is_identifier;
 use crate::request::number::{Number, Value};
 use crate::request::target::Target;
 use crate::request::values::Declared;
+use crate::request::variant::Variant;
 
 /// How freely the compiler may treat floating-point arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,19 +85,6 @@ impl fmt::Display for Spills {
     }
 }
 
-/// One more build of the whole source, under its own macros.
-#[derive(Clone, Debug, Default)]
-pub struct Variant {
-    /// Joins each kernel's name.
-    pub name: String,
-    /// Names and values.
-    pub defines: Vec<(String, String)>,
-    /// What `defines` become for IR, which has no macros.
-    pub configs: Vec<(String, String)>,
-    /// Those of `specialize`, if it is one of its builds.
-    pub values: Vec<i128>,
-}
-
 /// The options of one block. Each is described on the setter of [`Build`](crate::Build) of its name.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
@@ -140,14 +129,6 @@ pub struct Options {
     pub crate_path: Option<String>,
     /// Several files are built with these options, so an instance's template may be in another.
     pub shared: bool,
-}
-
-pub(crate) fn is_identifier(name: &str) -> bool {
-    let mut letters = name.chars();
-    let starts_well = letters
-        .next()
-        .is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first));
-    starts_well && letters.all(unicode_ident::is_xid_continue)
 }
 
 fn ensure(condition: bool, message: impl FnOnce() -> String) -> Result<()> {

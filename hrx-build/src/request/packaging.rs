@@ -50,7 +50,7 @@ fn original(root: &Path) -> Option<PathBuf> {
     starts
         .into_iter()
         .flatten()
-        .find_map(|start| super::project::find(&start, "hrx.toml"))
+        .find_map(|start| super::workspace::find(&start, "hrx.toml"))
 }
 
 /// Fails if the package at `root`, whose settings are `packaged`, was built with others in its workspace.

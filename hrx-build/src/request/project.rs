@@ -10,6 +10,7 @@ use crate::request::options::Options;
 use crate::request::packaging::{self, FROZEN_FOLDER, SETTINGS_COPY};
 use crate::request::table::Entry;
 use crate::request::target::Target;
+use crate::request::workspace::find;
 
 const KEYS: &str = "compiler, targets, include, define, config, std, math, flags, cuda-arch, rocm, spills, opt-level, wavefront-size, \
                     code-object-version and compress";
@@ -38,18 +39,6 @@ pub struct Project {
     pub(crate) files: Vec<PathBuf>,
     /// Likewise for variables.
     pub(crate) variables: Vec<&'static str>,
-}
-
-/// The nearest `name` from `root` up to its workspace.
-pub(super) fn find(root: &Path, name: &str) -> Option<PathBuf> {
-    let last = root
-        .ancestors()
-        .position(|folder| folder.join("Cargo.lock").exists())
-        .unwrap_or(0);
-    root.ancestors()
-        .take(last + 1)
-        .map(|folder| folder.join(name))
-        .find(|path| path.exists())
 }
 
 impl Project {

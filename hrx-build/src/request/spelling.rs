@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::number::Number;
-use super::options::{Math, Options, Spills, Variant};
+use super::options::{Math, Options, Spills};
 use super::project::Project;
 use super::table::{Entry, Table};
 use super::values::Declared;
+use super::variant::Variant;
 use crate::diagnostic::Result;
 
 pub(crate) type Spelling = BTreeMap<String, Vec<String>>;
@@ -109,9 +110,12 @@ impl Words for Vec<(String, String)> {
 
 impl Words for Vec<(String, Number)> {
     fn write(&self, _: &Project) -> Vec<String> {
-        write_pairs(&Vec::from_iter(
-            self.iter().map(|(name, number)| (name.clone(), number.0)),
-        ))
+        write_pairs(
+            &self
+                .iter()
+                .map(|(name, number)| (name.clone(), number.0))
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn read(&mut self, words: Vec<String>, _: &Project) -> Option<()> {

@@ -55,13 +55,13 @@ impl Table {
     }
 
     pub(crate) fn words(self, key: &str, words: impl IntoIterator<Item: Display>) -> Self {
-        self.list(key, &Vec::from_iter(words.into_iter().map(spell)))
+        self.list(key, &words.into_iter().map(spell).collect::<Vec<_>>())
     }
 
     pub(crate) fn tables(self, key: &str, tables: impl IntoIterator<Item = Self>) -> Self {
         self.list(
             key,
-            &Vec::from_iter(tables.into_iter().map(|it| it.inline())),
+            &tables.into_iter().map(|it| it.inline()).collect::<Vec<_>>(),
         )
     }
 

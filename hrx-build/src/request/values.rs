@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use hrx_contract::IntegerType;
 
-use super::options::{Variant, is_identifier};
+use super::name::is_identifier;
+use super::variant::Variant;
 
 /// One such value, written `TILE: u32 = 16 in 8..=64`. A name in quotes is a config's.
 #[derive(Clone, Debug)]

@@ -7,8 +7,9 @@ use std::process;
 use super::run::run;
 use crate::diagnostic::Error;
 use crate::request::number::{Number, Value};
-use crate::request::options::{Math, Options, Spills, Variant};
+use crate::request::options::{Math, Options, Spills};
 use crate::request::values::Declared;
+use crate::request::variant::Variant;
 
 /// Compiles files of kernels from a build script, for `hrx::include_kernels!`.
 ///

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::bundle::host;
@@ -105,6 +105,15 @@ impl Toolchains {
             ..found
         })
     }
+
+    /// The root of the standard library's headers, and the folders to search. They are fetched if they are absent.
+    pub(crate) fn provide_standard(&self) -> Result<(PathBuf, Vec<PathBuf>)> {
+        let root = self.standard_root();
+        if !root.exists() {
+            fetch(self, &self.pinned()?, &root)?;
+        }
+        self.verified_standard()
+    }
 }
 
 /// Installs the compiler and the standard library's headers, unless another build has made `wanted` meanwhile.
@@ -189,7 +198,7 @@ fn download(words: &[&str], folder: &Path) -> io::Result<()> {
             .envs([("PIP_USER", "0"), ("PIP_REQUIRE_VIRTUALENV", "0")])
             .output()?;
         let log = String::from_utf8_lossy(&output.stderr);
-        let lines = Vec::from_iter(log.trim_end().lines());
+        let lines: Vec<_> = log.trim_end().lines().collect();
         if output.status.success() {
             Ok(())
         } else {

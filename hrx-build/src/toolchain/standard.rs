@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Toolchain, Toolchains, pinned};
+use super::{Toolchain, Toolchains};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Within the wheel's folder `ziglang`, in the order of the search.
@@ -26,16 +26,13 @@ pub fn is_standard_header(entry: &Path) -> bool {
 }
 
 impl Toolchains {
-    fn standard_root(&self) -> PathBuf {
+    pub(super) fn standard_root(&self) -> PathBuf {
         self.cache.root().join("standard").join(SHA256)
     }
 
-    /// The headers' root, and the folders to search. They are fetched if they are absent.
-    pub(crate) fn provide_standard(&self) -> Result<(PathBuf, Vec<PathBuf>)> {
+    /// The headers' root, and the folders to search, if their hash is right.
+    pub(super) fn verified_standard(&self) -> Result<(PathBuf, Vec<PathBuf>)> {
         let root = self.standard_root();
-        if !root.exists() {
-            pinned::fetch(self, &self.pinned()?, &root)?;
-        }
         let found = self
             .cache
             .hash_of_tree(&root, &FOLDERS.map(PathBuf::from))?;

@@ -1,6 +1,7 @@
 //! Operations that move values between lanes, or between registers chosen at run time.
 
-use super::lane::{active_lanes, each_lane};
+use super::each_lane;
+use super::lane::active_lanes;
 use super::scalar::Scalar;
 use super::simd::PORTABLE;
 use super::{EXEC, M0};

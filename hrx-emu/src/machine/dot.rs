@@ -1,7 +1,7 @@
 //! Dot products within a lane.
 
 use super::dot2::{self, Format};
-use super::lane::each_lane;
+use super::each_lane;
 use super::{Flow, Op, Row, Versions, Wave, lanes, simd, versions};
 
 pub(crate) const HALVES: Versions =

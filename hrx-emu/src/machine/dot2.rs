@@ -4,7 +4,7 @@
 //! product's scale or 2^-26 of the sum's, whichever is more. A term whose sign is not the sum's is negated by
 //! flipping its bits, so it comes out one unit too large, even if it is zero. Only the total is rounded.
 
-use super::lane::each_lane;
+use super::each_lane;
 use super::{Row, half, simd};
 
 /// The formats of the factors and of the sum.

@@ -5,17 +5,6 @@
 
 use super::{LANE_BITS, Op, Row, Wave, simd};
 
-macro_rules! each_lane {
-    ($lane:ident => $body:block) => {
-        let mut $lane = 0;
-        while $lane < $crate::machine::LANES {
-            $body;
-            $lane += 1;
-        }
-    };
-}
-pub(crate) use each_lane;
-
 /// Runs the body for each lane that is set in the mask, in order.
 macro_rules! active_lanes {
     ($lane:ident in $mask:expr => $body:block) => {
@@ -48,7 +37,8 @@ macro_rules! lanes {
         [handler; 3]
     }};
     (@ $wave:ident, $op:ident, $level:tt, $each:ident($lane:ident $($range:tt)*), |$($name:ident: $t:ty),*| -> $result:ty $body:block) => {{
-        use $crate::machine::lane::{Input, Output, $each};
+        use $crate::machine::$each;
+        use $crate::machine::lane::{Input, Output};
         let [$($name,)* ..] = $op.sources;
         $(let $name = <$t>::source($wave, $name as usize);)*
         let mut results = <$result>::EMPTY;

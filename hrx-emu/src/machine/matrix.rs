@@ -6,7 +6,7 @@
 
 use super::dot::{self, element, upper};
 use super::dot2::{self, Format};
-use super::lane::each_lane;
+use super::each_lane;
 use super::{LANES, Op, Row, Versions, Wave, half, simd, versions};
 
 /// The element types of a WMMA instruction.

@@ -15,15 +15,21 @@ pub(crate) mod lane;
 pub(crate) mod matrix;
 pub(crate) mod memory;
 pub(crate) mod observer;
+mod racy;
+mod row;
 pub(crate) mod scalar;
 pub(crate) mod simd;
+mod space;
 pub(crate) mod steps;
 pub(crate) mod transcendental;
+mod versions;
 mod wave;
 
-pub(crate) use lane::lanes;
-pub(crate) use simd::{Level, Versions, versions};
-pub(crate) use wave::{EXEC, LANE_BITS, LANES, M0, NULL, Row, SCC, VCC, Wave, slot};
+pub(crate) use lane::{active_lanes, lanes};
+pub(crate) use row::{LANE_BITS, LANES, Row, each_lane};
+pub(crate) use simd::{Level, Versions};
+pub(crate) use versions::versions;
+pub(crate) use wave::{EXEC, M0, NULL, SCC, VCC, Wave, slot};
 
 use crate::fault::Violation;
 use device::{LaterMaps, Supervisor};

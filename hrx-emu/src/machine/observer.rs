@@ -1,6 +1,6 @@
 //! The events of a running workgroup, which the checker and the profiler both watch.
 
-use super::memory::Memory;
+use super::space::Memory;
 use super::{Flow, Group, LANES, Op, Row, Wave};
 use crate::fault::Violation;
 

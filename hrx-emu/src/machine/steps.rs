@@ -1,7 +1,7 @@
 //! The ops that lowering puts around an instruction: fetching sources, modifiers and 16-bit halves.
 
 use super::control::SINGLE_DENORMALS;
-use super::lane::each_lane;
+use super::each_lane;
 use super::{
     Flow, Handler, LANE_BITS, LANES, Op, Row, Versions, Wave, float, half, integer, lanes, simd,
     slot, versions,

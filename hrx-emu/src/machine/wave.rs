@@ -1,6 +1,6 @@
 //! The registers of one wave.
 
-use super::{Op, simd};
+use super::{LANES, Op, Row, simd};
 
 /// The numbers of the scalar registers that have names.
 pub(crate) const VCC: u8 = 106;
@@ -8,28 +8,6 @@ pub(crate) const NULL: u8 = 124;
 pub(crate) const M0: u8 = 125;
 pub(crate) const EXEC: u8 = 126;
 pub(crate) const SCC: u8 = 253;
-
-pub(crate) const LANES: usize = 32;
-
-/// Each lane's bit in a mask. A table, because a shift by the lane does not vectorise everywhere.
-pub(crate) const LANE_BITS: &[u32; LANES] = &{
-    let mut bits = [0; LANES];
-    let mut lane = 0;
-    while lane < LANES {
-        bits[lane] = 1 << lane;
-        lane += 1;
-    }
-    bits
-};
-
-/// One vector register, or half of one in a wave of 64.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(C, align(64))]
-pub(crate) struct Row(pub [u32; LANES]);
-
-impl Row {
-    pub(crate) const ZERO: Self = Self([0; LANES]);
-}
 
 /// The scalar slots beyond the machine's own registers.
 pub(crate) mod slot {

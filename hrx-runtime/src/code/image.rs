@@ -50,7 +50,7 @@ impl Image {
             sha256: archive::sha256(&code).leak(),
             unpacked: code.into(),
         };
-        let objects = Vec::from_iter(objects.into_iter().map(object)).leak();
+        let objects = objects.into_iter().map(object).collect::<Vec<_>>().leak();
         // SAFETY: each object has its bytes, so the bundle is never read.
         Box::leak(Box::new(unsafe {
             Self::new(

@@ -97,8 +97,9 @@ fn a_narrowing_rounds_as_its_name_says() {
         f32::MAX,
         f32::INFINITY,
     ];
-    let input =
-        Vec::from_iter((0..64).map(|i| sizes[i / 2 % sizes.len()].to_bits() | (i as u32) << 31));
+    let input: Vec<_> = (0..64)
+        .map(|i| sizes[i / 2 % sizes.len()].to_bits() | (i as u32) << 31)
+        .collect();
     assert_rows(&rows!(device(), Directed, &input), 64, |i| {
         let values: [fn(u16) -> f32; 2] = [
             |code| f16::from_bits(code).into(),

@@ -44,7 +44,9 @@ fn a_workload_that_the_kernel_takes_gives_the_grid() {
     .unwrap();
     assert_eq!(
         out.to_vec().unwrap(),
-        Vec::from_iter((0..390).map(|i| i / 130 * 1000 + i % 130))
+        (0..390)
+            .map(|i| i / 130 * 1000 + i % 130)
+            .collect::<Vec<_>>()
     );
     assert_eq!(Number::contract().workgroup, Some([64, 1, 1]));
 }

@@ -36,7 +36,7 @@ fn bounds() -> Vec<(&'static str, [f64; 2])> {
     let rows = rows
         .take_while(|line| line.starts_with('|'))
         .flat_map(|line| {
-            let cells = Vec::from_iter(line.split('|').map(str::trim));
+            let cells: Vec<_> = line.split('|').map(str::trim).collect();
             let bounds = [2, 3].map(|column| cells[column].parse().unwrap());
             cells[1]
                 .split('`')
@@ -64,11 +64,10 @@ fn arguments(single: bool) -> Vec<f64> {
         .into_iter()
         .chain(extremes);
     let special = Vec::from_iter(special.flat_map(|x| [x, -x]));
-    let mut pairs = Vec::from_iter(
-        special
-            .iter()
-            .flat_map(|&x| special.iter().flat_map(move |&y| [x, y])),
-    );
+    let mut pairs: Vec<_> = special
+        .iter()
+        .flat_map(|&x| special.iter().flat_map(move |&y| [x, y]))
+        .collect();
 
     let (mut random, samples) = (
         Random::new(7),
@@ -104,7 +103,7 @@ macro_rules! evaluate {
     ($device:expr, $kernel:path, $ty:ty, $name:expr, $pairs:expr) => {{
         use $kernel as Chosen;
         let pairs = $device
-            .upload(&Vec::from_iter($pairs.iter().map(|&x| x as $ty)))
+            .upload(&$pairs.iter().map(|&x| x as $ty).collect::<Vec<_>>())
             .unwrap();
         let (mut results, n) = (
             $device.zeros::<$ty>(pairs.len() / 2).unwrap(),
@@ -118,7 +117,12 @@ macro_rules! evaluate {
         }
         .launch($device)
         .unwrap();
-        Vec::from_iter(results.to_vec().unwrap().into_iter().map(f64::from))
+        results
+            .to_vec()
+            .unwrap()
+            .into_iter()
+            .map(f64::from)
+            .collect::<Vec<_>>()
     }};
 }
 
@@ -150,11 +154,10 @@ fn ulp(found: f64, exact: Wide, least_scale: f64, single: bool, zeros_have_signs
 
 fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -> Vec<f64>) {
     let (device, pairs, mut failures) = (Device::open().unwrap(), arguments(single), Vec::new());
-    let bounds = Vec::from_iter(
-        bounds()
-            .into_iter()
-            .filter(|row| only.is_empty() || only.contains(&row.0)),
-    );
+    let bounds: Vec<_> = bounds()
+        .into_iter()
+        .filter(|row| only.is_empty() || only.contains(&row.0))
+        .collect();
     assert_eq!(bounds.len(), if only.is_empty() { 53 } else { only.len() });
     for (name, bounds) in bounds {
         let (reference, mut worst) = (reference::of(name), (0.0, [0.0; 3]));
@@ -231,7 +234,9 @@ fn the_fast_mode_does_not_reorder_within_the_functions() {
 fn the_fast_intrinsics_are_near_for_ordinary_arguments() {
     type Function = fn(f64, f64) -> f64;
     let (device, mut random) = (Device::open().unwrap(), Random::new(1));
-    let pairs = Vec::from_iter((0..2048).map(|_| f64::from(1.6 + 1.5 * random.signed_unit())));
+    let pairs: Vec<_> = (0..2048)
+        .map(|_| f64::from(1.6 + 1.5 * random.signed_unit()))
+        .collect();
     let functions: [(&str, Function); 8] = [
         ("__expf", |x, _| x.exp()),
         ("__exp10f", |x, _| 10f64.powf(x)),

@@ -7,7 +7,7 @@ use hrx_test_support::Random;
 fn matrix_products_of_every_type() -> hrx::Result<()> {
     let (device, mut random) = (emulator(true), Random::new(1));
     // Small enough that a bfloat16 holds every sum.
-    let [a, b] = [(); 2].map(|()| Vec::from_iter((0..256).map(|_| random.below(7) as i32 - 3)));
+    let [a, b] = [(); 2].map(|()| (0..256).map(|_| random.below(7) as i32 - 3).collect::<Vec<_>>());
     let product =
         (0..256).map(|at| 3 + (0..16).map(|k| a[at / 16 * 16 + k] * b[k * 16 + at % 16]).sum::<i32>());
     let mut out = device.zeros(6 * 256)?;
@@ -37,7 +37,7 @@ fn lanes_read_their_neighbours() -> hrx::Result<()> {
         |lane| 100 + (lane & 32) + (lane + 31) % 32,
         |_| 107,
     ];
-    assert_eq!(out.to_vec()?, Vec::from_iter(rows.into_iter().flat_map(|row| (0..64).map(row))));
+    assert_eq!(out.to_vec()?, rows.into_iter().flat_map(|row| (0..64).map(row)).collect::<Vec<_>>());
     Ok(())
 }
 
@@ -50,7 +50,7 @@ fn a_buffer_descriptor_clips_accesses_but_cannot_widen_a_slice() -> hrx::Result<
         unsafe { kernel.launch_with(device, Grid::groups(1).workgroup(64))? };
         y.to_vec()
     };
-    let expected = Vec::from_iter((1..=150).chain([1; 72]).chain([0; 34]));
+    let expected: Vec<_> = (1..=150).chain([1; 72]).chain([0; 34]).collect();
     for check in [false, true] {
         assert_eq!(launch(&emulator(check), 150)?, expected);
         let fault = report(emulator(check), |device| launch(device, 201).map(drop));
@@ -66,7 +66,7 @@ fn quotients_roots_and_packed_products_round_correctly() -> hrx::Result<()> {
     let (device, mut random) = (emulator(false), Random::new(2));
     let masks = [u64::MAX, u64::MAX, 0x803f_ffff_80ff_ffff, 0xfff8_0000_fff0_0000, 0x8000_0000_8000_0007];
     let [x, y] = [(); 2]
-        .map(|()| Vec::from_iter((0..COUNT).map(|_| f64::from_bits(random.bits() & random.pick(&masks)))));
+        .map(|()| (0..COUNT).map(|_| f64::from_bits(random.bits() & random.pick(&masks))).collect::<Vec<_>>());
     let (mut wide, mut narrow, mut packed) =
         (device.zeros(2 * COUNT)?, device.zeros(2 * COUNT)?, device.zeros(2 * COUNT)?);
     let (first, second) = (device.upload(&x)?, device.upload(&y)?);

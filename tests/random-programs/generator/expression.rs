@@ -188,11 +188,10 @@ impl Generator {
             .iter()
             .filter(|value| value.uniform || !self.uniform_only);
         let (same, other): (Vec<_>, Vec<_>) = visible.cloned().partition(|value| value.ty == ty);
-        let integers = Vec::from_iter(
-            other
-                .into_iter()
-                .filter(|value| !matches!(value.ty, Float(_))),
-        );
+        let integers: Vec<_> = other
+            .into_iter()
+            .filter(|value| !matches!(value.ty, Float(_)))
+            .collect();
         match self.random.below(10) {
             0 | 1 => self.constant(ty),
             2 => {

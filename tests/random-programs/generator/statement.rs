@@ -131,7 +131,12 @@ impl Generator {
     }
 
     fn assignment(&mut self) -> String {
-        let targets = Vec::from_iter(self.values.iter().filter(|value| value.assignable).cloned());
+        let targets: Vec<_> = self
+            .values
+            .iter()
+            .filter(|value| value.assignable)
+            .cloned()
+            .collect();
         let Value {
             text, ty, uniform, ..
         } = self.random.pick(&targets);

@@ -21,7 +21,7 @@ fn main() -> Result<()> {
             .map(|i| bf16::from_f32(number(i)))
             .collect();
         let matrix = &device.upload(&weights)?;
-        let x = &device.upload(&Vec::from_iter((0..columns).map(number)))?;
+        let x = &device.upload(&(0..columns).map(number).collect::<Vec<_>>())?;
         let y = &mut device.zeros(rows as usize)?;
         if rows == 1536 {
             let builds: Vec<_> = sizes

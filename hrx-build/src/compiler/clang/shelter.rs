@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use crate::compiler::job::Job;
 use crate::compiler::staging::StagedFile;
 use crate::dialect::headers;
-use crate::request::options::is_identifier;
+use crate::request::name::is_identifier;
 use crate::source::Library;
 
 /// What follows `#keyword` on each line of `text` that has that directive.

@@ -62,12 +62,11 @@ pub(super) fn write(job: &Job<'_>) -> Result<StagedFile, Problem> {
     );
     for (index, kernel) in job.interface.kernels.iter().enumerate() {
         check(kernel)?;
-        let types = Vec::from_iter(
-            writer
-                .parameters(kernel)
-                .iter()
-                .map(|name| format!("::{name}")),
-        );
+        let types: Vec<_> = writer
+            .parameters(kernel)
+            .iter()
+            .map(|name| format!("::{name}"))
+            .collect();
         let (path, name) = kernel.callee.rsplit_once("::").unwrap_or_default();
         let namespaces = path.split("::").skip(1);
         writer.file.text.extend(

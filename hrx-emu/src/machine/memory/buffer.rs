@@ -1,6 +1,6 @@
 //! Buffer descriptors.
 
-use crate::machine::lane::each_lane;
+use crate::machine::each_lane;
 use crate::machine::{Row, Versions, Wave, simd, slot, versions};
 
 /// The four scalar registers that describe a buffer.

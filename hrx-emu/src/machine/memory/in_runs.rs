@@ -2,7 +2,7 @@
 
 use super::window::Window;
 use super::{Memory, racy, scattered};
-use crate::machine::lane::each_lane;
+use crate::machine::each_lane;
 use crate::machine::observer::{Offsets, Touch};
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 

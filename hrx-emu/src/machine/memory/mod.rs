@@ -9,19 +9,19 @@ mod atomic;
 mod buffer;
 mod by_lane;
 mod in_runs;
-mod racy;
+
 mod scalar;
 mod scattered;
-mod space;
 mod window;
 
+use super::racy;
+pub(crate) use super::space::{AddressSpace, Area, IMAGE_BASE, Memory, PRIVATE_BASE, SHARED_BASE};
 pub(crate) use atomic::Atomic;
 pub(crate) use buffer::BUFFER_ADDRESSES;
 pub(crate) use by_lane::atomic;
 pub(crate) use in_runs::{loader, storer};
 pub(crate) use racy::RACES_ARE_DEFINED;
 pub(crate) use scalar::{scalar_buffer_load, scalar_load};
-pub(crate) use space::{AddressSpace, Area, IMAGE_BASE, Memory, PRIVATE_BASE, SHARED_BASE};
 
 /// The details of a memory op.
 ///

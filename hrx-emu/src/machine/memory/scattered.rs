@@ -2,7 +2,8 @@
 
 use super::window::Window;
 use super::{Memory, by_lane, racy};
-use crate::machine::lane::{active_lanes, each_lane};
+use crate::machine::each_lane;
+use crate::machine::lane::active_lanes;
 use crate::machine::observer::{Offsets, Touch};
 use crate::machine::{Flow, Group, LANES, Op, Row, Versions, Wave, simd, versions};
 

@@ -10,8 +10,8 @@ use crate::dialect::lexer::spell_apart;
 use crate::frontend::cpp::builtin;
 use crate::interface::inquiry::Answer;
 use crate::interface::{Export, NamedType, Type};
+use crate::request::name::is_identifier;
 use crate::request::number::Value;
-use crate::request::options::is_identifier;
 use crate::source::Place;
 
 impl<'a> Parser<'a> {
