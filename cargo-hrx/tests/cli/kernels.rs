@@ -1,6 +1,7 @@
 //! `profile`, `check` and `inspect --disassemble`, on a program that cargo builds.
 
 use std::fs;
+use std::mem::discriminant;
 
 use hrx_test_support::{Package, fails, run};
 use serde_json::Value;
@@ -37,6 +38,20 @@ fn main() -> hrx::Result<()> {
 }
 "#;
 
+/// A reader of `sample` finds each of its fields in `value`, with the same type.
+fn assert_has_fields_of(value: &Value, sample: &Value) {
+    assert_eq!(discriminant(value), discriminant(sample), "{sample}");
+    match sample {
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                assert_has_fields_of(value.get(name).expect(name), field);
+            }
+        }
+        Value::Array(items) if !items.is_empty() => assert_has_fields_of(&value[0], &items[0]),
+        _ => {}
+    }
+}
+
 #[test]
 fn a_program_is_profiled_checked_and_listed() {
     let package = Package::new(
@@ -68,6 +83,8 @@ fn a_program_is_profiled_checked_and_listed() {
         (json["version"].as_u64(), conflicts),
         (Some(1), [Some(992), Some(0)])
     );
+    let sample = include_str!("../../../tests/formats/profile-1.json");
+    assert_has_fields_of(&json, &serde_json::from_str(sample).unwrap());
     let page = fs::read_to_string(output.path().join("profile.html")).unwrap();
     assert!(page.contains("// &lt;/td&gt;&lt;script&gt;") && !page.contains("<script"));
     assert_eq!(
