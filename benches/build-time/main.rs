@@ -40,7 +40,7 @@ fn milliseconds(command: &mut Command) -> f64 {
 
 fn build(package: &Package, source: &str) -> Command {
     package.write("src/lib.rs", source);
-    let mut cargo = package.cargo("build");
+    let mut cargo = package.cargo_by_default("build");
     cargo.env("TICKS", package.root.join("ticks"));
     cargo
 }

@@ -22,7 +22,12 @@ fn measure(name: &str, dependency: &str, source: &str) -> Footprint {
     );
     package.write("src/main.rs", source);
     fs::remove_file(package.root.join("Cargo.lock")).unwrap();
-    let cargo = |arguments| run(package.cargo(arguments).env_remove("CARGO_TARGET_DIR"));
+    let cargo = |arguments| {
+        let mut cargo = package.cargo_by_default(arguments);
+        // hrx comes by path here. From a registry, as hrx-rs is, it would not be built incrementally.
+        cargo.env("CARGO_INCREMENTAL", "0");
+        run(cargo.env_remove("CARGO_TARGET_DIR"))
+    };
     cargo("fetch");
     let start = Instant::now();
     cargo("build");

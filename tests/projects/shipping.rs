@@ -8,7 +8,7 @@ use hrx_test_support::{Package, checkout, run, tool};
 use crate::{BUILD, write_program};
 
 const RELEASE: &str = "[dependencies]\nhrx-kernel = { path = '$HRX', default-features = false }
-[profile.release]\nlto = true\nstrip = true";
+[profile.release]\nopt-level = 1\nlto = true\nstrip = true";
 
 fn contains(bytes: &[u8], text: &str) -> bool {
     bytes
@@ -17,6 +17,7 @@ fn contains(bytes: &[u8], text: &str) -> bool {
 }
 
 #[test]
+#[ignore = "slow, so .ci/run runs it"]
 fn two_machines_build_the_same_binary() {
     let machines =
         [("C", "UTC", "ann"), ("tr_TR.UTF-8", "Asia/Tokyo", "bo")].map(|(locale, zone, user)| {

@@ -78,6 +78,7 @@ fn without_compiler(program: &Package, arguments: &str) -> Command {
 }
 
 #[test]
+#[ignore = "slow, so .ci/run runs it"]
 fn a_frozen_library_builds_from_its_package_with_no_compiler() {
     let shop = workspace();
     let freeze = |flags: &str| in_library(&shop, hrx(&shop, &format!("freeze{flags}")));

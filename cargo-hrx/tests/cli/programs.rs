@@ -70,11 +70,13 @@ fn a_new_crate_runs_is_locked_and_is_recorded() {
 }
 
 #[test]
+#[ignore = "slow, so .ci/run runs it"]
 fn kernels_of_several_crates_survive_the_linker_and_a_split() {
     let dependency = "[dependencies]\nhrx-kernel.path = '$HRX'";
     let tables = format!(
         "{dependency}\ninner.path = 'inner'\n[lib]\nname = 'plugin'\ncrate-type = ['cdylib']
-        [profile.release]\nopt-level = 1\nlto = true\nstrip = true"
+        [profile.release]\nopt-level = 1\nlto = true\nstrip = true
+        [profile.release.package]\nhrx-emu.opt-level = 0\nhrx-runtime.opt-level = 0"
     );
     let package = Package::new("linked", &tables);
     package.manifest("inner/Cargo.toml", "inner", dependency);

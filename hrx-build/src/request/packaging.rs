@@ -21,8 +21,9 @@ pub fn is_packaged(root: &Path) -> bool {
 
 /// Whether this build is the one with which `cargo package` verifies it.
 pub(super) fn is_being_packaged(root: &Path) -> bool {
+    // A user's own folder may have the name too, with an unpacked crate in it.
     root.parent()
-        .is_some_and(|parent| parent.ends_with("package"))
+        .is_some_and(|parent| parent.ends_with("package") && !parent.join("Cargo.toml").exists())
         && root.join("Cargo.toml.orig").exists()
 }
 

@@ -6,6 +6,8 @@ use crate::harness::device;
 
 kernel! {
     #![compiler("clang")]
+    // AMD's `sync` of a grid needs a hidden argument that only HIP gives.
+    #![rocm(false)]
     #include <hip/hip_runtime.h>
     #include <hip/hip_cooperative_groups.h>
 

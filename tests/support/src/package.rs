@@ -107,7 +107,9 @@ impl Package {
             .env("HRX_DEVICE", "emulator");
         command
             .env("CARGO_TARGET_DIR", Self::target())
-            .env("CARGO_TERM_COLOR", "never");
+            .env("CARGO_TERM_COLOR", "never")
+            .env("CARGO_PROFILE_DEV_DEBUG", "0")
+            .env("CARGO_INCREMENTAL", "0");
         command
     }
 
@@ -115,6 +117,15 @@ impl Package {
     pub fn cargo(&self, arguments: &str) -> Command {
         let mut command = self.command(env!("CARGO"));
         command.args(arguments.split(' '));
+        command
+    }
+
+    /// The same in cargo's own dev profile, which is slower than the tests'.
+    pub fn cargo_by_default(&self, arguments: &str) -> Command {
+        let mut command = self.cargo(arguments);
+        command
+            .env_remove("CARGO_PROFILE_DEV_DEBUG")
+            .env_remove("CARGO_INCREMENTAL");
         command
     }
 

@@ -249,7 +249,7 @@ impl Layer<'_> {
             shared_heads,
         }
         .launch(on)?;
-        Ok(project(on, &*matrix('o')?, mixed, x, true)?)
+        Ok(project(on, &matrix('o')?, mixed, x, true)?)
     }
 
     fn feed_forward(&self, x: &mut DeviceSlice<f32>, scratch: &mut Scratch) -> Result<()> {
