@@ -1,4 +1,4 @@
-//! Blurs a PNG with a tiled kernel: `cargo run --release --example blur -- IN.png OUT.png`.
+//! Blurs a PNG with a tiled kernel: `cargo run --example blur -- IN.png OUT.png`.
 //! With no arguments it draws its own input.
 
 pub(crate) mod picture;
