@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module may name only those before it.
-const ORDER: [&str; 13] = [
+const ORDER: [&str; 14] = [
     "diagnostic",
     "source",
     "storage",
@@ -17,6 +17,7 @@ const ORDER: [&str; 13] = [
     "compiler",
     "object",
     "bindings",
+    "frozen",
     "pipeline",
     "script",
 ];

@@ -19,21 +19,17 @@ fn contains(bytes: &[u8], text: &str) -> bool {
 #[test]
 #[ignore = "slow, so .ci/run runs it"]
 fn two_machines_build_the_same_binary() {
+    let built = Package::target().join("release/same");
     let machines =
         [("C", "UTC", "ann"), ("tr_TR.UTF-8", "Asia/Tokyo", "bo")].map(|(locale, zone, user)| {
             let package = Package::new("same", &format!("{RELEASE}\n{BUILD}"));
             write_program(&package);
-            let mut cargo = package.cargo("build --release");
-            // Rust's own panic messages name the files of dependencies.
-            cargo.env(
-                "CARGO_ENCODED_RUSTFLAGS",
-                format!("--remap-path-prefix={}=hrx", checkout().display()),
-            );
-            cargo
-                .env_remove("CARGO_TARGET_DIR")
-                .env("HRX_TARGETS", "gfx1151,gfx942");
+            // The dependencies are built once. All that hrx generates is in the package.
+            run(&mut package.cargo("clean --release --package same"));
+            let mut cargo = package.cargo_for_release();
+            cargo.env("HRX_TARGETS", "gfx1151,gfx942");
             run(cargo.envs([("LC_ALL", locale), ("TZ", zone), ("USER", user)]));
-            let binary = fs::read(package.root.join("target/release/same")).unwrap();
+            let binary = fs::read(&built).unwrap();
             let own = package.root.parent().and_then(Path::file_name).unwrap();
             assert!(
                 !contains(&binary, own.to_str().unwrap().rsplit(' ').next().unwrap()),
@@ -50,10 +46,11 @@ fn two_machines_build_the_same_binary() {
     let Some(objdump) = tool("llvm-objdump") else {
         return;
     };
+    machines[0].0.write("same", &machines[0].1);
     let listing = run(machines[0]
         .0
         .command(objdump)
-        .args(["--offloading", "target/release/same"]));
+        .args(["--offloading", "same"]));
     for target in ["gfx1151", "gfx942"] {
         assert_eq!(
             listing

@@ -143,7 +143,7 @@ fn cargos_own_flag_forbids_fetching() {
     shop.edit("Cargo.toml", "shop", "offline-shop");
     fs::remove_dir_all(&shop.cache).unwrap();
     fails(
-        &mut shop.cargo("check --offline"),
+        &mut shop.cargo("build --offline"),
         &["cargo's --offline forbids fetching"],
     );
 }

@@ -91,7 +91,7 @@ fn kernels_of_several_crates_survive_the_linker_and_a_split() {
         "int run_a(), run_b(); int main() { return run_a() + run_b() != 3; }",
     );
     run(package
-        .cargo("build --release")
+        .cargo_for_release()
         .env("HRX_TARGETS", "gfx1151,gfx1100"));
 
     let built = ["linked", "libplugin.so"].map(|name| Package::target().join("release").join(name));
@@ -134,7 +134,7 @@ fn kernels_of_several_crates_survive_the_linker_and_a_split() {
 
     // The archive of a later build has the same names, and other code.
     package.edit("inner/src/lib.rs", "*out = 1", "*out = 9");
-    run(&mut package.cargo("build --release"));
+    run(&mut package.cargo_for_release());
     fs::remove_dir_all(package.root.join("dist")).unwrap();
     run(hrx(&package, "split --name app --output dist").args(&built));
     install("gfx1151");

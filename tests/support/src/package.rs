@@ -129,6 +129,14 @@ impl Package {
         command
     }
 
+    /// `cargo build --release`, with no path of the checkout in Rust's own panic messages.
+    pub fn cargo_for_release(&self) -> Command {
+        let remap = format!("--remap-path-prefix={}=hrx", checkout().display());
+        let mut command = self.cargo("build --release");
+        command.env("CARGO_ENCODED_RUSTFLAGS", remap);
+        command
+    }
+
     /// Where all packages are built.
     pub fn target() -> PathBuf {
         checkout().join("target/packages")
