@@ -16,8 +16,8 @@ const ORDER: [&str; 14] = [
     "frontend",
     "compiler",
     "object",
-    "bindings",
     "frozen",
+    "bindings",
     "pipeline",
     "script",
 ];
