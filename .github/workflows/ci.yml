@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [run, other-hosts, packages --git]
+        script: [run, api, other-hosts, packages --git]
     name: .ci/${{ matrix.script }}
     runs-on: ubuntu-latest
     # The scripts install Debian's packages.

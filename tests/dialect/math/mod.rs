@@ -162,8 +162,8 @@ fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -
     for (name, bounds) in bounds {
         let (reference, mut worst) = (reference::of(name), (0.0, [0.0; 3]));
         for (pair, found) in pairs.chunks(2).zip(evaluate(&device, name, &pairs)) {
-            // AMD's rounds |x| + 3, which costs it 70 ULP here, and then gives 0 too early.
-            if WITH_AMDS_HEADERS && single && name == "tgamma" && pair[0] < -29.0 {
+            // AMD's rounds |x| + 3, which costs it up to 70 ULP, and it gives 0 too early.
+            if WITH_AMDS_HEADERS && single && name == "tgamma" && pair[0] < 0.0 {
                 continue;
             }
             let least_scale = if name == "lgamma" && pair[0] < 0.0 {
