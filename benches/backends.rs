@@ -92,7 +92,8 @@ fn through_bare_hip() -> Costs {
     let [module, function, stream, total, graph, executable] =
         handles.each_mut().map(std::ptr::from_mut);
     let mut arguments = [total];
-    let (arguments, mut result) = (arguments.as_mut_ptr(), 0u32);
+    let arguments = arguments.as_mut_ptr();
+    let mut result = 0u32;
     let result = &raw mut result;
     // SAFETY: the arguments have HIP's types, and all that they point to outlives the calls.
     unsafe {

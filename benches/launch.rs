@@ -75,7 +75,8 @@ fn fastest(mut call: impl FnMut()) -> f64 {
 fn cost() -> hrx::Result<()> {
     let hip = StandIn::new("gfx1151");
     let device = hip.open()?;
-    let (x, mut y) = (device.zeros(32)?, device.zeros(32)?);
+    let x = device.zeros(32)?;
+    let mut y = device.zeros(32)?;
     Saxpy {
         a: 1.0,
         x: &x,
@@ -97,10 +98,8 @@ fn cost() -> hrx::Result<()> {
     let mut wide = device.upload(&[0.0; 64])?;
     idle(true);
     let bare = fastest(|| {
-        let (mut arguments, mut size) = (
-            [1, x.as_raw() as u64, y.as_raw() as u64, black_box(32)],
-            28usize,
-        );
+        let mut arguments = [1, x.as_raw() as u64, y.as_raw() as u64, black_box(32)];
+        let mut size = 28usize;
         let mut extra = [
             1 as Pointer,
             arguments.as_mut_ptr().cast(),
@@ -201,7 +200,8 @@ fn scaling(
     let mut least = [f64::INFINITY; 2];
     for _ in 0..3 {
         for (size, least) in [size, 10 * size].into_iter().zip(&mut least) {
-            let (device, start) = (Device::emulator()?, Instant::now());
+            let device = Device::emulator()?;
+            let start = Instant::now();
             work(&device, size)?;
             device.synchronize()?;
             *least = least.min(start.elapsed().as_secs_f64() * 1e3);
@@ -255,7 +255,8 @@ fn every_scaling() -> hrx::Result<()> {
         "launches on a buffer each, recorded and replayed",
         1000,
         |device, count| {
-            let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
+            let x = device.zeros(32)?;
+            let mut ys = buffers(device, count, 32)?;
             device
                 .record(|recorder| ys.iter_mut().try_for_each(|y| step(recorder, &x, y)))?
                 .replay(device)
@@ -296,7 +297,8 @@ fn every_scaling() -> hrx::Result<()> {
         "launches on a buffer each, side by side",
         1000,
         |device, count| {
-            let (x, mut ys) = (device.zeros(32)?, buffers(device, count, 32)?);
+            let x = device.zeros(32)?;
+            let mut ys = buffers(device, count, 32)?;
             let mut steps = |on: &hrx::Recorder| ys.iter_mut().try_for_each(|y| step(on, &x, y));
             device
                 .record(|recorder| recorder.side_by_side(|| steps(recorder)))?
@@ -309,7 +311,8 @@ fn main() -> hrx::Result<()> {
     cost()?;
     every_scaling()?;
     let device = Device::open()?;
-    let (x, mut y) = (device.zeros(32)?, device.zeros(32)?);
+    let x = device.zeros(32)?;
+    let mut y = device.zeros(32)?;
     println!("on {}:", device.info().name);
     growth("launches", 1_000_000, |_| {
         Saxpy {

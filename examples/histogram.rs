@@ -23,7 +23,8 @@ fn main() -> hrx::Result<()> {
         .take(500_009)
         .collect();
     let device = Device::open()?;
-    let (bytes, mut bins) = (device.upload(&text)?, device.zeros(256)?);
+    let bytes = device.upload(&text)?;
+    let mut bins = device.zeros(256)?;
     Histogram {
         bytes: &bytes,
         bins: &mut bins,

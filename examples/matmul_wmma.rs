@@ -33,13 +33,16 @@ kernel! {
 }
 
 fn main() -> hrx::Result<()> {
-    let (m, n, k) = (64, 48, 128);
+    let m = 64;
+    let n = 48;
+    let k = 128;
     let matrix = |len: usize, seed| {
         (0..len)
             .map(|i| f16::from_f32((i * seed % 17) as f32 / 8.0 - 1.0))
             .collect::<Vec<_>>()
     };
-    let (a, b) = (matrix(m * k, 5), matrix(n * k, 11));
+    let a = matrix(m * k, 5);
+    let b = matrix(n * k, 11);
 
     let device = Device::open()?;
     let mut c = device.zeros(m * n)?;
@@ -54,7 +57,8 @@ fn main() -> hrx::Result<()> {
     .launch(&device)?;
 
     for (index, found) in c.to_vec()?.into_iter().enumerate() {
-        let (row, column) = (&a[index / n * k..][..k], &b[index % n * k..][..k]);
+        let row = &a[index / n * k..][..k];
+        let column = &b[index % n * k..][..k];
         let expected: f32 = row
             .iter()
             .zip(column)

@@ -7,9 +7,21 @@ use std::{env, fs, time};
 #[proc_macro]
 pub fn tick(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let now = || time::UNIX_EPOCH.elapsed().unwrap().as_micros();
-    let (entered, status) = (now(), fs::read_to_string("/proc/self/stat").unwrap());
-    let faults = status.rsplit_once(") ").unwrap().1.split(' ').nth(8).unwrap();
-    let mut log = fs::File::options().create(true).append(true).open(env::var("TICKS").unwrap()).unwrap();
-    log.write_all(format!("{entered} {faults} {}\n", now()).as_bytes()).unwrap();
+    let entered = now();
+    let status = fs::read_to_string("/proc/self/stat").unwrap();
+    let faults = status
+        .rsplit_once(") ")
+        .unwrap()
+        .1
+        .split(' ')
+        .nth(8)
+        .unwrap();
+    let mut log = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(env::var("TICKS").unwrap())
+        .unwrap();
+    log.write_all(format!("{entered} {faults} {}\n", now()).as_bytes())
+        .unwrap();
     proc_macro::TokenStream::new()
 }

@@ -29,7 +29,8 @@ pub(crate) fn library(package: &Package) {
         // In turns, so that rustc can keep nothing from the build before.
         let (without, with): (Vec<f64>, Vec<f64>) =
             (0..7).map(|_| (time(&empty), time(&source))).unzip();
-        let (without, with) = (median(without), median(with));
+        let without = median(without);
+        let with = median(with);
         println!(
             "100 frozen kernels {form}: {with:.0} ms; empty structs: {without:.0} ms; {:.0} ms more",
             with - without

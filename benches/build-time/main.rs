@@ -162,7 +162,8 @@ fn many_kernels(package: &Package) {
             ]
         });
         for (index, state) in ["cold", "warm"].into_iter().enumerate() {
-            let (few, many) = (few[index], many[index]);
+            let few = few[index];
+            let many = many[index];
             println!(
                 "50 and 500 kernels {form}, {state}: {few:.0} and {many:.0} ms; {:.1}x",
                 many / few

@@ -61,7 +61,8 @@ unsafe extern "C" {
 
 /// The processor time and the elapsed time, in milliseconds.
 fn measure(work: impl FnOnce() -> hrx::Result<()>) -> hrx::Result<[f64; 2]> {
-    let (ticks, start) = (clock(), Instant::now());
+    let ticks = clock();
+    let start = Instant::now();
     work()?;
     Ok([
         (clock() - ticks) as f64 / 1e3,
@@ -73,12 +74,11 @@ fn measure(work: impl FnOnce() -> hrx::Result<()>) -> hrx::Result<[f64; 2]> {
 fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64; 2]> {
     let (name, n, launch, plain) = workload;
     let mut random = Random::new(1);
-    let (input, mut output) = (
-        (0..n * n).map(|_| random.signed_unit()).collect::<Vec<_>>(),
-        vec![0.0; n * n],
-    );
+    let input = (0..n * n).map(|_| random.signed_unit()).collect::<Vec<_>>();
+    let mut output = vec![0.0; n * n];
     let device = Device::emulator_with(EmulatorOptions::new().threads(threads).check(check))?;
-    let (x, mut y) = (device.upload(&input)?, device.zeros(n * n)?);
+    let x = device.upload(&input)?;
+    let mut y = device.zeros(n * n)?;
     plain(&input, &mut output, n);
     launch(&device, &x, &mut y, n as u32)?;
     let tolerance = 1e-5 * output.iter().fold(0.0, |top, value| value.abs().max(top));
@@ -89,7 +89,9 @@ fn compare(workload: Workload, threads: usize, check: bool) -> hrx::Result<[f64;
     );
 
     // Only a run on several threads is judged by its elapsed time.
-    let (mut least, timer, began) = ([f64::INFINITY; 2], usize::from(threads > 1), Instant::now());
+    let mut least = [f64::INFINITY; 2];
+    let timer = usize::from(threads > 1);
+    let began = Instant::now();
     while began.elapsed().as_millis() < 1500 {
         // The first of each pair fills the caches.
         for _ in 0..2 {
@@ -122,7 +124,8 @@ fn main() -> hrx::Result<()> {
     {
         for (threads, check) in [(1, false), (cores, false), (1, true), (cores, true)] {
             let [native, emulated] = compare(workload, threads, check)?;
-            let (name, ratio) = (workload.0, emulated / native);
+            let name = workload.0;
+            let ratio = emulated / native;
             println!(
                 "{name:8} {threads:7} {check:>8} {native:8.2} ms {emulated:9.2} ms {ratio:6.1}x"
             );

@@ -14,7 +14,8 @@ pub(crate) fn matmul(x: &[f32], y: &mut [f32], n: usize) {
         for column in (0..n).step_by(16) {
             let mut sums = [[0.0; 16]; 16];
             for middle in (0..n).step_by(16) {
-                let (left, right) = (tile(row, middle), tile(middle, column));
+                let left = tile(row, middle);
+                let right = tile(middle, column);
                 for (sums, left) in sums.iter_mut().zip(&left) {
                     for (at, sum) in sums.iter_mut().enumerate() {
                         *sum = (0..16).fold(*sum, |sum, k| sum + left[k] * right[k][at]);
@@ -30,7 +31,8 @@ pub(crate) fn matmul(x: &[f32], y: &mut [f32], n: usize) {
 
 pub(crate) fn softmax(x: &[f32], y: &mut [f32], n: usize) {
     for (x, y) in x.chunks(n).zip(y.chunks_mut(n)) {
-        let (top, mut sum) = (x.iter().copied().fold(f32::NEG_INFINITY, f32::max), 0.0);
+        let top = x.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+        let mut sum = 0.0;
         for (x, y) in x.iter().zip(&mut *y) {
             *y = (x - top).exp();
             sum += *y;

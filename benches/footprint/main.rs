@@ -33,11 +33,11 @@ fn measure(name: &str, dependency: &str, source: &str) -> Footprint {
     cargo("build");
     let seconds = start.elapsed().as_secs_f64();
     let tree = cargo("tree --edges normal,build --prefix none");
-    let crates = BTreeSet::from_iter(
-        tree.lines()
-            .map(|line| Vec::from_iter(line.split(' ').take(2))),
-    )
-    .len()
+    let crates = tree
+        .lines()
+        .map(|line| line.split(' ').take(2).collect::<Vec<_>>())
+        .collect::<BTreeSet<_>>()
+        .len()
         - 1;
     cargo("build --release");
     let bytes = fs::metadata(package.root.join("target/release/program"))
@@ -76,10 +76,8 @@ fn main() {
             "hrx = { package = 'hrx-rs', version = '=0.12.0' }",
             include_str!("peer.rs"),
         );
-        let (crates, size) = (
-            ours.crates as f64 / peer.crates as f64,
-            ours.bytes as f64 / peer.bytes as f64,
-        );
+        let crates = ours.crates as f64 / peer.crates as f64;
+        let size = ours.bytes as f64 / peer.bytes as f64;
         println!(
             "hrx over hrx-rs: {:.3}x the time, {crates:.2}x the crates, {size:.2}x the size",
             ours.seconds / peer.seconds

@@ -26,7 +26,8 @@ impl Block {
 }
 
 fn main() -> hrx::Result<()> {
-    let (rows, columns) = (100, 1536);
+    let rows = 100;
+    let columns = 1536;
     let wave = |len: u32, step: f32| {
         (0..len)
             .map(|i| (i as f32 * step).sin())

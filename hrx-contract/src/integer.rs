@@ -85,7 +85,8 @@ impl IntegerType {
 
     /// The type to which C++ converts both operands.
     pub fn common(self, other: Self) -> Self {
-        let (first, second) = (self.promoted(), other.promoted());
+        let first = self.promoted();
+        let second = other.promoted();
         match first.bits.cmp(&second.bits) {
             std::cmp::Ordering::Greater => first,
             std::cmp::Ordering::Less => second,

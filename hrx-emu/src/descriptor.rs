@@ -44,7 +44,9 @@ impl Descriptor {
     /// `address` is where it lies in its image.
     pub(crate) fn decode(bytes: &[u8; 64], address: u64) -> Self {
         let word = |at: usize| u32::from_le_bytes(bytes.as_chunks().0[at / 4]);
-        let (resources1, resources2, properties) = (word(48), word(52), word(56));
+        let resources1 = word(48);
+        let resources2 = word(52);
+        let properties = word(56);
         let wave64 = properties >> 10 & 1 == 0;
         let mode =
             resources1 >> 12 & 0xff | (resources1 >> 21 & 1) << 8 | (resources1 >> 23 & 1) << 9;

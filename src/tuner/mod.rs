@@ -141,7 +141,7 @@ impl Tuner {
             return Err(unsupported(format!(
                 "{}: no candidate is left{}",
                 C::KERNEL,
-                String::from_iter(reasons)
+                reasons.collect::<String>()
             )));
         }
         let times = samples

@@ -38,7 +38,8 @@ fn distance<T: Number>(found: &[T], expected: &[T]) -> f64 {
     let magnitudes = expected.iter().map(|value| value.to_float().abs());
     let scale = magnitudes.filter(|it| it.is_finite()).fold(0.0, f64::max);
     let of_pair = |(found, expected): (&T, &T)| {
-        let (a, b) = (found.to_float(), expected.to_float());
+        let a = found.to_float();
+        let b = expected.to_float();
         if found == expected || a.is_nan() && b.is_nan() {
             0.0
         } else if a.is_finite() && b.is_finite() {

@@ -37,7 +37,8 @@ fn a_declaration_binds_a_kernel_of_a_file() {
     fn negate(#[len(count)] values: &mut [f32], count: i32);
 
     let device = device();
-    let (input, mut output) = (device.upload(&[1, 2]).unwrap(), device.zeros(2).unwrap());
+    let input = device.upload(&[1, 2]).unwrap();
+    let mut output = device.zeros(2).unwrap();
     // SAFETY: it keeps to n.
     unsafe {
         Offset {
@@ -85,10 +86,8 @@ fn shade(
 #[test]
 fn vectors_options_and_two_axes() {
     let device = device();
-    let (mut pixels, tint) = (
-        device.zeros(16).unwrap(),
-        device.upload(&[f16::ONE]).unwrap(),
-    );
+    let mut pixels = device.zeros(16).unwrap();
+    let tint = device.upload(&[f16::ONE]).unwrap();
     Shade {
         pixels: &mut pixels,
         tint: Some(&tint),

@@ -97,7 +97,8 @@ fn a_string_holds_what_rusts_lexer_refuses() {
 fn a_file_takes_options_and_hip_spellings() {
     kernel! { #![define(STEP = 5 * 2)] file = "tests/bindings/kernels/offset.cpp" }
     let device = device();
-    let (input, mut output) = (device.upload(&[1, 2, 3]).unwrap(), device.zeros(3).unwrap());
+    let input = device.upload(&[1, 2, 3]).unwrap();
+    let mut output = device.zeros(3).unwrap();
     let mut values = device.upload(&[1.0, -2.0]).unwrap();
     // SAFETY: both kernels keep to their counts.
     unsafe {
@@ -189,7 +190,8 @@ kernel! {
 #[test]
 fn keywords_unnamed_parameters_options_and_requirements() {
     let device = device();
-    let (mut out, seven) = (device.zeros(2).unwrap(), device.upload(&[7]).unwrap());
+    let mut out = device.zeros(2).unwrap();
+    let seven = device.upload(&[7]).unwrap();
     let mut launch = |r#in, n| {
         Keywords {
             r#ref: &mut out,

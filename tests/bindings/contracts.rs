@@ -117,7 +117,8 @@ fn a_kernel_that_strides_takes_any_grid() {
         "for (unsigned long i = blockIdx.x * 32ul + threadIdx.x; i < n; i += gridDim.x * 32ul) y[i]++;"
     }
     let device = device();
-    let (y, n) = (&mut device.zeros(100).unwrap(), 100);
+    let y = &mut device.zeros(100).unwrap();
+    let n = 100;
     Count { y, n }.launch(&device).unwrap();
     for groups in [1, 9] {
         let grid = Grid::groups(groups);

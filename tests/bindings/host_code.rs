@@ -9,7 +9,8 @@ kernel! { #![compiler("clang")] file = "tests/bindings/kernels/program.cu" }
 #[test]
 fn templates_that_the_file_launches_or_instantiates_get_structs() -> hrx::Result<()> {
     let device = device();
-    let (mut words, mut halves) = (device.upload(&[1, 2])?, device.upload(&[3, 4])?);
+    let mut words = device.upload(&[1, 2])?;
+    let mut halves = device.upload(&[3, 4])?;
     // SAFETY: the kernel uses two elements.
     unsafe {
         AdvanceI32_5 { values: &mut words }.launch_with(&device, single())?;

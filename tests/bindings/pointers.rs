@@ -69,8 +69,10 @@ fn a_struct_holds_a_borrow_for_each_pointer() -> hrx::Result<()> {
 #[test]
 fn a_pointer_to_pointers_is_a_vec_of_borrows() -> hrx::Result<()> {
     let device = device();
-    let (first, second) = (device.upload(&[1.0, 2.0])?, device.upload(&[30.0, 40.0])?);
-    let (mut low, mut high) = (device.zeros(1)?, device.zeros(1)?);
+    let first = device.upload(&[1.0, 2.0])?;
+    let second = device.upload(&[30.0, 40.0])?;
+    let mut low = device.zeros(1)?;
+    let mut high = device.zeros(1)?;
     let gather = Gather {
         rows: vec![&first, &second],
         sums: vec![&mut low, &mut high],
@@ -85,7 +87,8 @@ fn a_pointer_to_pointers_is_a_vec_of_borrows() -> hrx::Result<()> {
 #[test]
 fn an_array_of_structs_with_pointers_is_a_vec() -> hrx::Result<()> {
     let device = device();
-    let (from, mut to) = (device.upload(&[5])?, device.zeros(1)?);
+    let from = device.upload(&[5])?;
+    let mut to = device.zeros(1)?;
     let jobs = vec![
         Job {
             from: &from,
@@ -107,7 +110,8 @@ fn an_array_of_structs_with_pointers_is_a_vec() -> hrx::Result<()> {
 #[test]
 fn the_emulator_holds_an_inner_pointer_to_its_slice() -> hrx::Result<()> {
     let device = Device::emulator()?;
-    let (row, mut sum) = (device.upload(&[1.0, 2.0])?, device.zeros(1)?);
+    let row = device.upload(&[1.0, 2.0])?;
+    let mut sum = device.zeros(1)?;
     let half = row.slice(..1);
     let gather = Gather {
         rows: vec![&half],

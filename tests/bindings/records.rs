@@ -68,7 +68,8 @@ fn nested_padded_and_aligned_structs_cross_both_ways() {
         side: Side::left,
     };
     let device = device();
-    let (mut next, mut last) = (device.zeros(1).unwrap(), device.zeros(1).unwrap());
+    let mut next = device.zeros(1).unwrap();
+    let mut last = device.zeros(1).unwrap();
     Advance {
         step: 5,
         scene,
@@ -92,14 +93,16 @@ fn nested_padded_and_aligned_structs_cross_both_ways() {
 #[test]
 fn no_bytes_make_an_invalid_bool_or_enum() {
     let device = device();
-    let (mut scene, mut flag) = (device.zeros(1).unwrap(), device.zeros(1).unwrap());
+    let mut scene = device.zeros(1).unwrap();
+    let mut flag = device.zeros(1).unwrap();
     Scribble {
         scene: &mut scene,
         flag: &mut flag,
     }
     .launch(&device)
     .unwrap();
-    let (scene, flag) = (scene.to_vec().unwrap()[0], flag.to_vec().unwrap()[0]);
+    let scene = scene.to_vec().unwrap()[0];
+    let flag = flag.to_vec().unwrap()[0];
     assert_eq!([u8::from(scene.visible), u8::from(flag)], [1, 1]);
     assert_eq!(
         format!("{:?} {:?}", scene.shapes[0].kind, Kind::circle),
@@ -186,10 +189,8 @@ fn packed_structs_and_templates_cross() {
     }
     let device = device();
     let mut out = device.zeros(1).unwrap();
-    let (header, row) = (
-        Header { tag: 1, length: 10 },
-        RowI16x3 { values: [0, 0, 4] },
-    );
+    let header = Header { tag: 1, length: 10 };
+    let row = RowI16x3 { values: [0, 0, 4] };
     Weigh {
         header,
         row,
@@ -210,13 +211,11 @@ fn a_packed_member_and_an_enum_over_bool_cross() {
         [[loom::kernel, loom::workgroup_size(1, 1, 1), loom::workgroup_count(1, 1, 1)]]
         void turn([[hrx::len(2)]] Cell* cells, Switch to) { cells[1].state = to, cells[1].count += 7; }
     }
-    let (device, cell) = (
-        device(),
-        Cell {
-            state: Switch::off,
-            count: 1 << 24,
-        },
-    );
+    let device = device();
+    let cell = Cell {
+        state: Switch::off,
+        count: 1 << 24,
+    };
     let mut cells = device.upload(&[cell; 2]).unwrap();
     Turn {
         cells: &mut cells,

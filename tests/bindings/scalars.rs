@@ -29,7 +29,8 @@ macro_rules! crosses {
                 }
             }
             let (device, value, other): (_, $rust, $rust) = (device(), $first, $second);
-            let (input, mut output) = (device.upload(&[other]).unwrap(), device.zeros(2).unwrap());
+            let input = device.upload(&[other]).unwrap();
+            let mut output = device.zeros(2).unwrap();
             Pass { gap: 1, value, input: &input, output: &mut output }.launch(&device).unwrap();
             assert_eq!(output.to_vec().unwrap(), [value, other]);
         }
@@ -77,10 +78,8 @@ fn void_pointers_are_bytes() {
         }
     }
     let device = device();
-    let (from, mut to) = (
-        device.upload(&[0x1234u16]).unwrap(),
-        device.zeros::<u16>(1).unwrap(),
-    );
+    let from = device.upload(&[0x1234u16]).unwrap();
+    let mut to = device.zeros::<u16>(1).unwrap();
     SwapBytes {
         from: &from.cast().unwrap(),
         to: &mut to.cast_mut().unwrap(),

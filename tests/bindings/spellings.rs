@@ -48,7 +48,8 @@ kernel! {
 
 #[test]
 fn bases_anonymous_members_and_private_ones_are_fields() {
-    let (device, least) = (device(), hrx::f16::from_f32(4.0));
+    let device = device();
+    let least = hrx::f16::from_f32(4.0);
     let mut out = device.zeros::<i32>(8).unwrap();
     let d = Derived {
         first: 1,
@@ -147,7 +148,8 @@ mod shared {
 
     #[test]
     fn the_blocks_of_a_module_share_its_types() {
-        let (device, point) = (crate::device(), Point { x: 1.0, y: 2.0 });
+        let device = crate::device();
+        let point = Point { x: 1.0, y: 2.0 };
         let mut sum = device.zeros::<f32>(1).unwrap();
         let Third { arg0: shape } = Third {
             arg0: Shape {

@@ -35,7 +35,8 @@ fn rust_and_the_kernel_agree_on_each_bit() -> hrx::Result<()> {
     };
 
     let device = device();
-    let (mut block, mut vertex) = (device.upload(&[block])?, device.upload(&[vertex])?);
+    let mut block = device.upload(&[block])?;
+    let mut vertex = device.upload(&[vertex])?;
     // SAFETY: the kernel uses one element of each.
     unsafe {
         Step {

@@ -15,7 +15,8 @@ fn twice(#[len(LANES.max(32))] y: &mut [f32], #[len(1)] runs: &mut [u32]) {
 }
 
 fn tune(tuner: &Tuner, device: &Device, lanes: &[u32]) -> hrx::Result<hrx::Tuning<TwiceValues>> {
-    let (mut y, mut runs) = (device.upload(&[1.0; 32])?, device.zeros(1)?);
+    let mut y = device.upload(&[1.0; 32])?;
+    let mut runs = device.zeros(1)?;
     let candidates: Vec<_> = lanes.iter().map(|&lanes| TwiceValues { lanes }).collect();
     let tuning = tuner.run(
         "32",

@@ -79,7 +79,8 @@ fn a_grid_is_read_from_device_memory() -> hrx::Result<()> {
         "out[blockIdx.x] = gridDim.x;"
     }
     let device = device();
-    let (groups, mut out) = (device.upload(&[2, 1, 1])?, device.zeros(4)?);
+    let groups = device.upload(&[2, 1, 1])?;
+    let mut out = device.zeros(4)?;
     let most = Grid::groups(4).workgroup(1);
     // SAFETY: there is an element for each workgroup.
     unsafe {

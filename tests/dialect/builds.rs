@@ -16,12 +16,11 @@ fn build(source: Source, options: Options) -> String {
         bindings_only: false,
     };
     let output = run(&request, Project::load(checkout(), None), |_| {});
-    String::from_iter(
-        output
-            .diagnostics
-            .iter()
-            .map(|diagnostic| format!("{diagnostic}\n")),
-    )
+    output
+        .diagnostics
+        .iter()
+        .map(|diagnostic| format!("{diagnostic}\n"))
+        .collect::<String>()
 }
 
 fn options(target: &str) -> Options {
@@ -235,7 +234,7 @@ fn the_headers_build_for_each_family_standard_and_level() {
             let inner = inner.trim_start_matches("minimal/");
             files.map(move |entry| format!("#include <{inner}{}>\n", entry.file_name().display()))
         });
-    let source = String::from_iter(names)
+    let source = names.collect::<String>()
         + "__global__ void k(float* p, half* h, int* n) {
             p[threadIdx.x] = loom::kernel::workgroup::scan::addf(powf(p[0], sinf(p[1]))) + __shfl_xor(hexp(*h), 1);
             atomicAdd(n, __dp4a(n[1], n[2], loom::kernel::subgroup::reduce::maxsi(gridDim.x + 0 * *n)));

@@ -52,7 +52,8 @@ pub(crate) fn assert_rows(output: &[u32], lanes: usize, expected: impl Fn(usize)
 /// Launches a kernel `(const unsigned* in, unsigned* out)` of fixed geometry, whose rows have 64 words.
 macro_rules! rows {
     ($device:expr, $kernel:ident, $input:expr) => {{
-        let (device, input) = ($device, $input);
+        let device = $device;
+        let input = $input;
         let (r#in, mut out) = (
             device.upload(input).unwrap(),
             device.zeros::<u32>(64 * input.len()).unwrap(),

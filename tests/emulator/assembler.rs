@@ -39,7 +39,8 @@ impl Assembler {
     /// An object whose kernel `test` is `code`, with `s[0:1]` pointing to one pointer. `directives` go in
     /// its descriptor.
     pub(crate) fn object(&self, code: &str, directives: &str) -> Vec<u8> {
-        let (wave, is_wave32) = (self.wave, u8::from(self.wave == 32));
+        let wave = self.wave;
+        let is_wave32 = u8::from(self.wave == 32);
         let text = format!(
             ".text
              .globl test
@@ -87,7 +88,8 @@ pub(crate) fn run_on(
     words: &mut [u32],
     options: &Options,
 ) -> Result<(), Fault> {
-    let (address, bytes) = (words.as_mut_ptr().cast::<u8>(), size_of_val(words));
+    let address = words.as_mut_ptr().cast::<u8>();
+    let bytes = size_of_val(words);
     let dispatch = Dispatch {
         groups: [1; 3],
         workgroup: [lanes, 1, 1],

@@ -80,7 +80,7 @@ fn the_environment_sets_what_the_code_leaves_open() {
             .args(["print_the_outcomes", "--ignored", "--nocapture"])
             .env_remove("HRX_CHECK");
         let printed = hrx_test_support::run(child.env(variable, value));
-        let outcomes = Vec::from_iter(printed.split("outcome: ").skip(1));
+        let outcomes: Vec<_> = printed.split("outcome: ").skip(1).collect();
         assert!(
             outcomes[0].contains(alone) && outcomes[1].contains(overridden),
             "{variable}={value}: {printed}"

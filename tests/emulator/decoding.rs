@@ -51,11 +51,10 @@ fn assemble(assembler: &Assembler, texts: &BTreeMap<usize, &str>) -> BTreeMap<us
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(
         &file,
-        String::from_iter(
-            texts
-                .iter()
-                .map(|(number, text)| format!("c{number}:\n{text}\n")),
-        ),
+        texts
+            .iter()
+            .map(|(number, text)| format!("c{number}:\n{text}\n"))
+            .collect::<String>(),
     )
     .unwrap();
     let listing = assembler
@@ -96,27 +95,25 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn judge(wave: u32, variants: usize) -> Option<[BTreeSet<String>; 3]> {
-    let (assembler, disassembler) = (Assembler::find(wave)?, tool("llvm-objdump")?);
-    let (candidates, mut code) = (
-        candidates(wave.into(), variants),
-        String::from("s_endpgm\n"),
-    );
+    let assembler = Assembler::find(wave)?;
+    let disassembler = tool("llvm-objdump")?;
+    let candidates = candidates(wave.into(), variants);
+    let mut code = String::from("s_endpgm\n");
     for (number, [a, b, c]) in candidates.iter().enumerate() {
         _ = writeln!(
             code,
             ".type c{number},@function\nc{number}: .long {a}, {b}, {c}"
         );
     }
-    let (object, file) = (
-        assembler.object(&code, ""),
-        tempfile::NamedTempFile::new().unwrap(),
-    );
+    let object = assembler.object(&code, "");
+    let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, &object).unwrap();
     let theirs = run(Command::new(disassembler)
         .args(["-d", "-z", &assembler.features()])
         .arg(file.path()));
     let ours = hrx_emu::disassemble(&object).unwrap();
-    let (mut theirs, mut ours) = (first_instructions(&theirs), first_instructions(&ours));
+    let mut theirs = first_instructions(&theirs);
+    let mut ours = first_instructions(&ours);
     let all_names = |texts: &BTreeMap<_, &str>| {
         texts
             .values()
@@ -141,9 +138,9 @@ fn judge(wave: u32, variants: usize) -> Option<[BTreeSet<String>; 3]> {
             || !ours.contains_key(number) && LEFT_OUT.iter().any(|part| text.contains(part));
         reassembled.get(number) != exact.get(number) && !left_out()
     });
-    let wrong = Vec::from_iter(
-        wrong.map(|(number, text)| format!("{text}\n    as {:?}", ours.get(number))),
-    );
+    let wrong: Vec<_> = wrong
+        .map(|(number, text)| format!("{text}\n    as {:?}", ours.get(number)))
+        .collect();
     assert!(
         wrong.is_empty(),
         "{} are decoded wrongly:\n{}",
@@ -159,13 +156,13 @@ fn every_opcode_decodes_as_llvm_says() {
     let Some([known, confirmed, decoded]) = judge(32, 32) else {
         return;
     };
-    let left_out = Vec::from_iter(known.difference(&confirmed));
+    let left_out: Vec<_> = known.difference(&confirmed).collect();
     println!(
         "{} of {} opcodes; left out: {left_out:?}",
         confirmed.len(),
         known.len()
     );
-    let unconfirmed = Vec::from_iter(decoded.difference(&confirmed));
+    let unconfirmed: Vec<_> = decoded.difference(&confirmed).collect();
     assert!(
         unconfirmed.is_empty(),
         "LLVM never confirmed {unconfirmed:?}"

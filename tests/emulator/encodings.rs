@@ -103,7 +103,8 @@ impl Field {
 
 /// `variants` attempts at each opcode, each as three words. Many are no instruction, and most end sooner.
 pub(crate) fn candidates(seed: u64, variants: usize) -> Vec<[u32; 3]> {
-    let (mut random, mut found) = (Random::new(seed), Vec::new());
+    let mut random = Random::new(seed);
+    let mut found = Vec::new();
     for (fixed, first, count, fields) in ENCODINGS {
         for attempt in 0..count as usize * variants {
             // An opcode with few operands needs the other fields to be zero.

@@ -225,7 +225,8 @@ fn the_first_workgroup_to_fault_is_reported_on_any_number_of_threads() {
         let text = report(
             Device::emulator_with(EmulatorOptions::new().threads(threads)).unwrap(),
             |on| {
-                let (x, mut y) = (on.zeros(640_003)?, on.zeros(1 << 20)?);
+                let x = on.zeros(640_003)?;
+                let mut y = on.zeros(1 << 20)?;
                 // SAFETY: see the top of the file.
                 unsafe {
                     Shift {

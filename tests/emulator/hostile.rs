@@ -33,7 +33,8 @@ fn survives(object: &[u8], check: bool) -> Result<(), String> {
     let kernel = Program::load(object)
         .and_then(|program| program.kernel("test"))
         .map_err(|error| error.to_string())?;
-    let (mut memory, mut options) = ([GUARD; 768], Options::default());
+    let mut memory = [GUARD; 768];
+    let mut options = Options::default();
     (options.check, options.budget) = (check, 2000);
     let outcome = run_on(&kernel, 64, &mut memory[256..512], &options);
     assert_eq!(
@@ -49,7 +50,8 @@ fn rounds(usual: usize) -> usize {
 
 #[test]
 fn damaged_objects() {
-    let (sound, mut random) = (Test::code_object("gfx1151").unwrap(), Random::new(3));
+    let sound = Test::code_object("gfx1151").unwrap();
+    let mut random = Random::new(3);
     assert_eq!(survives(sound, true), Ok(()));
     assert!(
         (0..sound.len())
@@ -60,7 +62,8 @@ fn damaged_objects() {
     for round in 0..rounds(10_000) {
         let mut object = sound.to_vec();
         for _ in 0..=random.below(6) {
-            let (at, bits) = (random.below(object.len() / 4 - 1) * 4, random.bits());
+            let at = random.below(object.len() / 4 - 1) * 4;
+            let bits = random.bits();
             let old = u64::from_le_bytes(*object[at..].first_chunk().unwrap());
             let new = [
                 old ^ 1 << (bits % 32),
@@ -122,7 +125,8 @@ fn senseless_code() {
             .windows(4)
             .position(|bytes| bytes == MARK.to_le_bytes())
             .unwrap();
-        let (candidates, mut ended) = (candidates(4, rounds(4)), 0);
+        let candidates = candidates(4, rounds(4));
+        let mut ended = 0;
         for (round, words) in candidates.iter().enumerate() {
             object[at..at + 12].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
             ended += usize::from(survives(&object, round % 4 == 0).is_ok());

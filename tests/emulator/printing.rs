@@ -33,7 +33,8 @@ fn roll_call(device: &Device, limit: u32) -> hrx::Result<()> {
 #[test]
 #[ignore = "other tests read what it prints"]
 fn print_from_a_kernel() {
-    let (device, single) = (emulator(true), Grid::groups(1).workgroup(1));
+    let device = emulator(true);
+    let single = Grid::groups(1).workgroup(1);
     println!("<<");
     let launched = match env::var("KERNEL").as_deref() {
         // SAFETY: the kernel takes no memory.

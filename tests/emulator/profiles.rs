@@ -66,7 +66,8 @@ fn strides_cost_cache_lines_and_bank_conflicts() {
         (33, 64, 0),
     ] {
         let kernel = strides(64, 16 << 10, stride, stride);
-        let (load, store) = (line(&kernel, "value = x["), line(&kernel, "] = value"));
+        let load = line(&kernel, "value = x[");
+        let store = line(&kernel, "] = value");
         assert_eq!(
             (
                 load.cache_lines,

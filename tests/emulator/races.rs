@@ -21,7 +21,8 @@ kernel! {
 #[test]
 fn racing_accesses_of_eight_bytes_are_not_torn() -> hrx::Result<()> {
     let device = Device::emulator_with(EmulatorOptions::new().check(false).threads(4))?;
-    let (mut cell, mut counts) = (device.zeros(1)?, device.zeros(2)?);
+    let mut cell = device.zeros(1)?;
+    let mut counts = device.zeros(2)?;
     let kernel = Scribble {
         cell: &mut cell,
         counts: &mut counts,

@@ -63,7 +63,8 @@ fn a_matrix_product_equals_the_cpus() -> hrx::Result<()> {
         let element = |i| f16::from_f32((i * seed % 13) as f32 - 6.0);
         (0..512).map(element).collect()
     };
-    let (a, b) = (matrices(5), matrices(7));
+    let a = matrices(5);
+    let b = matrices(7);
     let device = Device::open()?;
     let mut c = device.zeros(512)?;
     Multiply {

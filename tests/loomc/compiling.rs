@@ -102,10 +102,8 @@ fn what_the_source_leaves_open_is_an_argument_of_the_configuration() {
         let package =
             package(&KERNEL.replace("loom::workgroup_size(64, 1, 1), hrx::items(n)", geometry));
         run(&mut script(&package));
-        let (launches, own) = (
-            read(&package, LAUNCHES),
-            read(&package, "loom/seen/hrx-sources/kernel.cpp"),
-        );
+        let launches = read(&package, LAUNCHES);
+        let own = read(&package, "loom/seen/hrx-sources/kernel.cpp");
         assert!(
             parts.iter().all(|part| launches.contains(part)),
             "{launches}"

@@ -58,7 +58,8 @@ pub(crate) fn expression(random: &mut Random, depth: usize, varies: bool) -> Exp
         };
     }
     let first = expression(random, depth - 1, varies);
-    let (operand, checked) = (first.within(PREFIX), &first.checked);
+    let operand = first.within(PREFIX);
+    let checked = &first.checked;
     match random.below(12) {
         0 => {
             let sign = random.pick(&["-", "~", "~", "!", "+"]);
@@ -104,7 +105,8 @@ fn binary(random: &mut Random, depth: usize, left: Expression) -> Expression {
         "<<" => format!("shift_left({}, {})", left.checked, right.checked),
         _ => format!("{} {symbol} {}", left.checked, right.checked),
     };
-    let (left, right) = (left.within(precedence), right.within(precedence + 1));
+    let left = left.within(precedence);
+    let right = right.within(precedence + 1);
     Expression::new(format!("{left} {symbol} {right}"), checked, precedence)
 }
 

@@ -85,7 +85,8 @@ fn compare(
 ) {
     let mut verdicts = verdicts.lines();
     for (number, case) in cases.iter().enumerate() {
-        let (contract, index) = (&contracts[number / PER_KERNEL], number % PER_KERNEL);
+        let contract = &contracts[number / PER_KERNEL];
+        let index = number % PER_KERNEL;
         for (expression, is_length) in [(&case.length, true), (&case.condition, false)] {
             for values in arguments {
                 let read =

@@ -75,7 +75,8 @@ fn value(random: &mut Random, depth: usize, ty: &str, needs: Needs) -> Expressio
     match random.below(14) {
         0 => {
             let inner = value(random, depth - 1, ty, needs);
-            let (text, checked) = (inner.within(PREFIX), &inner.checked);
+            let text = inner.within(PREFIX);
+            let checked = &inner.checked;
             if integer(ty).signed && random.below(2) == 0 {
                 Expression::new(
                     format!("- {text}"),
@@ -112,10 +113,8 @@ fn value(random: &mut Random, depth: usize, ty: &str, needs: Needs) -> Expressio
             )
         }
         5 => {
-            let (receiver, method) = (
-                value(random, depth - 1, ty, typed),
-                *random.pick(&["min", "max", "div_ceil"]),
-            );
+            let receiver = value(random, depth - 1, ty, typed);
+            let method = *random.pick(&["min", "max", "div_ceil"]);
             let (method, argument) = match method {
                 "div_ceil" if !integer(ty).signed => {
                     (method, value(random, depth - 1, ty, Needs::Parameter))
@@ -164,7 +163,8 @@ fn binary(random: &mut Random, depth: usize, ty: &str, needs: Needs) -> Expressi
         "/" | "%" | "<<" | ">>" => value(random, depth - 1, right_type, Needs::Parameter),
         _ => value(random, depth - 1, ty, Needs::Nothing),
     };
-    let (a, b) = (&left.checked, &right.checked);
+    let a = &left.checked;
+    let b = &right.checked;
     let checked = match function {
         "" => format!("{a} {symbol} {b}"),
         "shift_left" => format!("shift_left!({a}, {b})"),
@@ -189,7 +189,8 @@ pub(crate) fn condition(random: &mut Random, depth: usize) -> Expression {
             (symbol, precedence, left, right)
         }
         _ => {
-            let (ty, depth) = (any_type(random), depth.saturating_sub(1));
+            let ty = any_type(random);
+            let depth = depth.saturating_sub(1);
             let symbol = *random.pick(&["==", "!=", "<", "<=", ">", ">="]);
             let left = value(random, depth, ty, Needs::Parameter);
             (

@@ -42,7 +42,7 @@ impl Batch {
         let sizes = format!(
             "enum : unsigned {{ GROUPS = {GROUPS}, THREADS = {THREADS}, INPUT_WORDS = {INPUT_WORDS} }};"
         );
-        let programs = String::from_iter(self.seeds().map(program));
+        let programs: String = self.seeds().map(program).collect();
         format!(
             "{sizes}\n{prelude}\n{}{programs}",
             include_str!("arithmetic.h")
@@ -86,10 +86,8 @@ impl Batch {
     pub(crate) fn run_on_host(self, clang: &Path) -> Vec<Data> {
         type Launch = unsafe extern "C" fn(*const (), *const u64, *mut u64, *mut u64, u64, u64);
         let folder = tempfile::tempdir().unwrap();
-        let (source, library) = (
-            folder.path().join("batch.cpp"),
-            folder.path().join("batch.so"),
-        );
+        let source = folder.path().join("batch.cpp");
+        let library = folder.path().join("batch.so");
         fs::write(&source, self.source(include_str!("host.h"))).unwrap();
         let flags =
             "-std=c++20 -O0 -w -shared -fPIC -ffp-contract=off -fno-math-errno -Wl,-Bsymbolic -lm";
@@ -108,7 +106,8 @@ impl Batch {
             let run = |seed| {
                 let mut data = Data::new(seed);
                 let kernel = *library.get::<*const ()>(kernel_name(seed)).unwrap();
-                let (output, totals) = (data.output.as_mut_ptr(), data.totals.as_mut_ptr());
+                let output = data.output.as_mut_ptr();
+                let totals = data.totals.as_mut_ptr();
                 launch(
                     kernel,
                     data.input.as_ptr(),

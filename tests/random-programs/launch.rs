@@ -75,7 +75,8 @@ impl Data {
             .zip(words(expected))
             .enumerate()
             .find(|(_, (a, b))| a != b)?;
-        let (row, item) = (at / (GROUPS * THREADS), at % (GROUPS * THREADS));
+        let row = at / (GROUPS * THREADS);
+        let item = at % (GROUPS * THREADS);
         Some(format!(
             "row {row}, item {item} is {found:#x}, but on the host it is {wanted:#x}"
         ))
@@ -83,7 +84,9 @@ impl Data {
 }
 
 pub(crate) fn run(device: &Device, module: &Module, seed: u64) -> hrx::Result<Data> {
-    let (name, word, data) = (kernel_name(seed), Layout::of::<u64>, Data::new(seed));
+    let name = kernel_name(seed);
+    let word = Layout::of::<u64>;
+    let data = Data::new(seed);
     let contract = Contract::new(&name)
         .parameter(Parameter::buffer("input", 0, word(), Access::Read))
         .parameter(Parameter::buffer("output", 8, word(), Access::ReadWrite))

@@ -36,7 +36,8 @@ fn judge_all(
     judge: impl Fn(Batch) -> Result<Vec<String>, String> + Sync,
 ) -> Vec<String> {
     assert!(!batches.is_empty(), "there is no program to run");
-    let (pending, complaints) = (Mutex::new(batches.iter()), Mutex::new(Vec::new()));
+    let pending = Mutex::new(batches.iter());
+    let complaints = Mutex::new(Vec::new());
     let next = || pending.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
@@ -49,10 +50,8 @@ fn judge_all(
             });
         }
     });
-    let (programs, complaints) = (
-        batches.iter().flat_map(|batch| batch.seeds()).count(),
-        complaints.into_inner().unwrap(),
-    );
+    let programs = batches.iter().flat_map(|batch| batch.seeds()).count();
+    let complaints = complaints.into_inner().unwrap();
     println!("{programs} programs, {} failures", complaints.len());
     complaints
 }

@@ -54,7 +54,7 @@ fn compare(folder: &Path, device: &Device) -> Vec<String> {
     let batches = names
         .filter_map(|name| name.to_str()?.strip_suffix(".results")?.parse().ok())
         .map(Batch);
-    judge_all(&Vec::from_iter(batches), |batch| {
+    judge_all(&batches.collect::<Vec<_>>(), |batch| {
         let read = |kind| fs::read(folder.join(format!("{}.{kind}", batch.0))).unwrap();
         let results = String::from_utf8(read("results")).unwrap();
         assert_eq!(
@@ -94,7 +94,8 @@ fn replay() {
 
 #[test]
 fn a_replay_notices_a_difference() {
-    let (folder, device) = (tempfile::tempdir().unwrap(), Device::emulator().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let device = Device::emulator().unwrap();
     assert!(write(folder.path(), &[Batch(1)], "gfx1151").is_empty());
     let results = folder.path().join("1.results");
     fs::write(

@@ -42,7 +42,8 @@ fn device_functions(text: &str) -> BTreeSet<&str> {
     let mut names = BTreeSet::new();
     // For each open brace, whether it is that of an `extern "C"`.
     let mut braces = Vec::new();
-    let (mut parentheses, mut is_for_device) = (0, false);
+    let mut parentheses = 0;
+    let mut is_for_device = false;
     for (at, letter) in text.char_indices() {
         let before = text[..at].trim_end();
         match letter {
@@ -80,7 +81,7 @@ fn missing<'a>(names: &[&'a str]) -> Vec<&'a str> {
         .map(|name| format!("#ifndef {name}\nusing ::{name};\n#endif\n"));
     let source = format!(
         "#include <vector>\n{INCLUDES}namespace census {{\n{}}}",
-        String::from_iter(uses)
+        uses.collect::<String>()
     );
     let request = Request {
         source: Source::Inline(source + "__global__ void nothing() {}"),
@@ -94,7 +95,7 @@ fn missing<'a>(names: &[&'a str]) -> Vec<&'a str> {
         bindings_only: false,
     };
     let output = hrx_build::__private::run(&request, Project::load(checkout(), None), |_| {});
-    let messages = String::from_iter(output.diagnostics.iter().map(ToString::to_string));
+    let messages: String = output.diagnostics.iter().map(ToString::to_string).collect();
     let is_missing = |name: &&str| messages.contains(&format!("no member named '{name}'"));
     let lacking: Vec<&str> = names.iter().copied().filter(is_missing).collect();
     assert_eq!(output.failed(), !lacking.is_empty(), "{messages}");
@@ -114,7 +115,7 @@ fn our_headers_have_amds_names() {
         .args(flags.split_whitespace())
         .args(["-isystem", headers])
         .arg(source));
-    let mut names = Vec::from_iter(device_functions(&text));
+    let mut names: Vec<_> = device_functions(&text).into_iter().collect();
     names.retain(|name| {
         !["__ocml_", "__ockl_", "__llvm_"]
             .iter()

@@ -29,7 +29,8 @@ fn a_workgroup_sorts_and_scans() -> hrx::Result<()> {
     let mut random = Random::new(1);
     let mut expected: Vec<u32> = (0..128).map(|_| random.below(1000) as u32).collect();
     let device = Device::emulator()?;
-    let (mut keys, mut sums) = (device.upload(&expected)?, device.zeros(128)?);
+    let mut keys = device.upload(&expected)?;
+    let mut sums = device.zeros(128)?;
     SortAndScan {
         keys: &mut keys,
         sums: &mut sums,
@@ -38,6 +39,6 @@ fn a_workgroup_sorts_and_scans() -> hrx::Result<()> {
     expected.sort_unstable();
     assert_eq!(keys.to_vec()?, expected);
     let running = (1..=128).map(|count| expected[..count].iter().sum::<u32>());
-    assert_eq!(sums.to_vec()?, Vec::from_iter(running));
+    assert_eq!(sums.to_vec()?, running.collect::<Vec<_>>());
     Ok(())
 }

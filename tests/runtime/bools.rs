@@ -29,7 +29,8 @@ const REFUSAL: &str = "pick: `flags` is memory that was cast, and has a bool of 
 #[test]
 fn bytes_that_are_cast_to_bools_are_checked() {
     each(|device| {
-        let (mut bytes, mut counts) = (device.upload(&[255u8, 1])?, device.zeros(2)?);
+        let mut bytes = device.upload(&[255u8, 1])?;
+        let mut counts = device.zeros(2)?;
         let mut pick = |flags: &hrx::DeviceSlice<bool>| {
             Pick {
                 flags,
@@ -84,7 +85,8 @@ fn a_bool_within_a_struct_or_an_enum_is_checked() {
 #[test]
 fn bools_that_a_kernel_wrote_through_a_cast_are_checked_in_graphs_too() {
     each(|device| {
-        let (mut flags, mut counts) = (device.upload(&[true])?, device.zeros(2)?);
+        let mut flags = device.upload(&[true])?;
+        let mut counts = device.zeros(2)?;
         let graph = device.record(|on| {
             Pick {
                 flags: &flags,

@@ -58,7 +58,8 @@ fn arguments_are_held_to_the_contract() {
 #[test]
 fn grids_are_held_to_the_source_and_the_device() {
     each(|device| {
-        let (x, mut y) = (device.zeros(200)?, device.zeros(200)?);
+        let x = device.zeros(200)?;
+        let mut y = device.zeros(200)?;
         let mut add = |grid| {
             Add {
                 amount: 0,
@@ -111,7 +112,8 @@ fn grids_are_held_to_the_source_and_the_device() {
 fn nothing_of_another_device_is_taken() {
     each(|device| {
         let other = Device::emulator()?;
-        let (x, mut y) = (other.zeros(1)?, device.zeros(1)?);
+        let x = other.zeros(1)?;
+        let mut y = device.zeros(1)?;
         assert!(
             message(
                 Add {

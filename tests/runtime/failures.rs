@@ -45,7 +45,8 @@ fn fault_at(index: fn(u64) -> u64) {
         return;
     }
     each(|device| {
-        let (stream, mut y) = (device.stream()?, device.zeros(4)?);
+        let stream = device.stream()?;
+        let mut y = device.zeros(4)?;
         // SAFETY: none; the address is far from all memory, so the device faults.
         unsafe {
             Poke {
@@ -89,12 +90,10 @@ fn the_emulator_names_the_kernel_argument_and_line() {
 /// Uses every part of the driver, and leaves work queued.
 fn workout(hip: &StandIn) -> hrx::Result<()> {
     let device = hip.open()?;
-    let (stream, x, mut y, mut host) = (
-        device.stream()?,
-        device.upload(&[1; 64])?,
-        device.zeros(64)?,
-        device.mapped(64)?,
-    );
+    let stream = device.stream()?;
+    let x = device.upload(&[1; 64])?;
+    let mut y = device.zeros(64)?;
+    let mut host = device.mapped(64)?;
     let start = stream.event()?;
     Add {
         amount: 1,
@@ -148,7 +147,8 @@ fn any_failing_call_leaves_no_leak_and_no_use_after_free() {
     let hip = StandIn::new("gfx1151");
     workout(&hip).unwrap();
     hip.assert_clean("with no failure");
-    let (calls, mut reported) = (hip.report().calls, 0);
+    let calls = hip.report().calls;
+    let mut reported = 0;
     // An ordinary failure, no memory, and the loss of the device.
     for status in [1, 2, 719] {
         for call in 0..calls {

@@ -32,7 +32,8 @@ fn add(
 #[test]
 fn a_graph_replays_with_the_buffers_as_they_now_are() {
     each(|device| {
-        let (mut x, mut y) = (device.upload(&[1; 100])?, device.zeros(100)?);
+        let mut x = device.upload(&[1; 100])?;
+        let mut y = device.zeros(100)?;
         let graph = device.record(|recorder| {
             Add {
                 amount: 10,
@@ -78,7 +79,8 @@ fn a_buffer_that_is_made_in_a_recording_starts_each_replay_afresh() {
 #[test]
 fn an_input_that_is_made_in_a_recording_keeps_what_the_program_gives_it() {
     each(|device| {
-        let (mut input, mut y) = (None, device.zeros(1)?);
+        let mut input = None;
+        let mut y = device.zeros(1)?;
         let graph =
             device.record(|recorder| add(1, input.insert(device.zeros(1)?), &mut y, recorder))?;
         input.unwrap().copy_from(&[8])?;
@@ -91,8 +93,9 @@ fn an_input_that_is_made_in_a_recording_keeps_what_the_program_gives_it() {
 #[test]
 fn work_that_a_stream_gets_within_a_recording_is_recorded() {
     each(|device| {
-        let (stream, mut y, mut copy) =
-            (device.stream()?, device.upload(&[9; 6])?, device.zeros(6)?);
+        let stream = device.stream()?;
+        let mut y = device.upload(&[9; 6])?;
+        let mut copy = device.zeros(6)?;
         let graph = device.record(|recorder| {
             stream.fill(&mut y, 2)?;
             recorder.fill(&mut y.slice_mut(2..).cast_mut()?, [3u32, 4])?;
@@ -112,7 +115,8 @@ fn work_that_a_stream_gets_within_a_recording_is_recorded() {
 #[test]
 fn what_cannot_be_recorded_is_an_error() {
     each(|device| {
-        let (x, mut y) = (device.upload(&[1])?, device.zeros(1)?);
+        let x = device.upload(&[1])?;
+        let mut y = device.zeros(1)?;
         let other = device.record(|_| Ok(()))?;
         device.record(|recorder| {
             add(1, &x, &mut y, recorder)?;
@@ -132,8 +136,9 @@ fn what_cannot_be_recorded_is_an_error() {
 #[test]
 fn pinned_and_mapped_buffers_are_lent_to_each_replay() {
     each(|device| {
-        let (mut input, mut output, mut between) =
-            (device.pinned(2)?, device.mapped(2)?, device.zeros(2)?);
+        let mut input = device.pinned(2)?;
+        let mut output = device.mapped(2)?;
+        let mut between = device.zeros(2)?;
         let graph = device.record(|recorder| {
             recorder.copy(&mut between, &input)?;
             add(10, &between, &mut output, recorder)
@@ -152,7 +157,8 @@ fn pinned_and_mapped_buffers_are_lent_to_each_replay() {
 #[test]
 fn an_update_changes_scalars_and_checks_them() {
     each(|device| {
-        let (x, mut y) = (device.upload(&[1; 100])?, device.zeros(100)?);
+        let x = device.upload(&[1; 100])?;
+        let mut y = device.zeros(100)?;
         let work = |recorder: &Recorder, y: &mut Buffer<u32>, amount, n| {
             recorder.fill(&mut y.cast_mut()?, [0u32, 1])?;
             Add {

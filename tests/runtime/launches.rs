@@ -99,13 +99,13 @@ fn hidden_arguments_give_the_geometry() {
 #[test]
 fn dynamic_workgroup_memory_and_scratch_work() {
     each(|device| {
-        let mut y = device.upload(&Vec::from_iter(0..100))?;
+        let mut y = device.upload(&(0..100).collect::<Vec<_>>())?;
         // SAFETY: each work-item has an element, and four bytes of workgroup memory.
         unsafe {
             Reverse { y: &mut y }
                 .launch_with(device, Grid::groups(1).workgroup(100).shared_bytes(400))?
         };
-        assert_eq!(y.to_vec()?, Vec::from_iter((0..100).rev()));
+        assert_eq!(y.to_vec()?, (0..100).rev().collect::<Vec<_>>());
         // SAFETY: each work-item has an element.
         unsafe {
             Spill {
@@ -125,8 +125,11 @@ fn dynamic_workgroup_memory_and_scratch_work() {
 #[test]
 fn arguments_of_awkward_layout_arrive() {
     each(|device| {
-        let (mut tail, mut seen, mut sum) = (device.zeros(1)?, device.zeros(7)?, device.zeros(1)?);
-        let (wide, wider) = (Wide { a: 2, b: 3 }, Wider { a: 5, b: 6 });
+        let mut tail = device.zeros(1)?;
+        let mut seen = device.zeros(7)?;
+        let mut sum = device.zeros(1)?;
+        let wide = Wide { a: 2, b: 3 };
+        let wider = Wider { a: 5, b: 6 };
         let table = Table {
             values: std::array::from_fn(|i| i as u32 + 1),
         };
@@ -164,7 +167,8 @@ fn arguments_of_awkward_layout_arrive() {
 #[test]
 fn an_empty_launch_does_nothing() {
     each(|device| {
-        let (empty, mut y) = (device.zeros(0)?, device.upload(&[5])?);
+        let empty = device.zeros(0)?;
+        let mut y = device.upload(&[5])?;
         Add {
             amount: 1,
             x: &empty,
@@ -183,7 +187,8 @@ fn an_empty_launch_does_nothing() {
 fn threads_race_to_the_first_launch() {
     each(|device| {
         let work = |start| {
-            let (stream, mut y) = (device.stream()?, device.upload(&[start; 70])?);
+            let stream = device.stream()?;
+            let mut y = device.upload(&[start; 70])?;
             (0..4).try_for_each(|_| Step { y: &mut y, n: 70 }.launch(&stream))?;
             assert_eq!(y.to_vec()?, [start * 81 + 40; 70]);
             Ok(())
@@ -238,7 +243,8 @@ fn a_module_keeps_its_variables_between_launches() {
 #[test]
 fn more_launches_than_a_queue_holds_keep_their_arguments() {
     each(|device| {
-        let (mut x, mut y) = (device.zeros(1)?, device.zeros(1)?);
+        let mut x = device.zeros(1)?;
+        let mut y = device.zeros(1)?;
         let mut there_and_back = |on: &dyn hrx::Queue, amount| {
             Add {
                 amount,

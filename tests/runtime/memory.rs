@@ -101,9 +101,11 @@ fn fills_take_patterns_of_any_size() {
 #[test]
 fn pinned_and_mapped_memory_is_shared_with_the_host() {
     each(|device| {
-        let (stream, mut pinned, mut mapped) =
-            (device.stream()?, device.pinned(3)?, device.mapped(3)?);
-        let (mut first, mut second) = (device.zeros(3)?, device.zeros(3)?);
+        let stream = device.stream()?;
+        let mut pinned = device.pinned(3)?;
+        let mut mapped = device.mapped(3)?;
+        let mut first = device.zeros(3)?;
+        let mut second = device.zeros(3)?;
         pinned.write()?.copy_from_slice(&[1, 2, 3]);
         stream.copy(&mut first, &pinned)?;
         stream.copy(&mut second, &first)?;
@@ -142,7 +144,8 @@ fn reused_memory_is_zeroed_and_too_much_is_refused() {
 #[test]
 fn raw_streams_and_pointers_can_be_borrowed() {
     each(|device| {
-        let (owner, y) = (device.stream()?, device.upload(&[1u32, 2])?);
+        let owner = device.stream()?;
+        let y = device.upload(&[1u32, 2])?;
         // SAFETY: the owners outlive these, and do nothing until the work is done.
         let (stream, mut alias) = unsafe {
             (
@@ -165,7 +168,8 @@ fn raw_streams_and_pointers_can_be_borrowed() {
 #[test]
 fn events_and_buffers_outlive_a_borrowed_stream() {
     each(|device| {
-        let (owner, mut y) = (device.stream()?, device.upload(&[1u32])?);
+        let owner = device.stream()?;
+        let mut y = device.upload(&[1u32])?;
         // SAFETY: the owner outlives it.
         let borrowed = unsafe { Stream::from_raw(device, owner.as_raw()) };
         let start = borrowed.event()?;
@@ -187,7 +191,8 @@ fn copies_of_any_size_and_alignment_arrive_whole() {
         let bytes: Vec<u8> = (0..(9 << 20) + 5)
             .map(|index: u32| (index % 251) as u8)
             .collect();
-        let (source, mut copy) = (device.upload(&bytes)?, device.zeros(bytes.len())?);
+        let source = device.upload(&bytes)?;
+        let mut copy = device.zeros(bytes.len())?;
         for (to, from, len) in [(0, 0, 1), (3, 1, 15), (1, 2, 4097), (7, 16, 70_001)] {
             let mut window = copy.slice_mut(..to + len + 1);
             device.default_stream().fill(&mut window, 255)?;

@@ -70,20 +70,16 @@ fn a_loaded_object_is_checked_at_run_time() {
     each(|device| {
         // SAFETY: our own build made the object.
         let module = unsafe { Module::load(device, object::<Add>(device))? };
-        let (add, x, y, floats) = (
-            module.function("add", Add::contract())?,
-            device.upload(&[1u32, 2])?,
-            device.zeros::<u32>(2)?,
-            device.zeros::<f32>(2)?,
-        );
+        let add = module.function("add", Add::contract())?;
+        let x = device.upload(&[1u32, 2])?;
+        let y = device.zeros::<u32>(2)?;
+        let floats = device.zeros::<f32>(2)?;
         // SAFETY: the kernel keeps to its contract, and nothing else uses the buffers.
         let launch = |arguments: &[Argument<'_>]| unsafe { add.launch(device, arguments) };
-        let (two, three, x, out) = (
-            Argument::value(&2u32),
-            Argument::value(&3u32),
-            Argument::buffer(&x),
-            Argument::buffer(&y),
-        );
+        let two = Argument::value(&2u32);
+        let three = Argument::value(&3u32);
+        let x = Argument::buffer(&x);
+        let out = Argument::buffer(&y);
         assert_eq!(
             message(launch(&[two, x, out])),
             "add: got 3 arguments, but the kernel takes 4"
@@ -145,10 +141,8 @@ fn a_contract_that_misdescribes_the_object_is_refused() {
 #[test]
 fn objects_loaded_in_turn_at_one_address_never_run_stale_code() {
     each(|device| {
-        let (objects, out) = (
-            [object::<MarkOne>(device), object::<MarkTwo>(device)],
-            device.zeros::<u32>(1)?,
-        );
+        let objects = [object::<MarkOne>(device), object::<MarkTwo>(device)];
+        let out = device.zeros::<u32>(1)?;
         let mut place = Vec::with_capacity(1 << 20);
         for turn in 0..16 {
             place.clear();

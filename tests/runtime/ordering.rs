@@ -17,7 +17,8 @@ pub(crate) const BRIEF: Duration = Duration::from_millis(5);
 
 /// A driver may wait for the whole device when it loads code, so that is done before any gate closes.
 pub(crate) fn load_kernels(device: &Device) -> hrx::Result<()> {
-    let (x, mut y) = (device.zeros(1)?, device.zeros(1)?);
+    let x = device.zeros(1)?;
+    let mut y = device.zeros(1)?;
     Add {
         amount: 0,
         x: &x,
@@ -33,11 +34,9 @@ pub(crate) fn load_kernels(device: &Device) -> hrx::Result<()> {
 fn a_dropped_buffer_outlives_its_work_and_stalls_nothing() {
     each(|device| {
         load_kernels(device)?;
-        let (stream, x, mut y) = (
-            device.stream()?,
-            device.upload(&[1; 64])?,
-            device.zeros(64)?,
-        );
+        let stream = device.stream()?;
+        let x = device.upload(&[1; 64])?;
+        let mut y = device.zeros(64)?;
         let gate = Gate::close(device, &stream)?;
         Add {
             amount: 1,
@@ -63,9 +62,11 @@ fn a_dropped_buffer_outlives_its_work_and_stalls_nothing() {
 fn a_stream_waits_only_for_work_on_the_same_buffer() {
     each(|device| {
         load_kernels(device)?;
-        let (slow, other) = (device.stream()?, device.stream()?);
-        let (mut x, mut y, mut apart) =
-            (device.upload(&[1])?, device.zeros(1)?, device.upload(&[2])?);
+        let slow = device.stream()?;
+        let other = device.stream()?;
+        let mut x = device.upload(&[1])?;
+        let mut y = device.zeros(1)?;
+        let mut apart = device.upload(&[2])?;
         let gate = Gate::close(device, &slow)?;
         Add {
             amount: 1,
@@ -95,7 +96,8 @@ fn a_stream_waits_only_for_work_on_the_same_buffer() {
 #[test]
 fn forgetting_a_view_or_an_event_loses_no_order() {
     let device = Device::emulator().unwrap();
-    let (stream, mut y) = (device.stream().unwrap(), device.mapped(1).unwrap());
+    let stream = device.stream().unwrap();
+    let mut y = device.mapped(1).unwrap();
     let gate = Gate::close(&device, &stream).unwrap();
     let mut view = y.slice_mut(..);
     Step { y: &mut view, n: 1 }.launch(&stream).unwrap();
@@ -111,20 +113,19 @@ fn forgetting_a_view_or_an_event_loses_no_order() {
 #[test]
 fn random_work_on_many_streams_gives_the_result_of_its_order() {
     each(|device| {
-        let (mut random, streams) = (
-            Random::new(5),
-            [
-                device.stream()?,
-                device.stream()?,
-                device.default_stream().clone(),
-            ],
-        );
+        let mut random = Random::new(5);
+        let streams = [
+            device.stream()?,
+            device.stream()?,
+            device.default_stream().clone(),
+        ];
         let mut buffers = (0..5)
             .map(|_| device.zeros::<u32>(64))
             .collect::<hrx::Result<Vec<_>>>()?;
         let mut model = [0u32; 5];
         for round in 0..1500 {
-            let (stream, from) = (random.pick(&streams), random.below(5));
+            let stream = random.pick(&streams);
+            let from = random.below(5);
             let to = (from + 1 + random.below(4)) % 5;
             let [x, y] = buffers.get_disjoint_mut([from, to]).unwrap();
             model[to] = match random.below(10) {
@@ -163,11 +164,13 @@ impl Wake for Unpark {
 #[test]
 fn an_event_is_waited_for_awaited_and_timed() {
     each(|device| {
-        let (stream, follower) = (device.stream()?, device.stream()?);
+        let stream = device.stream()?;
+        let follower = device.stream()?;
         let start = stream.event()?;
         start.wait()?;
         let gate = Gate::close(device, &stream)?;
-        let (end, mut future) = (stream.event()?, pin!(stream.event()?));
+        let end = stream.event()?;
+        let mut future = pin!(stream.event()?);
         follower.wait_for(&end)?;
         assert!(!end.is_done()? && !follower.wait_timeout(BRIEF)?);
 
@@ -194,7 +197,8 @@ fn an_event_is_waited_for_awaited_and_timed() {
 #[test]
 fn a_recording_does_not_disturb_a_thread_that_waits() {
     each(|device| {
-        let (mut y, done) = (device.zeros(64)?, AtomicBool::new(false));
+        let mut y = device.zeros(64)?;
+        let done = AtomicBool::new(false);
         thread::scope(|scope| {
             let waiter = scope.spawn(|| {
                 while !done.load(Relaxed) {
@@ -216,7 +220,8 @@ fn a_recording_does_not_disturb_a_thread_that_waits() {
 #[test]
 fn an_event_answers_while_another_thread_waits_for_it() {
     each(|device| {
-        let (stream, follower) = (device.stream()?, device.stream()?);
+        let stream = device.stream()?;
+        let follower = device.stream()?;
         let gate = Gate::close(device, &stream)?;
         let event = stream.event()?;
         thread::scope(|scope| {

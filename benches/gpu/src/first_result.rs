@@ -17,7 +17,8 @@ const SOURCE: &str = r#"extern "C" __global__ void saxpy(float a, const float* x
 
 pub(crate) fn with_hrx() -> Result {
     let device = hrx::Device::gpu(0)?;
-    let (x, mut y) = (device.upload(&[1.0f32, 2.0, 3.0])?, device.zeros(3)?);
+    let x = device.upload(&[1.0f32, 2.0, 3.0])?;
+    let mut y = device.zeros(3)?;
     let ready = Instant::now();
     // SAFETY: the kernel touches only x[..n] and y[..n].
     unsafe {
@@ -35,10 +36,8 @@ pub(crate) fn with_hrx() -> Result {
 pub(crate) fn with_nvrtc() -> Result {
     let context = CudaContext::new(0)?;
     let stream = context.default_stream();
-    let (x, mut y) = (
-        stream.clone_htod(&[1.0f32, 2.0, 3.0])?,
-        stream.alloc_zeros::<f32>(3)?,
-    );
+    let x = stream.clone_htod(&[1.0f32, 2.0, 3.0])?;
+    let mut y = stream.alloc_zeros::<f32>(3)?;
     let ready = Instant::now();
     let function = context
         .load_module(cudarc::nvrtc::compile_ptx(SOURCE)?)?
@@ -74,7 +73,8 @@ pub(crate) fn compare() -> Result {
         for (way, times) in ["hrx", "nvrtc"].into_iter().zip(&mut times) {
             fs::create_dir(&cache)?;
             for (whole, after_opening) in times {
-                let (start, mut line) = (Instant::now(), String::new());
+                let start = Instant::now();
+                let mut line = String::new();
                 let mut command = Command::new(env::current_exe()?);
                 let mut child = command
                     .arg(way)
@@ -91,7 +91,8 @@ pub(crate) fn compare() -> Result {
     }
     for (way, times) in ["hrx", "NVRTC"].into_iter().zip(times) {
         for (state, (whole, after_opening)) in ["cold", "warm"].into_iter().zip(times) {
-            let (whole, after) = (median(whole), median(after_opening));
+            let whole = median(whole);
+            let after = median(after_opening);
             println!(
                 "first result with {way}, driver's cache {state}: {whole:.0} ms, {after:.1} of them after opening the GPU"
             );

@@ -35,14 +35,10 @@ fn through_cudarc(ptx: &str, tracking: bool) -> Result<impl FnMut() -> Result + 
         // SAFETY: the buffers are used on one stream only.
         unsafe { context.disable_event_tracking() };
     }
-    let (stream, function) = (
-        context.new_stream()?,
-        context.load_module(ptx.into())?.load_function("saxpy")?,
-    );
-    let (x, mut y) = (
-        stream.alloc_zeros::<f32>(256)?,
-        stream.alloc_zeros::<f32>(256)?,
-    );
+    let stream = context.new_stream()?;
+    let function = context.load_module(ptx.into())?.load_function("saxpy")?;
+    let x = stream.alloc_zeros::<f32>(256)?;
+    let mut y = stream.alloc_zeros::<f32>(256)?;
     let grid = LaunchConfig {
         grid_dim: (1, 1, 1),
         block_dim: (256, 1, 1),
@@ -67,7 +63,8 @@ fn through_cudarc(ptx: &str, tracking: bool) -> Result<impl FnMut() -> Result + 
 
 pub(crate) fn compare(device: &Device) -> Result {
     let ptx = CStr::from_bytes_with_nul(Saxpy::code_object("sm_90").ok_or("no PTX")?)?;
-    let (x, mut y) = (device.zeros::<f32>(256)?, device.zeros::<f32>(256)?);
+    let x = device.zeros::<f32>(256)?;
+    let mut y = device.zeros::<f32>(256)?;
     // SAFETY: this is the driver's library and its signature, and hrx has made the GPU current.
     let (launch, _driver, function) = unsafe {
         let driver = libloading::Library::new("libcuda.so.1")?;
@@ -81,18 +78,14 @@ pub(crate) fn compare(device: &Device) -> Result {
             function.cast(),
         )
     };
-    let (stream, mut values) = (
-        device.default_stream().as_raw(),
-        (2f32, x.as_raw(), y.as_raw(), 256u32),
-    );
+    let stream = device.default_stream().as_raw();
+    let mut values = (2f32, x.as_raw(), y.as_raw(), 256u32);
     let mut bare = || {
         for _ in 0..COUNT {
-            let (a, x, y, n) = (
-                &raw mut values.0,
-                &raw mut values.1,
-                &raw mut values.2,
-                &raw mut values.3,
-            );
+            let a = &raw mut values.0;
+            let x = &raw mut values.1;
+            let y = &raw mut values.2;
+            let n = &raw mut values.3;
             let mut list: [Pointer; 4] = [a.cast(), x.cast(), y.cast(), n.cast()];
             // SAFETY: the arguments are the kernel's, and each round ends with a wait for the device.
             assert_eq!(
@@ -128,10 +121,8 @@ pub(crate) fn compare(device: &Device) -> Result {
             .launch(device)
         })?)
     };
-    let (mut tracked, mut untracked) = (
-        through_cudarc(ptx.to_str()?, true)?,
-        through_cudarc(ptx.to_str()?, false)?,
-    );
+    let mut tracked = through_cudarc(ptx.to_str()?, true)?;
+    let mut untracked = through_cudarc(ptx.to_str()?, false)?;
     let mut ways: [(&str, Round<'_>, Vec<f64>); 4] = [
         ("the bare driver", &mut bare, Vec::new()),
         ("hrx", &mut ours, Vec::new()),

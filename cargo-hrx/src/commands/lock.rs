@@ -24,7 +24,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let path = workspace::root()?.join("hrx.lock");
-    let (toolchains, mut project) = (workspace::toolchains()?, workspace::project()?);
+    let toolchains = workspace::toolchains()?;
+    let mut project = workspace::project()?;
     let bundle = match &arguments.compiler {
         Some(choice) => toolchains.named(choice, &mut project)?,
         None => toolchains.preferred(&mut project)?,

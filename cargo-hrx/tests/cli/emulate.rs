@@ -23,7 +23,8 @@ fn installed(path: &str) -> Option<PathBuf> {
 
 fn program() -> Option<&'static Path> {
     static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-        let (sdk, hip) = (installed("triton/backends/amd")?, installed("hip/lib")?);
+        let sdk = installed("triton/backends/amd")?;
+        let hip = installed("hip/lib")?;
         let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rocm_program");
         let flags = "-x hip --offload-arch=gfx1151 -mcode-object-version=5 -O2 -gline-tables-only -nogpuinc \
             -fno-offload-uniform-block -include __clang_hip_runtime_wrapper.h -include device_library.h \

@@ -26,7 +26,8 @@ fn landmarks(bytes: &[u8]) -> Vec<(usize, usize)> {
 }
 
 fn damage(original: &[u8], random: &mut Random) -> Vec<u8> {
-    let (mut bytes, places) = (original.to_vec(), landmarks(original));
+    let mut bytes = original.to_vec();
+    let places = landmarks(original);
     for _ in 0..=random.below(3) {
         let (start, length) = *random.pick(&places);
         let at = (start + random.below(length)).min(bytes.len() - 8);
@@ -64,7 +65,8 @@ fn damaged_files_never_crash_a_command() {
     shop.link_windows("app.exe", "w.o /debug");
     shop.run("llvm-ar rc liba.a a.o b.o");
     shop.split("app app.exe --compress");
-    let (split, verify) = ("split -o tree/new victim", "verify --artifacts-dir tree");
+    let split = "split -o tree/new victim";
+    let verify = "verify --artifacts-dir tree";
     let subjects = [
         ("app".to_owned(), "victim", split),
         ("lib.so".to_owned(), "victim", split),
@@ -85,7 +87,8 @@ fn damaged_files_never_crash_a_command() {
     ];
     let cases = env::var("HRX_FUZZ_CASES").map_or(150, |cases| cases.parse().unwrap());
     for (file, victim, command) in subjects {
-        let (original, mut accepted) = (shop.read(&file), 0);
+        let original = shop.read(&file);
+        let mut accepted = 0;
         for seed in 0..cases {
             let _ = fs::remove_dir_all(shop.path("tree"));
             shop.write(victim, damage(&original, &mut Random::new(seed)));

@@ -27,8 +27,10 @@ fn kernels_in(object: &[u8]) -> Vec<String> {
 
 /// What must hold for every ELF file that is split.
 fn check_elf(shop: &Workshop, name: &str) {
-    let (fat, thin) = (shop.read(name), shop.read(&format!("{GENERIC}/{name}")));
-    let (before, after) = (Elf::parse(&fat).unwrap(), Elf::parse(&thin).unwrap());
+    let fat = shop.read(name);
+    let thin = shop.read(&format!("{GENERIC}/{name}"));
+    let before = Elf::parse(&fat).unwrap();
+    let after = Elf::parse(&thin).unwrap();
     let bundles = after
         .sections()
         .iter()
@@ -245,11 +247,10 @@ fn windows_images_lose_their_raw_data() {
     assert!(shop.read("host.exe") == shop.read(&format!("{GENERIC}/host.exe")));
     for name in ["app.exe", "app.dll"] {
         let converted = format!("{GENERIC}/{name}");
-        let (fat, thin) = (shop.read(name), shop.read(&converted));
-        let (before, after) = (
-            PeFile64::parse(&fat[..]).unwrap(),
-            PeFile64::parse(&thin[..]).unwrap(),
-        );
+        let fat = shop.read(name);
+        let thin = shop.read(&converted);
+        let before = PeFile64::parse(&fat[..]).unwrap();
+        let after = PeFile64::parse(&thin[..]).unwrap();
         let bundles = after.section_by_name(".hip_fat").unwrap();
         assert_eq!(bundles.data().unwrap(), b"");
         assert!(thin.len() <= fat.len() - bundles.size() as usize + 1024);

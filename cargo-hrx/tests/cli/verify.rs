@@ -34,11 +34,9 @@ fn each_fault_in_a_tree_is_found() {
             .contains("app_gfx90a.kpack: objects for gfx90a: 2")
     );
 
-    let (elf, pe, kpack) = (
-        &format!("{GENERIC}/app")[..],
-        &format!("{GENERIC}/app.exe")[..],
-        &archive_path("gfx90a")[..],
-    );
+    let elf = &format!("{GENERIC}/app")[..];
+    let pe = &format!("{GENERIC}/app.exe")[..];
+    let kpack = &archive_path("gfx90a")[..];
     let edited = |file, old: &[u8], new: &[u8]| replaced(&shop.read(file), old, new);
     let other = shop.code_object("other", "gfx90c");
     let mut flipped = shop.read(kpack);

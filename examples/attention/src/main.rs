@@ -14,7 +14,7 @@ fn reference(q: &[f32], k: &[f32], v: &[f32], size: usize, causal: bool) -> Vec<
         let scores = keys.map(|key| {
             key.iter().zip(query).map(|(k, q)| k * q).sum::<f32>() / (size as f32).sqrt()
         });
-        let weights = Vec::from_iter(scores.map(f32::exp));
+        let weights: Vec<_> = scores.map(f32::exp).collect();
         let total: f32 = weights.iter().sum();
         (0..size).map(move |d| {
             weights
@@ -29,7 +29,9 @@ fn reference(q: &[f32], k: &[f32], v: &[f32], size: usize, causal: bool) -> Vec<
 }
 
 fn main() -> hrx::Result<()> {
-    let (device, heads, tokens) = (Device::open()?, 3, 77);
+    let device = Device::open()?;
+    let heads = 3;
+    let tokens = 77;
     for (variant, size, causal) in [
         (AttentionVariant::Head32, 32, false),
         (AttentionVariant::Head64, 64, true),
@@ -40,11 +42,9 @@ fn main() -> hrx::Result<()> {
                 .map(|i| (i as f32 * step).sin())
                 .collect::<Vec<_>>()
         });
-        let (q, k, v) = (
-            device.upload(&host[0])?,
-            device.upload(&host[1])?,
-            device.upload(&host[2])?,
-        );
+        let q = device.upload(&host[0])?;
+        let k = device.upload(&host[1])?;
+        let v = device.upload(&host[2])?;
         let mut out = device.zeros(q.len())?;
         // SAFETY: the kernel keeps to the lengths that it declares.
         unsafe {

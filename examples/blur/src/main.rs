@@ -61,7 +61,8 @@ kernel! {
 pub(crate) fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
     let input = device.upload(&picture.pixels)?;
     let mut output = device.zeros::<Align4<[u8; 4]>>(input.len())?;
-    let (width, height) = (picture.width as i32, picture.height as i32);
+    let width = picture.width as i32;
+    let height = picture.height as i32;
     Blur {
         input: &input.cast()?,
         output: &mut output,
@@ -76,7 +77,10 @@ pub(crate) fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let (picture, output) = match &Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from))[..]
+    let (picture, output) = match &std::env::args_os()
+        .skip(1)
+        .map(PathBuf::from)
+        .collect::<Vec<_>>()[..]
     {
         [input, output] => (
             Picture::read(input)
@@ -84,10 +88,8 @@ fn run() -> Result<(), Box<dyn Error>> {
             output.clone(),
         ),
         [] => {
-            let (picture, input) = (
-                Picture::draw(1920, 1080),
-                std::env::current_exe()?.with_file_name("sharp.png"),
-            );
+            let picture = Picture::draw(1920, 1080);
+            let input = std::env::current_exe()?.with_file_name("sharp.png");
             picture.write(&input)?;
             println!("drew {}", input.display());
             (picture, input.with_file_name("blurred.png"))
@@ -128,7 +130,8 @@ mod tests {
         let pass = |source: Vec<[u32; 4]>, stride: usize, length: usize| {
             (0..source.len())
                 .map(|index| {
-                    let (position, mut sum) = (index / stride % length, [0; 4]);
+                    let position = index / stride % length;
+                    let mut sum = [0; 4];
                     for (k, weight) in [1, 8, 28, 56, 70, 56, 28, 8, 1].into_iter().enumerate() {
                         let near = (position + k).saturating_sub(4).min(length - 1);
                         let [r, g, b, a] = source[index - position * stride + near * stride];
@@ -169,7 +172,8 @@ mod tests {
 
     #[test]
     fn a_png_keeps_its_pixels() {
-        let (folder, picture) = (tempfile::tempdir().unwrap(), Picture::draw(37, 19));
+        let folder = tempfile::tempdir().unwrap();
+        let picture = Picture::draw(37, 19);
         let path = folder.path().join("größe 1.png");
         picture.write(&path).unwrap();
         assert_eq!(Picture::read(&path).unwrap().pixels, picture.pixels);

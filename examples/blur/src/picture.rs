@@ -19,7 +19,8 @@ impl Picture {
     pub(crate) fn draw(width: usize, height: usize) -> Self {
         let pixel = |x: usize, y: usize| {
             let squared = x.abs_diff(width / 2).pow(2) + y.abs_diff(height / 2).pow(2);
-            let (red, blue) = ((255 * x / width) as u8, (255 * y / height) as u8);
+            let red = (255 * x / width) as u8;
+            let blue = (255 * y / height) as u8;
             match squared < (height * 2 / 5).pow(2) {
                 true if (squared / 3000).is_multiple_of(2) => [255; 4],
                 true => [20, 20, 40, 255],

@@ -59,14 +59,10 @@ impl Encoder {
 
     /// The cosine between `query` and each of `sentences`.
     pub fn similarities(&self, query: &str, sentences: &[&str]) -> Result<Vec<f32>> {
-        let (vectors, inputs) = (
-            self.embed(&[&[query], sentences].concat())?,
-            self.weights.config.hidden_size,
-        );
-        let (weight, outputs) = (
-            &vectors.slice(inputs as usize..),
-            sentences.len().try_into()?,
-        );
+        let vectors = self.embed(&[&[query], sentences].concat())?;
+        let inputs = self.weights.config.hidden_size;
+        let weight = &vectors.slice(inputs as usize..);
+        let outputs = sentences.len().try_into()?;
         let mut out = self.device.zeros(sentences.len())?;
         Linear {
             x: &vectors,
@@ -83,7 +79,8 @@ impl Encoder {
     }
 
     fn embed_batch(&self, sentences: &[&str], out: &mut DeviceSlice<f32>) -> Result<()> {
-        let (mut tokens, mut starts) = (Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut starts = Vec::new();
         for &sentence in sentences {
             let encoding = self
                 .tokenizer
@@ -97,11 +94,9 @@ impl Encoder {
             tokens.extend(encoding.get_ids().iter().map(|&id| Token { id, ..start }));
             starts.push(start);
         }
-        let (device, rows, width) = (
-            &self.device,
-            tokens.len() as u32,
-            self.weights.config.hidden_size,
-        );
+        let device = &self.device;
+        let rows = tokens.len() as u32;
+        let width = self.weights.config.hidden_size;
         let state = self.encode(&device.upload(&tokens)?)?;
         let sentences = sentences.len() as u32;
         Ok(Pool {
@@ -125,12 +120,14 @@ impl Encoder {
             norm,
             layers,
         } = &self.weights;
-        let (device, rows, width) = (&self.device, tokens.len() as u32, config.hidden_size);
+        let device = &self.device;
+        let rows = tokens.len() as u32;
+        let width = config.hidden_size;
         let matrix = |columns: u32| device.zeros::<f32>(tokens.len() * columns as usize);
         let linear =
             |x: &DeviceSlice<f32>, Affine { weight, bias }: &Affine, outputs: u32, gelu: bool| {
-                let (mut out, inputs) =
-                    (matrix(outputs)?, (weight.len() / outputs as usize) as u32);
+                let mut out = matrix(outputs)?;
+                let inputs = (weight.len() / outputs as usize) as u32;
                 Linear {
                     x,
                     weight,
@@ -159,11 +156,9 @@ impl Encoder {
             .launch(device)
         };
 
-        let (mut state, words, positions) = (
-            matrix(width)?,
-            config.vocab_size,
-            config.max_position_embeddings,
-        );
+        let mut state = matrix(width)?;
+        let words = config.vocab_size;
+        let positions = config.max_position_embeddings;
         LookUp {
             tokens,
             by_word,
@@ -180,7 +175,10 @@ impl Encoder {
         for layer in layers {
             let [q, k, v] = [&layer.query, &layer.key, &layer.value]
                 .map(|affine| linear(&state, affine, width, false));
-            let (q, k, v, mut attended) = (q?, k?, v?, matrix(width)?);
+            let q = q?;
+            let k = k?;
+            let v = v?;
+            let mut attended = matrix(width)?;
             Attend {
                 tokens,
                 q: &q,

@@ -24,10 +24,8 @@ pub fn model_folder(model: &str) -> Result<PathBuf> {
         .join(model);
     let hub = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
     for file in ["config.json", "tokenizer.json", "model.safetensors"] {
-        let (url, path) = (
-            format!("{hub}/{model}/resolve/main/{file}"),
-            folder.join(file),
-        );
+        let url = format!("{hub}/{model}/resolve/main/{file}");
+        let path = folder.join(file);
         if !path.exists() {
             eprintln!("fetching {url}");
             download(&url, &path).with_context(|| {

@@ -12,11 +12,10 @@ const SAMPLE: [&str; 5] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments = Vec::from_iter(
-        std::env::args_os()
-            .skip(1)
-            .map(|word| word.to_string_lossy().into_owned()),
-    );
+    let arguments: Vec<_> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
     let (folder, texts) = match &arguments[..] {
         ["--model", folder, texts @ ..] => (Some(folder.into()), texts),
@@ -33,12 +32,11 @@ fn main() -> Result<()> {
         &hrx::Device::open()?,
         &folder.map_or_else(|| model_folder(SENTENCE_MODEL), Ok)?,
     )?;
-    let mut ranked = Vec::from_iter(
-        encoder
-            .similarities(query, sentences)?
-            .into_iter()
-            .zip(sentences),
-    );
+    let mut ranked: Vec<_> = encoder
+        .similarities(query, sentences)?
+        .into_iter()
+        .zip(sentences)
+        .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("{query}");
     ranked

@@ -26,8 +26,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         _ => return Err("usage: gemm [M N K [TILE PATCH DEPTH]]".into()),
     };
-    let (a, b) = (matrix(shape.m, shape.k), matrix(shape.k, shape.n));
-    let (left, right) = (device.upload(&a)?, device.upload(&b)?);
+    let a = matrix(shape.m, shape.k);
+    let b = matrix(shape.k, shape.n);
+    let left = device.upload(&a)?;
+    let right = device.upload(&b)?;
     let mut product = device.zeros((shape.m * shape.n) as usize)?;
 
     let start = Instant::now();
@@ -40,8 +42,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         start.elapsed()
     );
 
-    let (n, k) = (shape.n as usize, shape.k as usize);
+    let n = shape.n as usize;
+    let k = shape.k as usize;
     let expected = (0..n).map(|column| (0..k).map(|i| a[i] * b[i * n + column]).sum::<f32>());
-    assert_eq!(product.try_slice(..n)?.to_vec()?, Vec::from_iter(expected));
+    assert_eq!(
+        product.try_slice(..n)?.to_vec()?,
+        expected.collect::<Vec<_>>()
+    );
     Ok(())
 }

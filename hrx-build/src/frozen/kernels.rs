@@ -53,7 +53,7 @@ pub(super) fn write(interface: &Interface, types: &mut Writer) -> String {
         .kernels
         .iter()
         .map(|it| write_kernel(it, types).section("[[build.kernel]]"));
-    table.lines() + &String::from_iter(kernels)
+    table.lines() + &kernels.collect::<String>()
 }
 
 pub(super) fn read(build: Entry<'_>, types: &Types) -> Result<Interface> {

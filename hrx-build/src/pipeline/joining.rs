@@ -47,7 +47,7 @@ impl Combination<'_> {
                 .map(|(name, value)| format!("{name} = {value}"));
             format!(
                 "with {} for {}",
-                Vec::from_iter(pairs).join(", "),
+                pairs.collect::<Vec<_>>().join(", "),
                 self.target
             )
         } else if name.is_empty() {

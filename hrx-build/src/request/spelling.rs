@@ -64,7 +64,7 @@ as_they_print!(
 
 impl Words for bool {
     fn write(&self, _: &Project) -> Vec<String> {
-        Vec::from_iter(self.then(|| "true".into()))
+        self.then(|| "true".into()).into_iter().collect()
     }
 
     fn read(&mut self, words: Vec<String>, _: &Project) -> Option<()> {

@@ -116,7 +116,7 @@ pub(crate) fn label(declared: &[Declared], values: &[i128]) -> String {
         .iter()
         .zip(values)
         .map(|(it, value)| format!("{} = {value}", it.name));
-    Vec::from_iter(pairs).join(", ")
+    pairs.collect::<Vec<_>>().join(", ")
 }
 
 /// The values of a label , if it has just these names, each in its range.
@@ -160,7 +160,7 @@ pub(crate) fn variant(declared: &[Declared], values: &[i128]) -> Variant {
         let numbers = values
             .iter()
             .map(|value| value.to_string().replace('-', "m"));
-        variant.name = Vec::from_iter(numbers).join("_");
+        variant.name = numbers.collect::<Vec<_>>().join("_");
     }
     variant
 }

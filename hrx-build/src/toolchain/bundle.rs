@@ -79,8 +79,10 @@ impl Bundle {
         files: BTreeMap<String, String>,
         root: PathBuf,
     ) -> Self {
-        let listing =
-            String::from_iter(files.iter().map(|(name, hash)| format!("{hash}  {name}\n")));
+        let listing: String = files
+            .iter()
+            .map(|(name, hash)| format!("{hash}  {name}\n"))
+            .collect();
         Self {
             kind,
             name: name.into(),

@@ -13,8 +13,9 @@ use crate::storage::cache::Cache;
 /// The names in `folder`, sorted.
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names =
-        Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()));
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.sort();
     names
 }
@@ -73,10 +74,8 @@ pub(super) fn loom(cache: &Cache, path: &Path) -> Result<Bundle> {
     let library = library.and_then(|library| std::path::absolute(library).ok());
     let library = library
         .ok_or_else(|| Diagnostic::error(format!("there is no libloomc at {}", path.display())))?;
-    let (folder, own) = (
-        library.parent().unwrap_or(path),
-        library.file_name().unwrap_or_default().to_string_lossy(),
-    );
+    let folder = library.parent().unwrap_or(path);
+    let own = library.file_name().unwrap_or_default().to_string_lossy();
     let is_companion = |name: &String| {
         is_library(name)
             && ["libloom", "libiree"].iter().any(|it| name.starts_with(it))
@@ -112,12 +111,10 @@ pub(super) fn clang(cache: &Cache, executable: &Path) -> Result<Bundle> {
             real.display()
         ))
     })?;
-    let (root, bin) = (
-        folder.parent().unwrap_or(folder),
-        folder
-            .file_name()
-            .map_or(".".into(), |name| name.to_string_lossy()),
-    );
+    let root = folder.parent().unwrap_or(folder);
+    let bin = folder
+        .file_name()
+        .map_or(".".into(), |name| name.to_string_lossy());
     let mut files = vec![
         format!(
             "{bin}/{}",
@@ -149,7 +146,7 @@ pub(super) fn find_clang(project: &mut Project) -> Result<PathBuf> {
     let rocm = ["ROCM_PATH", "HIP_PATH"]
         .into_iter()
         .find_map(|name| clang_in(Path::new(&project.variable(name)?)));
-    let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     let has_linker = |clang: &PathBuf| {
         clang.canonicalize().is_ok_and(|real| {
             real.parent()

@@ -64,9 +64,9 @@ impl Toolchains {
             .into_iter()
             .flatten()
             .flatten();
-        let mut bundles = Vec::from_iter(
-            folders.filter_map(|folder| self.installed_as(folder.file_name().to_str()?)),
-        );
+        let mut bundles: Vec<_> = folders
+            .filter_map(|folder| self.installed_as(folder.file_name().to_str()?))
+            .collect();
         bundles.sort_by(|a, b| (&a.name, &a.sha256).cmp(&(&b.name, &b.sha256)));
         bundles
     }
@@ -117,7 +117,8 @@ impl Toolchains {
         transfer: fn(&Path, &Path) -> std::io::Result<()>,
     ) -> Result<Bundle> {
         let scratch = self.cache.scratch()?;
-        let (staged, home) = (scratch.path().join("bundle"), self.folder(&found.sha256));
+        let staged = scratch.path().join("bundle");
+        let home = self.folder(&found.sha256);
         write_atomically(
             &staged.join(MANIFEST),
             Lock {
@@ -128,7 +129,8 @@ impl Toolchains {
             .as_bytes(),
         )?;
         for name in found.files.keys() {
-            let (from, to) = (found.root.join(name), staged.join(name));
+            let from = found.root.join(name);
+            let to = staged.join(name);
             let moved = to
                 .parent()
                 .map_or(Ok(()), fs::create_dir_all)

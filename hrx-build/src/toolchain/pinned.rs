@@ -130,10 +130,8 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle, wanted: &Path) -> 
         )));
     }
     // Builds that start together wait for one download. The lock ends with its process.
-    let (scratch, lock) = (
-        toolchains.cache.scratch()?,
-        toolchains.cache.root().join("fetch.lock"),
-    );
+    let scratch = toolchains.cache.scratch()?;
+    let lock = toolchains.cache.root().join("fetch.lock");
     let _held = File::create(&lock)
         .and_then(|file| file.lock().map(|()| file))
         .map_err(|error| Diagnostic::io("lock", &lock, &error))?;
@@ -155,12 +153,11 @@ pub(super) fn fetch(toolchains: &Toolchains, bundle: &Bundle, wanted: &Path) -> 
     let message = format!("fetching the pinned {what}, {NAME} (about 100 MB), once, into {cache}");
     (toolchains.announce)(&message);
 
-    let hashes = String::from_iter(
-        WHEELS
-            .iter()
-            .filter(|wheel| wheel.0 == bundle.host)
-            .map(|wheel| format!(" --hash=sha256:{}", wheel.1)),
-    );
+    let hashes: String = WHEELS
+        .iter()
+        .filter(|wheel| wheel.0 == bundle.host)
+        .map(|wheel| format!(" --hash=sha256:{}", wheel.1))
+        .collect();
     write_atomically(
         &scratch.path().join("requirements.txt"),
         format!("{REQUIREMENT}{hashes}\n").as_bytes(),

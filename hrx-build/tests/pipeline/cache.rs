@@ -44,10 +44,13 @@ fn a_header_that_comes_to_hide_another_is_seen() {
 
 #[test]
 fn eight_builds_at_once_agree() {
-    let (expected, package) = (build(&package()), package());
+    let expected = build(&package());
+    let package = package();
     thread::scope(|scope| {
         for out in 0..8 {
-            let (package, expected, out) = (&package, &expected, out.to_string());
+            let package = &package;
+            let expected = &expected;
+            let out = out.to_string();
             scope.spawn(move || {
                 run(&mut script_into(package, &out));
                 assert_eq!(bindings(package, &out), *expected);
@@ -58,7 +61,8 @@ fn eight_builds_at_once_agree() {
 
 #[test]
 fn a_build_may_be_killed_at_any_moment() {
-    let (package, mut random) = (package(), Random::new(1));
+    let package = package();
+    let mut random = Random::new(1);
     let expected = build(&package);
     for _ in 0..12 {
         for shelf in ["objects", "bindings", "headers"] {
@@ -97,14 +101,16 @@ fn a_damaged_entry_is_made_again() {
 
 #[test]
 fn a_write_that_finds_no_room_leaves_nothing_wrong() {
-    let (expected, package) = (build(&package()), package());
+    let expected = build(&package());
+    let package = package();
     build(&package);
     for blocks in [0, 1, 4, 8] {
         for shelf in ["objects", "bindings"] {
             fs::remove_dir_all(package.cache.join(shelf)).unwrap();
         }
         // A limit on file size refuses writes as a full disk does.
-        let (inner, mut limited) = (script(&package), package.command("sh"));
+        let inner = script(&package);
+        let mut limited = package.command("sh");
         limited.args([
             "-c",
             &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""),

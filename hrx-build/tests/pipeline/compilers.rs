@@ -44,10 +44,8 @@ fn a_crash_and_a_hang_are_explained() {
 
 #[test]
 fn a_lock_refuses_any_other_compiler_with_both_hashes() {
-    let (package, pinned) = (
-        package(),
-        Toolchains::new(|_| {}).unwrap().pinned().unwrap(),
-    );
+    let package = package();
+    let pinned = Toolchains::new(|_| {}).unwrap().pinned().unwrap();
     let mut lock = Lock::default();
     lock.set(&pinned);
     package.write("hrx.lock", lock.to_string());

@@ -6,7 +6,8 @@ use crate::script::{KERNEL, build, package, script};
 
 #[test]
 fn line_ends_and_encodings_change_nothing() {
-    let (package, lock) = (package(), include_str!("../../../tests/formats/hrx-1.lock"));
+    let package = package();
+    let lock = include_str!("../../../tests/formats/hrx-1.lock");
     let files = [
         ("kernels/add.cpp", KERNEL),
         ("kernels/step.h", "// Größe\n#define STEP \\\n  BASE\n"),
@@ -43,8 +44,10 @@ fn line_ends_and_encodings_change_nothing() {
 #[test]
 fn each_fault_is_named_with_its_place() {
     let deep = format!("{}{}", "namespace a {".repeat(500), "}".repeat(500));
-    let bomb =
-        String::from_iter((0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1))) + "M40";
+    let bomb = (0..40)
+        .map(|n| format!("#define M{} M{n} M{n}\n", n + 1))
+        .collect::<String>()
+        + "M40";
     let cases: [(&str, &str, &[&str]); 11] = [
         (
             "kernels/step.h",

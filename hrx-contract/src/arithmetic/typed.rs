@@ -212,7 +212,8 @@ impl Typed {
 
     /// `-self`, in its own type.
     pub fn negate(self) -> Self {
-        let (exact, unwrapped) = (self.exact.negate(), self.wrapped.negate());
+        let exact = self.exact.negate();
+        let unwrapped = self.wrapped.negate();
         Self::result(self.ty, exact, unwrapped, self.is_congruent, false)
     }
 
@@ -269,7 +270,8 @@ impl Typed {
     /// the language takes it modulo the width.
     pub fn binary(operator: BinaryOperator, left: Self, right: Self, ty: IntegerType) -> Self {
         if operator.is_logical() {
-            let (left, right) = (left.language_constant(), right.language_constant());
+            let left = left.language_constant();
+            let right = right.language_constant();
             let exact = left.exact.binary(operator, right.exact);
             let wrapped = left.wrapped.binary(operator, right.wrapped);
             return Self::new(IntegerType::BOOL, exact, wrapped);
@@ -369,7 +371,8 @@ fn fold_wide(
     right: &Reading,
     ty: IntegerType,
 ) -> Option<Reading> {
-    let (a, b) = (left.expression.constant()?, right.expression.constant()?);
+    let a = left.expression.constant()?;
+    let b = right.expression.constant()?;
     let product =
         (operator == BinaryOperator::Multiply && ty.bits <= 64).then(|| a.wrapping_mul(b));
     Some(Reading::constant(ty.wrap(product?)?))

@@ -123,7 +123,8 @@ impl Pending {
     }
 
     fn check(&self, instruction: &Instruction, queue: Option<Queue>) -> Result<(), Hazard> {
-        let (reads, writes) = (instruction.reads(), instruction.writes());
+        let reads = instruction.reads();
+        let writes = instruction.writes();
         for load in &self.0 {
             let overlaps = |bits: &Bits| {
                 bits.register == load.bits.register && bits.mask & load.bits.mask != 0

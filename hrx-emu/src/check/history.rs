@@ -114,11 +114,13 @@ impl<'a> History<'a> {
             Memory::Global(area) => area.host as u64,
             _ => 0,
         };
-        let (start, end) = (base + offset, base + offset + length);
+        let start = base + offset;
+        let end = base + offset + length;
         new.thread += lane as u16;
         let mut at = start - start % BLOCK_BYTES;
         let mut place = |at: u64| {
-            let (from, to) = (start.max(at) - at, end.min(at + BLOCK_BYTES) - at);
+            let from = start.max(at) - at;
+            let to = end.min(at + BLOCK_BYTES) - at;
             new.mask = u64::MAX >> (BLOCK_BYTES - (to - from)) << from;
             new.origin = start.wrapping_sub(at) as i16;
             Suspect {
@@ -138,7 +140,8 @@ impl<'a> History<'a> {
                     at += BLOCK_BYTES;
                 }
             } else {
-                let (index, access) = ((at / BLOCK_BYTES) as usize, place(at));
+                let index = (at / BLOCK_BYTES) as usize;
+                let access = place(at);
                 let summary = self.summaries[index];
                 let is_recent = summary.time > order.barrier_time.max(order.began);
                 let read_twice = if is_recent && access.new.kind == Kind::Read {
@@ -156,7 +159,8 @@ impl<'a> History<'a> {
 
     #[inline(always)]
     fn record_shared(&mut self, order: &Order, index: usize, access: &Suspect, read_twice: u64) {
-        let (summary, block) = (&mut self.summaries[index], &mut self.shared.blocks[index]);
+        let summary = &mut self.summaries[index];
+        let block = &mut self.shared.blocks[index];
         if summary.time <= order.settled {
             block.truncate(0);
             if summary.time <= order.began {

@@ -13,7 +13,8 @@ use crate::machine::{LANES, Op, Wave};
 
 impl Checker<'_> {
     fn decoded(&mut self, op: &Op) -> Option<Rc<Decoded>> {
-        let (code, ordinal) = (self.subject.code, op.ordinal as usize);
+        let code = self.subject.code;
+        let ordinal = op.ordinal as usize;
         if self.decoded.len() <= ordinal {
             self.decoded.resize(ordinal + 1, None);
         }
@@ -33,7 +34,8 @@ impl Checker<'_> {
             return Ok(());
         };
         let instruction = &decoded.instruction;
-        let (index, shape) = (self.index(wave), self.subject.code.shape);
+        let index = self.index(wave);
+        let shape = self.subject.code.shape;
         let state = &mut self.waves[index];
         if let Some(Err(hazard)) = state
             .pending

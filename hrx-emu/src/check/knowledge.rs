@@ -160,7 +160,8 @@ mod tests {
         let mut random = Random::new(1);
         let mut clocks = vec![(Knowledge::default(), BTreeMap::new()); 8];
         for _ in 0..2000 {
-            let (key, time) = ((random.below(40) as u64).pow(5), random.below(1000) as u64);
+            let key = (random.below(40) as u64).pow(5);
+            let time = random.below(1000) as u64;
             let (other, mut entries) = clocks[random.below(8)].clone();
             let (clock, map) = &mut clocks[random.below(8)];
             clock.add(&Knowledge::of(

@@ -277,7 +277,8 @@ impl Order {
                 .get(key(past.group, whose))
                 .is_some_and(|it| it.covers(past.counter, past.time))
         };
-        let (own, other) = (&self.waves[wave].acquired, self.wave_of(past.thread.into()));
+        let own = &self.waves[wave].acquired;
+        let other = self.wave_of(past.thread.into());
         if past.group == self.group {
             return knows(own, other);
         }

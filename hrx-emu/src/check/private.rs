@@ -19,7 +19,8 @@ impl Private {
     }
 
     pub(super) fn write(&mut self, offset: u64, bytes: u8, lanes: u64) {
-        let (start, end) = (offset as usize, offset as usize + usize::from(bytes));
+        let start = offset as usize;
+        let end = offset as usize + usize::from(bytes);
         if self.written.len() < end {
             self.written.resize(end, 0);
         }

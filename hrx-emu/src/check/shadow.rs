@@ -70,10 +70,8 @@ pub(super) struct Record {
 impl Record {
     /// The lane that touched this byte of the block, and which of its own bytes that was.
     pub(super) fn lane_at(&self, byte: u32) -> (u32, u8) {
-        let (distance, each) = (
-            (byte as i32 - i32::from(self.origin)) as u32,
-            u32::from(self.bytes_per_lane),
-        );
+        let distance = (byte as i32 - i32::from(self.origin)) as u32;
+        let each = u32::from(self.bytes_per_lane);
         (
             u32::from(self.thread) + distance / each,
             (distance % each) as u8,

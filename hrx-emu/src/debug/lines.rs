@@ -98,9 +98,13 @@ impl<'a> Header<'a> {
     /// Runs the line program until it runs out. An instruction of no line takes that of the one before it.
     fn run(&self, mut program: Reader<'_>, rows: &mut Vec<Row>) -> Option<()> {
         let first_special = self.operand_counts.len() as u64 + 1;
-        let (mut address, mut file, mut line) = (0u64, 1, 1i64);
+        let mut address = 0u64;
+        let mut file = 1;
+        let mut line = 1i64;
         loop {
-            let (mut advance, mut is_row, mut ends) = (0, false, false);
+            let mut advance = 0;
+            let mut is_row = false;
+            let mut ends = false;
             match program.integer(1)? {
                 opcode if opcode >= first_special => {
                     line = line.wrapping_add(

@@ -216,7 +216,8 @@ impl Decoder {
 
     fn scalar_immediate(&mut self, family: Family, opcode: u32) -> Option<Instruction> {
         let mut instruction = self.start(family, opcode, Encoding::Scalar)?;
-        let (spec, register) = (instruction.spec, self.field(16, 7));
+        let spec = instruction.spec;
+        let register = self.field(16, 7);
         instruction.result = self.scalar_register(register, spec.result)?;
         for (position, &ty) in spec.sources.iter().enumerate() {
             instruction.sources[position] = match ty {
@@ -333,7 +334,8 @@ impl Decoder {
             return None;
         }
         instruction.result = self.vector_result(spec, self.field(0, 8))?;
-        let (mut absolute, mut op_sel) = (self.field(8, 3), self.field(11, 4));
+        let mut absolute = self.field(8, 3);
+        let mut op_sel = self.field(11, 4);
         if spec.form == Form::CarryOut {
             instruction.carry = self.scalar_register(self.field(8, 7), Type::Mask)?;
             (absolute, op_sel) = (0, 0);
@@ -509,7 +511,8 @@ impl Decoder {
         }
         self.vector_memory(&mut instruction, self.field(40, 8), 12)?;
         instruction.result.implicit = is_atomic(instruction.spec);
-        let (offen, idxen) = (self.flag(54), self.flag(55));
+        let offen = self.flag(54);
+        let idxen = self.flag(55);
         let address = [Type::None, Type::B32, Type::B64][usize::from(offen) + usize::from(idxen)];
         instruction.sources[0] = self.vector_register(self.field(32, 8), address)?;
         instruction.sources[2] = self.scalar_register(self.field(48, 5) * 4, Type::Words(4))?;

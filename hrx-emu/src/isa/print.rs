@@ -137,7 +137,8 @@ impl Instruction {
     }
 
     fn packed_modifiers(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (modifiers, count) = (self.modifiers, self.spec.sources.len());
+        let modifiers = self.modifiers;
+        let count = self.spec.sources.len();
         let mixed = self.spec.form == Form::Mixed;
         bit_list(f, "op_sel", modifiers.op_sel, count, 0)?;
         bit_list(

@@ -28,7 +28,8 @@ impl Segments {
         shared: u32,
         scratch: u32,
     ) -> Result<Self, String> {
-        let (given, size) = (dispatch.arguments.len(), metadata.kernarg_size as usize);
+        let given = dispatch.arguments.len();
+        let size = metadata.kernarg_size as usize;
         if size.max(given) > ARGUMENTS_LIMIT {
             return Err(format!(
                 "its arguments take more than the limit of {ARGUMENTS_LIMIT} bytes"

@@ -92,7 +92,8 @@ fn refusal(kernel: &str, message: String) -> Fault {
 
 /// Checks the dispatch against what the kernel was compiled for, and counts its work-items.
 fn grid_for(metadata: &KernelMetadata, dispatch: &Dispatch<'_>) -> Result<[u32; 3], String> {
-    let (workgroup, groups) = (dispatch.workgroup, dispatch.groups);
+    let workgroup = dispatch.workgroup;
+    let groups = dispatch.groups;
     check_workgroup(workgroup, WORKGROUP_LIMIT.min(metadata.max_workgroup_size))?;
     if let Some(required) = metadata
         .required_workgroup_size

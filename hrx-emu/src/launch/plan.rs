@@ -61,7 +61,8 @@ impl Plan<'_> {
 
     /// Checks the launch against the limits of the device, and counts its workgroups.
     pub(super) fn validate(&self) -> Result<[u32; 3], String> {
-        let (shared, scratch) = (self.shared_bytes, self.scratch_bytes);
+        let shared = self.shared_bytes;
+        let scratch = self.scratch_bytes;
         check_workgroup(self.workgroup, WORKGROUP_LIMIT)?;
         if shared > SHARED_LIMIT {
             return Err(format!(
@@ -91,7 +92,8 @@ impl Plan<'_> {
 
 /// The coordinates of the `index`th point of a box.
 pub(super) fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
-    let (x, y) = (u64::from(x), u64::from(y));
+    let x = u64::from(x);
+    let y = u64::from(y);
     if index < x {
         [index as u32, 0, 0]
     } else {

@@ -63,7 +63,8 @@ impl<'a> Starter<'a> {
 
     #[inline]
     pub(super) fn prepare(&self, wave: &mut Wave, first_thread: u32) {
-        let (shape, descriptor) = (self.plan.code.shape, self.plan.descriptor);
+        let shape = self.plan.code.shape;
+        let descriptor = self.plan.descriptor;
         wave.first_thread = first_thread;
         wave.scalars[..FIRST_REGISTERS].copy_from_slice(&self.scalars);
         if descriptor.system_values & 8 != 0 {
@@ -98,7 +99,8 @@ fn user_registers(plan: &Plan<'_>) -> [u32; FIRST_REGISTERS] {
         (0, 2),
         (plan.scratch_bytes, 1),
     ];
-    let (mut registers, mut next) = ([0; FIRST_REGISTERS], 0);
+    let mut registers = [0; FIRST_REGISTERS];
+    let mut next = 0;
     for (kind, (value, words)) in values.into_iter().enumerate() {
         if plan.descriptor.user_values >> kind & 1 != 0 {
             (registers[next], registers[next + 1]) = (value as u32, (value >> 32) as u32);

@@ -128,10 +128,8 @@ impl<'a> Workgroup<'a> {
     }
 
     fn start_waves(&mut self, context: &mut Context<'_>) -> Result<(), Box<Violation>> {
-        let (code, scratch_bytes) = (
-            self.plan.code,
-            self.plan.scratch_bytes.next_multiple_of(4) as u32,
-        );
+        let code = self.plan.code;
+        let scratch_bytes = self.plan.scratch_bytes.next_multiple_of(4) as u32;
         self.has_started = true;
         let mut first_thread = 0;
         while first_thread < self.starter.lanes {
@@ -188,8 +186,11 @@ impl<'a> Workgroup<'a> {
 
     #[inline(always)]
     fn turn(&mut self, index: usize, context: &mut Context<'_>) -> Outcome {
-        let (runner, budget) = (&mut self.waves[index], self.plan.options.budget);
-        let (spent, polls, writes) = (runner.spent, runner.wave.polls, runner.wave.global_writes);
+        let runner = &mut self.waves[index];
+        let budget = self.plan.options.budget;
+        let spent = runner.spent;
+        let polls = runner.wave.polls;
+        let writes = runner.wave.global_writes;
         // Once the kernel looks endless, one wave runs ahead, so that the rest need not use up their budgets.
         let turn = if index == 0 && spent > budget / 8 {
             32 * TURN

@@ -117,14 +117,16 @@ impl Lowering {
 
     fn within_half(&mut self, instruction: &Instruction, kind: CrossLane) -> Option<()> {
         let ([first, second, third, _], modifiers) = (&instruction.sources, instruction.modifiers);
-        let (row, to) = (self.raw(first)?, self.destination(&instruction.result)?);
+        let row = self.raw(first)?;
+        let to = self.destination(&instruction.result)?;
         let narrowed = Destination {
             exec: slot::NARROWED,
             ..to
         };
         match kind {
             CrossLane::Permute16(across) => {
-                let (low, high) = (scalar_source(second)?, scalar_source(third)?);
+                let low = scalar_source(second)?;
+                let high = scalar_source(third)?;
                 let from = self.step(
                     cross_lane::SELECT_IN_ROWS,
                     &[low.0, high.0],
@@ -189,7 +191,8 @@ impl Lowering {
 
     pub(super) fn matrix(&mut self, instruction: &Instruction, kind: Matrix) -> Option<()> {
         let ([a, b, c, _], modifiers) = (&instruction.sources, instruction.modifiers);
-        let (to, count) = (self.destination(&instruction.result)?, c.ty.words(false));
+        let to = self.destination(&instruction.result)?;
+        let count = c.ty.words(false);
         let sums = match self.register(c) {
             Some(row) if row == to.row || row.abs_diff(to.row) >= count.into() => row,
             overlapping => {

@@ -45,10 +45,8 @@ impl Lowering {
             && high.sources[0].place != Place::Scalar(carry)
             && high.sources[1].place != low.result.place;
         self.half = 0;
-        let (offset, to) = (
-            self.register(&low.sources[1]).filter(|_| fusible)?,
-            self.destination(&low.result)?,
-        );
+        let offset = self.register(&low.sources[1]).filter(|_| fusible)?;
+        let to = self.destination(&low.result)?;
         self.begin(address, 2);
         self.emit(steps::ADD_ADDRESS, &[offset, base.into()], to)
             .mask_result = scalar_result(&low.carry);

@@ -130,7 +130,8 @@ impl Lowering {
                 next = Some(next? + 1);
             }
         }
-        let (start, descriptor) = (scalar_source(start)?, scalar_source(descriptor)?.0);
+        let start = scalar_source(start)?;
+        let descriptor = scalar_source(descriptor)?.0;
         let bytes = if let Direction::Atomic(_) = transfer.direction {
             transfer.bytes
         } else {
@@ -175,7 +176,8 @@ impl Lowering {
         word: u8,
         data: usize,
     ) -> Option<()> {
-        let (modifiers, words) = (instruction.modifiers, transfer.bytes.div_ceil(4));
+        let modifiers = instruction.modifiers;
+        let words = transfer.bytes.div_ceil(4);
         let is_buffer = instruction.encoding == Encoding::Buffer;
         let result = self
             .destination(&instruction.result)

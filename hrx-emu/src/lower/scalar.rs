@@ -56,10 +56,8 @@ impl Lowering {
     }
 
     pub(super) fn control(&mut self, instruction: &Instruction, kind: Control) -> Option<()> {
-        let (source, result) = (
-            scalar_source(&instruction.sources[0])?,
-            scalar_result(&instruction.result),
-        );
+        let source = scalar_source(&instruction.sources[0])?;
+        let result = scalar_result(&instruction.result);
         let next = (
             slot::ZERO.into(),
             self.base + u64::from(self.address) + u64::from(instruction.size),
@@ -144,6 +142,7 @@ impl Lowering {
 
 /// The register that a `hwreg` constant names, and the mask of its field.
 fn hardware_register(constant: u64) -> (u64, u64) {
-    let (first, bits) = (constant >> 6 & 31, (constant >> 11) + 1);
+    let first = constant >> 6 & 31;
+    let bits = (constant >> 11) + 1;
     (constant & 63, ((1 << bits) - 1) << first & 0xffff_ffff)
 }

@@ -46,8 +46,10 @@ impl Lowering {
     }
 
     fn arithmetic(&mut self, instruction: &Instruction, result: Option<u16>) -> Option<()> {
-        let (spec, first) = (instruction.spec, instruction.sources[0]);
-        let (mut exec, mut shuffled) = (self.exec(), None);
+        let spec = instruction.spec;
+        let first = instruction.sources[0];
+        let mut exec = self.exec();
+        let mut shuffled = None;
         if let Some(dpp) = instruction.dpp {
             shuffled = Some(self.dpp(self.register(&first)?, dpp));
             exec = slot::NARROWED;
@@ -192,7 +194,8 @@ impl Lowering {
     }
 
     fn output_steps(&mut self, instruction: &Instruction) -> Vec<Step> {
-        let (modifiers, ty) = (instruction.modifiers, instruction.result.ty);
+        let modifiers = instruction.modifiers;
+        let ty = instruction.result.ty;
         let mut after = Vec::new();
         let mut then = |versions, other, constant| {
             after.push(Step {
@@ -367,7 +370,8 @@ impl Lowering {
         position: usize,
         shuffled: Option<u16>,
     ) -> Option<u16> {
-        let (operand, modifiers) = (instruction.sources[position], instruction.modifiers);
+        let operand = instruction.sources[position];
+        let modifiers = instruction.modifiers;
         let row = match (operand.place, operand.ty, instruction.encoding) {
             // Such a constant stands for both halves.
             (Place::Float(_), Type::PairBf16, Encoding::Packed) => {

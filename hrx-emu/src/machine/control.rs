@@ -82,7 +82,8 @@ pub(crate) fn get_mode(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
 
 /// Sets the field of MODE whose mask is the second constant. The third has the bits that must stay set.
 pub(crate) fn set_mode(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    let (field, required) = (op.constants[1] as u32, op.constants[2] as u32);
+    let field = op.constants[1] as u32;
+    let required = op.constants[2] as u32;
     let value = wave.scalar_source(op, 0) << field.trailing_zeros();
     let mode = &mut wave.scalars[usize::from(slot::MODE)];
     *mode = *mode & !field | value & field;

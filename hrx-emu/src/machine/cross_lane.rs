@@ -38,7 +38,8 @@ pub(crate) fn dpp_pattern(dpp: Dpp) -> Pattern {
             }
             Dpp::Rows { control, .. } => control,
         };
-        let (column, amount) = (lane % 16, control as u8 & 15);
+        let column = lane % 16;
+        let amount = control as u8 & 15;
         let source = match control >> 4 {
             0x10 => column + amount,
             0x11 => column.wrapping_sub(amount),
@@ -93,7 +94,8 @@ fn shuffle<const LEVEL: u8>(row: &Row, from: &Row, exec: u32, rules: u64) -> (Ro
     } else {
         exec
     };
-    let (mut values, mut valid) = (simd::shuffle::<LEVEL>(row, from), Row::ZERO);
+    let mut values = simd::shuffle::<LEVEL>(row, from);
+    let mut valid = Row::ZERO;
     each_lane!(lane => {
         let source = from.0[lane];
         valid.0[lane] = if (source < LANES as u32) & (readable >> (source & 31) & 1 != 0) { u32::MAX } else { 0 };
@@ -112,10 +114,8 @@ fn shuffle<const LEVEL: u8>(row: &Row, from: &Row, exec: u32, rules: u64) -> (Ro
 /// Shuffles the first source by the second into a temporary. The first constant holds the rules and the
 /// second the lanes that may be written; those that are go to [`slot::NARROWED`].
 pub(crate) const SHUFFLE: Versions = versions!(|wave, op, _| {
-    let (row, from) = (
-        &wave.rows[op.sources[0] as usize],
-        &wave.rows[op.sources[1] as usize],
-    );
+    let row = &wave.rows[op.sources[0] as usize];
+    let from = &wave.rows[op.sources[1] as usize];
     let (values, written) = shuffle::<LEVEL>(row, from, wave.exec(op), op.constants[0]);
     wave.rows[op.result as usize] = values;
     wave.scalars[slot::NARROWED as usize] = written & op.constants[1] as u32;
@@ -125,7 +125,8 @@ pub(crate) const SHUFFLE: Versions = versions!(|wave, op, _| {
 /// Writes half a pattern: eight lanes from each of two constants, from the lane that the third names.
 pub(crate) const UNPACK_PATTERN: Versions = versions!(|wave, op, _| {
     let row = &mut wave.rows[op.result as usize];
-    let (low, high) = (op.constants[0].to_le_bytes(), op.constants[1].to_le_bytes());
+    let low = op.constants[0].to_le_bytes();
+    let high = op.constants[1].to_le_bytes();
     let first = op.constants[2] as usize & 16;
     for lane in 0..8 {
         (row.0[first + lane], row.0[first + 8 + lane]) = (low[lane].into(), high[lane].into());
@@ -135,7 +136,8 @@ pub(crate) const UNPACK_PATTERN: Versions = versions!(|wave, op, _| {
 
 /// Makes the pattern of `v_permlane16` from two scalars. The third constant flips the row.
 pub(crate) const SELECT_IN_ROWS: Versions = versions!(|wave, op, _| {
-    let (low, high) = (wave.scalar_source(op, 0), wave.scalar_source(op, 1));
+    let low = wave.scalar_source(op, 0);
+    let high = wave.scalar_source(op, 1);
     let mut from = Row::ZERO;
     each_lane!(lane => {
         let column = if lane & 8 == 0 { low } else { high } >> ((lane & 7) << 2) & 15;
@@ -161,10 +163,8 @@ pub(crate) const PULL: Versions = versions!(|wave, op, _| {
 
 /// `ds_permute`: each lane writes the lane at its byte address.
 pub(crate) fn push(wave: &mut Wave, op: &Op, _: &mut Group<'_>) -> Flow {
-    let (to, values) = (
-        &wave.rows[usize::from(op.sources[0])],
-        &wave.rows[usize::from(op.sources[1])],
-    );
+    let to = &wave.rows[usize::from(op.sources[0])];
+    let values = &wave.rows[usize::from(op.sources[1])];
     let mut result = Row::ZERO;
     active_lanes!(lane in wave.exec(op) => {
         result.0[(to.0[lane].wrapping_add(op.constants[0] as u32) >> 2) as usize % LANES] = values.0[lane];

@@ -15,10 +15,8 @@ pub(crate) const BRAIN_FLOATS_TO_BRAIN_FLOAT: Versions =
 
 #[inline(always)]
 fn floats<const LEVEL: u8>(wave: &mut Wave, op: &Op, brain_float: bool, narrow_sum: bool) -> Flow {
-    let (a, b) = (
-        &wave.rows[op.sources[0] as usize],
-        &wave.rows[op.sources[1] as usize],
-    );
+    let a = &wave.rows[op.sources[0] as usize];
+    let b = &wave.rows[op.sources[1] as usize];
     let sum = dot2::step::<LEVEL>(
         [
             &widen::<LEVEL>(a, brain_float),
@@ -68,7 +66,8 @@ pub(super) fn element(word: u32, at: u32, width: u32, signed: bool) -> i32 {
 macro_rules! integers {
     ($width:literal [$($at:literal)*] |$sum:ident: $t:ident, $products:ident| $clamped:expr) => {
         lanes!(fast [op] |a: u32, b: u32, $sum: $t| -> $t {
-            let (first, second) = (op.constants[0] & 1 != 0, op.constants[0] & 2 != 0);
+            let first = op.constants[0] & 1 != 0;
+            let second = op.constants[0] & 2 != 0;
             let $products = 0i32
                 $(.wrapping_add(element(a, $at, $width, first).wrapping_mul(element(b, $at, $width, second))))*;
             if op.constants[1] != 0 { $clamped } else { $sum.wrapping_add($products as $t) }

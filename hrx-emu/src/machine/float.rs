@@ -27,7 +27,8 @@ macro_rules! precision {
             /// `ordered`, unless there is a NaN: a signalling one is the result, and a quiet one loses.
             #[inline(always)]
             fn unless_nan(a: $t, b: $t, ordered: $bits) -> $t {
-                let (x, y) = (a.to_bits(), b.to_bits());
+                let x = a.to_bits();
+                let y = b.to_bits();
                 let quiet = if b.is_nan() { x } else if a.is_nan() { y } else { ordered };
                 let second = if b.is_nan() & (y & QUIET == 0) { y | QUIET } else { quiet };
                 $t::from_bits(if a.is_nan() & (x & QUIET == 0) { x | QUIET } else { second })
@@ -35,13 +36,15 @@ macro_rules! precision {
 
             #[inline(always)]
             pub(crate) fn min(a: $t, b: $t) -> $t {
-                let (x, y) = (a.to_bits(), b.to_bits());
+                let x = a.to_bits();
+                let y = b.to_bits();
                 unless_nan(a, b, if a == b { x | y } else if a < b { x } else { y })
             }
 
             #[inline(always)]
             pub(crate) fn max(a: $t, b: $t) -> $t {
-                let (x, y) = (a.to_bits(), b.to_bits());
+                let x = a.to_bits();
+                let y = b.to_bits();
                 unless_nan(a, b, if a == b { x & y } else if a > b { x } else { y })
             }
 
@@ -72,7 +75,8 @@ macro_rules! precision {
             /// Scales `a`, which is the denominator or the numerator, and says if the quotient is now scaled.
             #[inline(always)]
             pub(crate) fn divide_scale(a: $t, denominator: $t, numerator: $t) -> ($t, bool) {
-                let (below, above) = (biased_exponent(denominator), biased_exponent(numerator));
+                let below = biased_exponent(denominator);
+                let above = biased_exponent(numerator);
                 let huge_quotient = above.wrapping_sub(below) >= $gap;
                 let tiny_quotient = below.wrapping_sub(above) >= $gap;
                 let tiny_reciprocal = denominator.abs() > 1.0 / $t::MIN_POSITIVE;
@@ -125,7 +129,8 @@ macro_rules! precision {
             #[inline(always)]
             pub(crate) fn divide_fixup(quotient: $t, denominator: $t, numerator: $t) -> $t {
                 const INFINITY: $bits = $t::INFINITY.to_bits();
-                let (below, above) = (denominator.to_bits() & !SIGN, numerator.to_bits() & !SIGN);
+                let below = denominator.to_bits() & !SIGN;
+                let above = numerator.to_bits() & !SIGN;
                 let gap = biased_exponent(numerator).wrapping_sub(biased_exponent(denominator));
                 let vanishes = (below == INFINITY) | (above == 0) | (gap < -BIAS - FRACTION as i32);
                 let plain = if quotient.is_nan() { INFINITY } else { quotient.to_bits() & !SIGN };
@@ -157,7 +162,8 @@ pub(crate) fn flush(a: f32) -> f32 {
 
 #[inline(always)]
 pub(crate) fn median(a: f32, b: f32, c: f32) -> f32 {
-    let (low, high) = (single::min(a, b), single::max(a, b));
+    let low = single::min(a, b);
+    let high = single::max(a, b);
     if a.is_nan() | b.is_nan() | c.is_nan() {
         single::min(low, c)
     } else {
@@ -206,7 +212,8 @@ pub(crate) fn scale_double(a: f64, by: i32) -> f64 {
 #[inline(always)]
 pub(crate) fn class(bits: u64, exponent_bits: u32, fraction_bits: u32) -> u32 {
     let sign = 1 << (exponent_bits + fraction_bits);
-    let (magnitude, normal) = (bits & (sign - 1), 1 << fraction_bits);
+    let magnitude = bits & (sign - 1);
+    let normal = 1 << fraction_bits;
     let infinity = sign - normal;
     // Zero, denormal, normal or infinite, counted outward from the middle of the mask.
     let rank = ((magnitude != 0) as u32).wrapping_add((magnitude >= normal) as u32);

@@ -155,10 +155,8 @@ const INTEGERS: Versions = versions!(|wave, op, _| {
     for (source, columns) in factors.iter_mut().enumerate() {
         let signed = flag(op, flags::NEGATE_LOW + source as u32);
         for (k, column) in columns.iter_mut().enumerate() {
-            let (packed, at) = (
-                &wave.rows[op.sources[source] as usize + k / per_word],
-                (k % per_word) as u32,
-            );
+            let packed = &wave.rows[op.sources[source] as usize + k / per_word];
+            let at = (k % per_word) as u32;
             each_lane!(lane => { column.0[lane] = (element(packed.0[lane], at, width, signed) as f32).to_bits() });
         }
     }
@@ -170,10 +168,11 @@ const INTEGERS: Versions = versions!(|wave, op, _| {
         }
         let mut sums = wave.rows[op.sources[2] as usize + register];
         each_lane!(lane => {
-            let (sum, product) = (sums.0[lane] as i32, super::float::to_signed(f32::from_bits(products.0[lane])));
-            let clamp = flag(op, flags::CLAMP);
-            sums.0[lane] = if clamp { sum.saturating_add(product) } else { sum.wrapping_add(product) } as u32;
-        });
+                    let sum = sums.0[lane] as i32;
+        let product = super::float::to_signed(f32::from_bits(products.0[lane]));
+                    let clamp = flag(op, flags::CLAMP);
+                    sums.0[lane] = if clamp { sum.saturating_add(product) } else { sum.wrapping_add(product) } as u32;
+                });
         wave.rows[op.result as usize + register] = sums;
     }
     Flow::Next

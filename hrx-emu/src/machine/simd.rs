@@ -144,9 +144,10 @@ pub(crate) fn fma<const LEVEL: u8>(a: &Row, b: &Row, c: &Row) -> Row {
     });
     let mut result = Row::ZERO;
     each_lane!(lane => {
-        let (a, b) = (f32::from_bits(a.0[lane]), f32::from_bits(b.0[lane]));
-        result.0[lane] = a.mul_add(b, f32::from_bits(c.0[lane])).to_bits();
-    });
+            let a = f32::from_bits(a.0[lane]);
+    let b = f32::from_bits(b.0[lane]);
+            result.0[lane] = a.mul_add(b, f32::from_bits(c.0[lane])).to_bits();
+        });
     result
 }
 
@@ -183,7 +184,8 @@ pub(crate) fn departures<const LEVEL: u8>(row: &Row, starts: [u32; 2], steps: &R
             _mm256_cmpeq_epi32(part(row, at), _mm256_add_epi32(_mm256_set1_epi32(starts[at / 2] as i32), part(steps, at)))
         }))
     });
-    let (mut mask, starts) = (0, halves(starts[0], starts[1]));
+    let mut mask = 0;
+    let starts = halves(starts[0], starts[1]);
     each_lane!(lane => {
         mask |= if row.0[lane] != starts.0[lane].wrapping_add(steps.0[lane]) { LANE_BITS[lane] } else { 0 };
     });

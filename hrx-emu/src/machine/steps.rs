@@ -126,10 +126,8 @@ pub(crate) const COUNT_LOWER_LANES: [Versions; 2] = [
 
 #[inline(always)]
 fn count_lower_lanes<const LEVEL: u8>(wave: &mut Wave, op: &Op, word: u8) -> Flow {
-    let (mask, start) = (
-        &wave.rows[op.sources[0] as usize],
-        &wave.rows[op.sources[1] as usize],
-    );
+    let mask = &wave.rows[op.sources[0] as usize];
+    let start = &wave.rows[op.sources[1] as usize];
     let other_half = if op.half > word { u32::MAX } else { 0 };
     let mut result = Row::ZERO;
     each_lane!(lane => {
@@ -142,12 +140,12 @@ fn count_lower_lanes<const LEVEL: u8>(wave: &mut Wave, op: &Op, word: u8) -> Flo
 
 /// Adds a scalar pair to two rows. The mask result is the carry between the words.
 pub(crate) const ADD_ADDRESS: Versions = versions!(|wave, op, _| {
-    let (row, base, exec) = (
-        op.sources[0] as usize,
-        wave.pair(op.sources[1] as u8),
-        wave.exec(op),
-    );
-    let (mut low, mut high, mut carries) = (wave.rows[row], wave.rows[row + 1], Row::ZERO);
+    let row = op.sources[0] as usize;
+    let base = wave.pair(op.sources[1] as u8);
+    let exec = wave.exec(op);
+    let mut low = wave.rows[row];
+    let mut high = wave.rows[row + 1];
+    let mut carries = Row::ZERO;
     each_lane!(lane => {
         low.0[lane] = low.0[lane].wrapping_add(base as u32);
         carries.0[lane] = if low.0[lane] < base as u32 { u32::MAX } else { 0 };
@@ -161,12 +159,11 @@ pub(crate) const ADD_ADDRESS: Versions = versions!(|wave, op, _| {
 
 /// Shifts two rows left, as one number, by the first constant, which is from 1 to 31.
 pub(crate) const SHIFT_PAIR: Versions = versions!(|wave, op, _| {
-    let (row, by, exec) = (
-        op.sources[0] as usize,
-        op.constants[0] as u32 & 31,
-        wave.exec(op),
-    );
-    let (mut low, mut high) = (wave.rows[row], wave.rows[row + 1]);
+    let row = op.sources[0] as usize;
+    let by = op.constants[0] as u32 & 31;
+    let exec = wave.exec(op);
+    let mut low = wave.rows[row];
+    let mut high = wave.rows[row + 1];
     each_lane!(lane => {
         high.0[lane] = high.0[lane] << by | low.0[lane] >> (by.wrapping_neg() & 31);
         low.0[lane] <<= by;
@@ -178,10 +175,8 @@ pub(crate) const SHIFT_PAIR: Versions = versions!(|wave, op, _| {
 
 /// Whether a scalar source is greater than each lane of the second source, unsigned.
 pub(crate) const SCALAR_ABOVE: Versions = versions!(|wave, op, _| {
-    let (limit, row) = (
-        wave.scalar_source(op, 0),
-        &wave.rows[op.sources[1] as usize],
-    );
+    let limit = wave.scalar_source(op, 0);
+    let row = &wave.rows[op.sources[1] as usize];
     let mut above = Row::ZERO;
     each_lane!(lane => { above.0[lane] = if limit > row.0[lane] { u32::MAX } else { 0 } });
     wave.scalars[op.mask_result as usize] = simd::signs::<LEVEL>(&above) & wave.exec(op);

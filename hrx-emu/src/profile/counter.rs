@@ -174,7 +174,8 @@ impl<'a> Counter<'a> {
         if self.access.op != identity {
             self.finish_access();
         }
-        let (lanes, size) = (u64::from(touch.lanes.count_ones()), u64::from(touch.bytes));
+        let lanes = u64::from(touch.lanes.count_ones());
+        let size = u64::from(touch.bytes);
         let counts = &mut self.site(op).counts;
         counts.atomics += if is_atomic { lanes } else { 0 };
         *match touch.memory {

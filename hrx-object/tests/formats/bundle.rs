@@ -35,7 +35,8 @@ fn we_lay_out_bundles_as_the_bundler_does() {
         return;
     };
     // It spells the empty environment of the last id as `unknown`; ROCm's tools need it empty.
-    let (ours, last_record) = (bundle::write(&OBJECTS), 148);
+    let ours = bundle::write(&OBJECTS);
+    let last_record = 148;
     assert!(
         ours[..last_record + 16] == theirs[..last_record + 16] && ours[4096..] == theirs[4096..]
     );

@@ -25,7 +25,8 @@ fn metadata_matches_the_source_in_every_version() {
             .arguments
             .iter()
             .map(|a| (a.name.as_deref().unwrap(), a.offset, a.size, &a.kind));
-        let (value, buffer) = (&ArgumentKind::Value, &ArgumentKind::Buffer);
+        let value = &ArgumentKind::Value;
+        let buffer = &ArgumentKind::Buffer;
         let expected = [
             ("factor", 0, 4, value),
             ("values", 8, 8, buffer),
@@ -101,7 +102,8 @@ fn a_pointer_in_data_has_a_relocation() {
         return;
     };
     let object = CodeObject::parse(&bytes).unwrap();
-    let (elf, symbols) = (object.elf(), object.elf().symbols().unwrap());
+    let elf = object.elf();
+    let symbols = object.elf().symbols().unwrap();
     let address = |name| {
         symbols
             .iter()

@@ -21,13 +21,15 @@ fn fuzz(original: &[u8], read: fn(&[u8]) -> Result<(), Error>) {
     let cases = env::var("HRX_FUZZ_CASES").map_or(5000, |cases| cases.parse().unwrap());
     let mut refused = 0;
     for seed in 0..cases {
-        let (mut random, mut bytes) = (Random::new(seed), original.to_vec());
+        let mut random = Random::new(seed);
+        let mut bytes = original.to_vec();
         for _ in 0..=random.below(4) {
             let any = random.bits();
             let value = random
                 .pick(&[any, any, 0, u64::MAX, 1 << 31, bytes.len() as u64])
                 .to_le_bytes();
-            let (at, width) = (*random.pick(&places), *random.pick(&[1, 1, 4, 8]));
+            let at = *random.pick(&places);
+            let width = *random.pick(&[1, 1, 4, 8]);
             bytes[at..]
                 .iter_mut()
                 .zip(&value[..width])

@@ -32,7 +32,8 @@ const SOURCE: &str = r#"
 
 /// Compiles OpenCL C to a code object.
 fn compile(source: &str, target: &str, version: u8) -> Option<Vec<u8>> {
-    let (clang, _linker) = (tool("clang")?, tool("ld.lld")?);
+    let clang = tool("clang")?;
+    let _linker = tool("ld.lld")?;
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.cl"), source).unwrap();
     run(Command::new(clang)

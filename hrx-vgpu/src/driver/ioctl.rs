@@ -111,7 +111,8 @@ fn set_xnack_mode(mode: &mut i32) -> io::Result<()> {
 /// # Safety
 /// A user pointer is valid for as long as the GPU uses it.
 unsafe fn allocate(hardware: &Hardware, request: &mut abi::AllocateMemory) -> io::Result<()> {
-    let (address, bytes) = (request.address, request.bytes);
+    let address = request.address;
+    let bytes = request.bytes;
     let writable = request.flags & abi::MEMORY_IS_WRITABLE != 0;
     if request.flags & abi::MEMORY_IS_USER_POINTER != 0 {
         // SAFETY: the caller's promise.

@@ -42,7 +42,9 @@ pub(super) fn note(memory: &Memory, kernel: &str, packet: &Dispatch) {
         shared_bytes,
         ..
     } = packet;
-    let (barrier, acquire, release) = (header >> 8 & 1, header >> 9 & 3, header >> 11 & 3);
+    let barrier = header >> 8 & 1;
+    let acquire = header >> 9 & 3;
+    let release = header >> 11 & 3;
     let line = format!(
         "{kernel}\tbarrier={barrier}\tacquire={acquire}\trelease={release}\tdimensions={dimensions}\t\
          workgroup={workgroup:?}\tgrid={grid:?}\tprivate={private_bytes}\tshared={shared_bytes}\targuments={arguments}\n"

@@ -52,7 +52,8 @@ kernel! {
 
 #[test]
 fn no_update_is_lost() {
-    let (device, input) = (device(), words(256));
+    let device = device();
+    let input = words(256);
     let zero = device.zeros::<Totals>(1).unwrap().to_vec().unwrap()[0];
     let (r#in, mut totals) = (
         device.upload(&input).unwrap(),
@@ -69,7 +70,8 @@ fn no_update_is_lost() {
         .launch(&device)
         .unwrap()
     };
-    let (found, mut taken) = (totals.to_vec().unwrap()[0], taken.to_vec().unwrap());
+    let found = totals.to_vec().unwrap()[0];
+    let mut taken = taken.to_vec().unwrap();
     let wide: u64 = input.iter().copied().map(u64::from).sum();
     let expected = Totals {
         sum: wide as u32,
@@ -91,7 +93,7 @@ fn no_update_is_lost() {
     assert_eq!(format!("{found:?}"), format!("{expected:?}"));
     taken.push(found.exchanged);
     taken.sort_unstable();
-    assert_eq!(taken, Vec::from_iter(0..=256));
+    assert_eq!(taken, (0..=256).collect::<Vec<_>>());
 }
 
 kernel! {

@@ -45,7 +45,9 @@ kernel! {
 fn a_tile_works_within_its_lanes() {
     let input = words(64);
     assert_rows(&rows!(device(), Tiles, &input), 64, |i| {
-        let (tile, rank, bytes) = (&input[i & !7..][..8], i as u32 % 8, input[i].to_le_bytes());
+        let tile = &input[i & !7..][..8];
+        let rank = i as u32 % 8;
+        let bytes = input[i].to_le_bytes();
         let difference = |at: usize| {
             (bytes[at] as i8).saturating_sub(input[i ^ 1].to_le_bytes()[at] as i8) as u8
         };

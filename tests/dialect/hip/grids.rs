@@ -32,7 +32,7 @@ kernel! {
 #[test]
 fn a_grid_waits_for_all_of_its_workgroups() -> hrx::Result<()> {
     let device = device();
-    let mut values = device.upload(&Vec::from_iter(0..256))?;
+    let mut values = device.upload(&(0..256).collect::<Vec<_>>())?;
     let grid = Grid::groups(4).workgroup(64).cooperative();
     // SAFETY: there is an element for each work-item.
     unsafe {
@@ -41,7 +41,7 @@ fn a_grid_waits_for_all_of_its_workgroups() -> hrx::Result<()> {
         }
         .launch_with(&device, grid)?
     };
-    assert_eq!(values.to_vec()?, Vec::from_iter((3000..3256).rev()));
+    assert_eq!(values.to_vec()?, (3000..3256).rev().collect::<Vec<_>>());
     Ok(())
 }
 

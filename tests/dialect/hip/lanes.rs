@@ -56,14 +56,16 @@ fn every_lane_of_a_grid_knows_its_place() {
     };
     let expected = (0..720)
         .map(|i| u32::from_le_bytes([i % 15, i / 15 % 6, i / 90, 4].map(|part| part as u8)));
-    assert_eq!(out.to_vec().unwrap(), Vec::from_iter(expected));
+    assert_eq!(out.to_vec().unwrap(), expected.collect::<Vec<_>>());
 }
 
 #[test]
 fn lanes_exchange_values_within_their_sections() {
     let input = words(64);
     assert_rows(&rows!(device(), Exchanges, &input), 64, |i| {
-        let (wave, lane, v) = (&input[i & 32..][..32], i % 32, input[i]);
+        let wave = &input[i & 32..][..32];
+        let lane = i % 32;
+        let v = input[i];
         let ballot = |vote: &dyn Fn(u32) -> bool| {
             (0..32)
                 .map(|lane| u32::from(vote(wave[lane])) << lane)
@@ -112,7 +114,8 @@ kernel! {
 #[test]
 fn a_shuffle_may_take_a_variable_that_only_its_source_has_set() {
     let device = device();
-    let (mut counter, mut out) = (device.upload(&[7]).unwrap(), device.zeros(32).unwrap());
+    let mut counter = device.upload(&[7]).unwrap();
+    let mut out = device.zeros(32).unwrap();
     // SAFETY: there is a counter, and a word for each lane.
     unsafe {
         ShareTicket {

@@ -61,7 +61,8 @@ kernel! {
 
 #[test]
 fn fixed_and_dynamic_workgroup_memory_and_tables_work_together() {
-    let (device, input) = (device(), words(96));
+    let device = device();
+    let input = words(96);
     let (r#in, mut out) = (
         device.upload(&input).unwrap(),
         device.zeros::<u32>(96).unwrap(),

@@ -98,10 +98,10 @@ kernel! {
 fn integer_intrinsics_agree_with_rust() {
     let input = words(256);
     assert_rows(&rows!(device(), Integers, &input), 256, |i| {
-        let (a, b) = (input[i], input[255 - i]);
-        let (wide, signed) = (u64::from(b) << 32 | u64::from(a), |v: u32| {
-            i64::from(v as i32)
-        });
+        let a = input[i];
+        let b = input[255 - i];
+        let wide = u64::from(b) << 32 | u64::from(a);
+        let signed = |v: u32| i64::from(v as i32);
         let bytes = wide.to_le_bytes();
         let dot = |widen: fn(u8) -> i32| {
             (0..4)
@@ -144,21 +144,20 @@ fn conversions_round_as_named_and_saturate() {
         &[f32::INFINITY, -2147483648.0, 2147483648.0, 4294967296.0].map(f32::to_bits),
     );
     assert_rows(&rows!(device(), Conversions, &input), 256, |i| {
-        let (any, near) = (f32::from_bits(input[i]), f32::from(input[i] as i16) / 4.0);
+        let any = f32::from_bits(input[i]);
+        let near = f32::from(input[i] as i16) / 4.0;
         let exponent = if near == 0.0 {
             0
         } else {
             (near.abs().to_bits() >> 23) as i32 - 126
         };
-        let (quotient, tests) = (
-            (near / 2.0).round_ties_even(),
-            [
-                any.is_nan(),
-                any.is_infinite(),
-                any.is_normal(),
-                any.is_sign_negative(),
-            ],
-        );
+        let quotient = (near / 2.0).round_ties_even();
+        let tests = [
+            any.is_nan(),
+            any.is_infinite(),
+            any.is_normal(),
+            any.is_sign_negative(),
+        ];
         vec![
             any as i32 as u32,
             any.ceil() as u32,
@@ -205,10 +204,8 @@ fn vector_types_work_by_element() {
 fn half_and_bfloat16_round_each_step() {
     let input = words(256);
     assert_rows(&rows!(device(), Narrow, &input), 256, |i| {
-        let (x, y) = (
-            input[i] as i32 as f32 / 1e8,
-            f32::from(input[i] as i16) / 1e3,
-        );
+        let x = input[i] as i32 as f32 / 1e8;
+        let y = f32::from(input[i] as i16) / 1e3;
         let ([h, g], [b, c]) = ([x, y].map(f16::from_f32), [x, y].map(bf16::from_f32));
         let bits = |value: f32| u32::from(f16::from_f32(value).to_bits());
         let fused = |a: f16, sum| {

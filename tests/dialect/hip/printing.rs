@@ -53,10 +53,8 @@ fn child() {
     let (Ok(task), device) = (env::var("HRX_TEST_CHILD"), device()) else {
         return;
     };
-    let (word, grid) = (
-        device.upload(&b"given\0".map(u8::cast_signed)).unwrap(),
-        Grid::groups(1).workgroup(3),
-    );
+    let word = device.upload(&b"given\0".map(u8::cast_signed)).unwrap();
+    let grid = Grid::groups(1).workgroup(3);
     let format = device
         .upload(&b"chosen %d\n\0".map(u8::cast_signed))
         .unwrap();

@@ -83,10 +83,8 @@ fn directed_roundings_lie_on_their_side_of_the_exact_result() {
         .collect();
     assert_rows(&rows!(device(), Directed, &input), 256, |lane| {
         let n = input[lane] as i32;
-        let (a, b) = (
-            f64::from(n as f32),
-            f64::from((input[255 - lane] >> 20) + 1),
-        );
+        let a = f64::from(n as f32);
+        let b = f64::from((input[255 - lane] >> 20) + 1);
         [a + b, a * b, a / b, b.sqrt(), n.into()]
             .into_iter()
             .flat_map(rounded)
@@ -99,7 +97,8 @@ fn complex_numbers_raw_halves_and_dot_products_are_exact() {
     let input = words(32);
     assert_rows(&rows!(device(), Assorted, &input), 32, |lane| {
         let word = input[lane];
-        let (a, b) = (word & 15, word >> 28);
+        let a = word & 15;
+        let b = word >> 28;
         vec![
             3 * a + 4 * b,
             (3 * b).wrapping_sub(4 * a),
@@ -114,9 +113,10 @@ fn complex_numbers_raw_halves_and_dot_products_are_exact() {
 
 #[test]
 fn every_eight_bit_float_converts_both_ways() {
-    let input = Vec::from_iter(0..128);
+    let input: Vec<_> = (0..128).collect();
     assert_rows(&rows!(device(), EightBits, &input), 128, |code| {
-        let (exponent, fraction) = (code as i32 >> 3, (code & 7) as f32 / 8.0);
+        let exponent = code as i32 >> 3;
+        let fraction = (code & 7) as f32 / 8.0;
         let value = match exponent {
             0 => fraction / 128.0,
             _ => (1.0 + fraction) * 2f32.powi(exponent - 8),

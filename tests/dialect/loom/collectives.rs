@@ -67,7 +67,8 @@ fn sum<'a>(values: impl IntoIterator<Item = &'a u32>) -> u32 {
 fn a_subgroup_combines_the_lanes_that_it_has() {
     let input = words(80);
     assert_rows(&rows!(device(), Subgroups, &input), 80, |i| {
-        let (wave, lane) = (input.chunks(32).nth(i / 32).unwrap(), i % 32);
+        let wave = input.chunks(32).nth(i / 32).unwrap();
+        let lane = i % 32;
         let read = |source: usize, in_section: bool| {
             wave.get(source)
                 .copied()

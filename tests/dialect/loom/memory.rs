@@ -93,10 +93,8 @@ fn each_allocation_of_workgroup_storage_is_its_own() {
 fn no_atomic_update_is_lost() {
     let device = device();
     let [mut cells, mut tickets] = [6, 128].map(|length| device.zeros::<u32>(length).unwrap());
-    let (mut least, mut reals) = (
-        device.zeros::<i32>(1).unwrap(),
-        device.zeros::<f32>(2).unwrap(),
-    );
+    let mut least = device.zeros::<i32>(1).unwrap();
+    let mut reals = device.zeros::<f32>(2).unwrap();
     let kernel = Updates {
         cells: &mut cells,
         least: &mut least,
@@ -115,5 +113,5 @@ fn no_atomic_update_is_lost() {
     );
     let mut tickets = tickets.to_vec().unwrap();
     tickets.sort_unstable();
-    assert_eq!(tickets, Vec::from_iter(0..128));
+    assert_eq!(tickets, (0..128).collect::<Vec<_>>());
 }

@@ -97,7 +97,8 @@ fn scalar_functions_agree_with_rust() {
 
 /// The value of each code that is not negative. After E5M2's greatest comes the next power, where infinity is.
 fn codes(fraction_bits: i32, count: i32) -> Vec<f64> {
-    let (steps, bias) = (1 << fraction_bits, (64 >> fraction_bits) - 1);
+    let steps = 1 << fraction_bits;
+    let bias = (64 >> fraction_bits) - 1;
     let significand = |code: i32| {
         f64::from(code % steps + if code < steps { 0 } else { steps }) / f64::from(steps)
     };
@@ -124,22 +125,26 @@ fn nearest(codes: &[f64], x: f32) -> (u8, f32) {
 
 #[test]
 fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
-    let (device, e4_codes, e5_codes) = (device(), codes(3, 127), codes(2, 125));
+    let device = device();
+    let e4_codes = codes(3, 127);
+    let e5_codes = codes(2, 125);
     let middles = e4_codes
         .windows(2)
         .chain(e5_codes.windows(2))
         .map(|pair| (pair[0] + pair[1]) as f32 / 2.0);
     let near = middles.flat_map(|x| [x.next_down(), x, x.next_up(), -x]);
-    let input = Vec::from_iter(near.chain([
-        0.0,
-        -0.0,
-        1e-45,
-        1e-20,
-        464.0,
-        1e30,
-        f32::NEG_INFINITY,
-        f32::NAN,
-    ]));
+    let input: Vec<_> = near
+        .chain([
+            0.0,
+            -0.0,
+            1e-45,
+            1e-20,
+            464.0,
+            1e30,
+            f32::NEG_INFINITY,
+            f32::NAN,
+        ])
+        .collect();
     let (r#in, n) = (device.upload(&input).unwrap(), input.len());
     let ([mut e4, mut e5], mut back) = (
         [n; 2].map(|n| device.zeros::<u8>(n).unwrap()),
@@ -157,13 +162,12 @@ fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
         .launch(&device)
         .unwrap()
     };
-    let (e4, e5, back) = (
-        e4.to_vec().unwrap(),
-        e5.to_vec().unwrap(),
-        back.to_vec().unwrap(),
-    );
+    let e4 = e4.to_vec().unwrap();
+    let e5 = e5.to_vec().unwrap();
+    let back = back.to_vec().unwrap();
     for (i, &x) in input[..n - 1].iter().enumerate() {
-        let (short, long) = (nearest(&e4_codes, x), nearest(&e5_codes, x));
+        let short = nearest(&e4_codes, x);
+        let long = nearest(&e5_codes, x);
         assert_eq!(
             ((e4[i], back[3 * i]), (e5[i], back[3 * i + 1])),
             (short, long),
@@ -180,7 +184,9 @@ fn eight_bit_floats_round_to_nearest_even_at_every_boundary() {
 
 #[test]
 fn vectors_of_narrow_floats_convert_by_value() {
-    let (input, e4_codes, e5_codes) = (words(128), codes(3, 127), codes(2, 125));
+    let input = words(128);
+    let e4_codes = codes(3, 127);
+    let e5_codes = codes(2, 125);
     assert_rows(&rows!(device(), Packed, &input), 128, |i| {
         let mut bytes = (input[i] & 0x7777_7777).to_le_bytes();
         let values = bytes.map(|code| e4_codes[usize::from(code)] as f32);

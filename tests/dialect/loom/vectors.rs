@@ -50,7 +50,8 @@ kernel! {
 fn vector_operations_agree_with_rust() {
     let input = words(128);
     assert_rows(&rows!(device(), Vectors, &input), 128, |i| {
-        let (bytes, steps) = (input[i].to_le_bytes(), [-20, 0, 20, 40]);
+        let bytes = input[i].to_le_bytes();
+        let steps = [-20, 0, 20, 40];
         let codes = bytes.map(|byte| i32::from(byte as i8));
         let total = |term: &dyn Fn(usize) -> i32| (0..4).map(term).sum::<i32>();
         let row = [

@@ -63,16 +63,14 @@ fn arguments(single: bool) -> Vec<f64> {
     let special = [0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN]
         .into_iter()
         .chain(extremes);
-    let special = Vec::from_iter(special.flat_map(|x| [x, -x]));
+    let special: Vec<_> = special.flat_map(|x| [x, -x]).collect();
     let mut pairs: Vec<_> = special
         .iter()
         .flat_map(|&x| special.iter().flat_map(move |&y| [x, y]))
         .collect();
 
-    let (mut random, samples) = (
-        Random::new(7),
-        std::env::var("HRX_TEST_SAMPLES").map_or(4096, |text| text.parse().unwrap()),
-    );
+    let mut random = Random::new(7);
+    let samples = std::env::var("HRX_TEST_SAMPLES").map_or(4096, |text| text.parse().unwrap());
     pairs.extend((0..2 * samples).map(|_| {
         let unit = (random.bits() >> 11) as f64 / (1u64 << 52) as f64 - 1.0;
         let value = match random.below(8) {
@@ -105,10 +103,8 @@ macro_rules! evaluate {
         let pairs = $device
             .upload(&$pairs.iter().map(|&x| x as $ty).collect::<Vec<_>>())
             .unwrap();
-        let (mut results, n) = (
-            $device.zeros::<$ty>(pairs.len() / 2).unwrap(),
-            pairs.len() as u32 / 2,
-        );
+        let mut results = $device.zeros::<$ty>(pairs.len() / 2).unwrap();
+        let n = pairs.len() as u32 / 2;
         Chosen {
             function: hash($name),
             pairs: &pairs,
@@ -153,14 +149,17 @@ fn ulp(found: f64, exact: Wide, least_scale: f64, single: bool, zeros_have_signs
 }
 
 fn check(single: bool, only: &[&str], evaluate: impl Fn(&Device, &str, &[f64]) -> Vec<f64>) {
-    let (device, pairs, mut failures) = (Device::open().unwrap(), arguments(single), Vec::new());
+    let device = Device::open().unwrap();
+    let pairs = arguments(single);
+    let mut failures = Vec::new();
     let bounds: Vec<_> = bounds()
         .into_iter()
         .filter(|row| only.is_empty() || only.contains(&row.0))
         .collect();
     assert_eq!(bounds.len(), if only.is_empty() { 53 } else { only.len() });
     for (name, bounds) in bounds {
-        let (reference, mut worst) = (reference::of(name), (0.0, [0.0; 3]));
+        let reference = reference::of(name);
+        let mut worst = (0.0, [0.0; 3]);
         for (pair, found) in pairs.chunks(2).zip(evaluate(&device, name, &pairs)) {
             // AMD's rounds |x| + 3, which costs it up to 70 ULP, and it gives 0 too early.
             if WITH_AMDS_HEADERS && single && name == "tgamma" && pair[0] < 0.0 {
@@ -233,7 +232,8 @@ fn the_fast_mode_does_not_reorder_within_the_functions() {
 #[test]
 fn the_fast_intrinsics_are_near_for_ordinary_arguments() {
     type Function = fn(f64, f64) -> f64;
-    let (device, mut random) = (Device::open().unwrap(), Random::new(1));
+    let device = Device::open().unwrap();
+    let mut random = Random::new(1);
     let pairs: Vec<_> = (0..2048)
         .map(|_| f64::from(1.6 + 1.5 * random.signed_unit()))
         .collect();

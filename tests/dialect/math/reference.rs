@@ -13,9 +13,11 @@ fn unary(name: &str) -> impl Fn(Wide) -> Wide + use<> {
 }
 
 pub(super) fn of(name: &str) -> Reference {
-    let (one, pi) = (Wide::from(1.0), Wide::from(PI) + 1.2246467991473532e-16);
+    let one = Wide::from(1.0);
+    let pi = Wide::from(PI) + 1.2246467991473532e-16;
     let [sqrt, exp, erf, erfc, sin] = ["sqrt", "exp", "erf", "erfc", "sin"].map(unary);
-    let (root_pi, root_2) = (sqrt(pi), sqrt(2.0.into()));
+    let root_pi = sqrt(pi);
+    let root_2 = sqrt(2.0.into());
     // One of Newton's steps from `x` to where the error function is `y`, and its complement `tail`.
     let inverse = move |x: Wide, y: Wide, tail: Wide| match tail.rounded() {
         0.0 => Wide::from(f64::INFINITY.copysign(y.rounded())),
@@ -37,7 +39,8 @@ pub(super) fn of(name: &str) -> Reference {
         "sinpi" | "cospi" => {
             let is_sine = name == "sinpi";
             Box::new(move |x, _, _| {
-                let (turn, whole) = (x.abs() % 2.0, (x.abs() % 2.0).round());
+                let turn = x.abs() % 2.0;
+                let whole = (x.abs() % 2.0).round();
                 let rest = if is_sine {
                     Wide::from(turn - whole)
                 } else {

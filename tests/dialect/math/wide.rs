@@ -10,7 +10,9 @@ pub(super) struct Wide([u8; 16]);
 /// Runs x87 instructions, which read `{0}` and `{1}`, write `{2}` and leave the register stack empty.
 macro_rules! x87 {
     ($a:expr, $b:expr, $($line:literal),*) => {{
-        let (a, b, mut result) = ($a, $b, Default::default());
+        let a = $a;
+        let b = $b;
+        let mut result = Default::default();
         // SAFETY: they touch only those three, each at its size.
         unsafe { asm!($($line,)* "/* {1} */", in(reg) &a, in(reg) &b, in(reg) &mut result,
             out("st(0)") _, out("st(1)") _, out("st(2)") _, out("st(3)") _,
@@ -50,7 +52,9 @@ impl Wide {
         // SAFETY: only the address is taken.
         let function = *unsafe { library.get::<*const ()>(format!("{name}l")) }.unwrap();
         move |a, b| {
-            let (_loaded, arguments, mut result) = (&library, [a, b], Self::default());
+            let _loaded = &library;
+            let arguments = [a, b];
+            let mut result = Self::default();
             // SAFETY: the System V convention: the arguments are on the stack, and the result in `st(0)`.
             unsafe {
                 asm!(

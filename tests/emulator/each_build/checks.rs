@@ -10,7 +10,10 @@ macro_rules! launcher {
         |device: &Device| {
             let mut out = device.zeros(1024)?;
             // SAFETY: each of these kernels stays within 1024 elements.
-            unsafe { $kernel { out: &mut out }.launch_with(device, Grid::groups($groups).workgroup(128))? };
+            unsafe {
+                $kernel { out: &mut out }
+                    .launch_with(device, Grid::groups($groups).workgroup(128))?
+            };
             out.to_vec()
         }
     };
@@ -18,14 +21,21 @@ macro_rules! launcher {
 
 /// The kernel runs to its end unchecked. Checked, it gives `message`, at each site's code, workgroup and lane.
 #[track_caller]
-fn assert_found(launch: fn(&Device) -> hrx::Result<Vec<i32>>, message: &str, sites: &[(&str, u32, u32)]) {
+fn assert_found(
+    launch: fn(&Device) -> hrx::Result<Vec<i32>>,
+    message: &str,
+    sites: &[(&str, u32, u32)],
+) {
     launch(&emulator(false)).unwrap();
-    let sites = ["at", "the other is at"].iter().zip(sites).map(|(label, (code, group, lane))| {
-        let place = place("tests/emulator/kernels/bugs.cpp", code);
-        format!("\n  {label} {place}, in workgroup ({group}, 0, 0), lane ({lane}, 0, 0)")
-    });
+    let sites = ["at", "the other is at"]
+        .iter()
+        .zip(sites)
+        .map(|(label, (code, group, lane))| {
+            let place = place("tests/emulator/kernels/bugs.cpp", code);
+            format!("\n  {label} {place}, in workgroup ({group}, 0, 0), lane ({lane}, 0, 0)")
+        });
     let found = report(emulator(true), |device| launch(device).map(drop));
-    assert_eq!(found, message.to_owned() + &String::from_iter(sites));
+    assert_eq!(found, message.to_owned() + &sites.collect::<String>());
 }
 
 #[test]
@@ -33,7 +43,10 @@ fn races_in_workgroup_memory_are_found() {
     assert_found(
         launcher!(NoBarrier, 1),
         "no_barrier: data race: this write of byte 256 of workgroup memory is not ordered with another lane's read",
-        &[("tile[threadIdx.x] = threadIdx.x", 0, 64), ("= tile[127", 0, 63)],
+        &[
+            ("tile[threadIdx.x] = threadIdx.x", 0, 64),
+            ("= tile[127", 0, 63),
+        ],
     );
     assert_found(
         launcher!(NoSecondBarrier, 1),
@@ -52,7 +65,10 @@ fn races_in_global_memory_are_found() {
     assert_found(
         launcher!(SameWord, 1),
         "same_word: data race: this write of `out[0]` is not ordered with another lane's write",
-        &[("out[threadIdx.x / 2]", 0, 1), ("out[threadIdx.x / 2]", 0, 0)],
+        &[
+            ("out[threadIdx.x / 2]", 0, 1),
+            ("out[threadIdx.x / 2]", 0, 0),
+        ],
     );
     assert_found(
         launcher!(InPlace, 2),
@@ -113,8 +129,12 @@ fn correct_kernels_raise_nothing() {
         launcher!(Padded, 5),
         launcher!(ThroughGlobal, 5),
     ];
-    let sums = kernels.iter().flat_map(|launch| [false, true].map(|check| launch(&emulator(check))));
-    let wrong =
-        Vec::from_iter(sums.map(|out| out.map(|out| out[0])).filter(|sum| *sum != Ok((1..=640).sum())));
+    let sums = kernels
+        .iter()
+        .flat_map(|launch| [false, true].map(|check| launch(&emulator(check))));
+    let wrong: Vec<_> = sums
+        .map(|out| out.map(|out| out[0]))
+        .filter(|sum| *sum != Ok((1..=640).sum()))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }

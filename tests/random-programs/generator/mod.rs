@@ -59,7 +59,9 @@ pub(crate) fn program(seed: u64) -> String {
     };
     let signature = [(); 3].map(|()| generator.any_type());
     let count = generator.random.below(3);
-    let functions = String::from_iter((0..count).map(|_| generator.function(seed, signature)));
+    let functions: String = (0..count)
+        .map(|_| generator.function(seed, signature))
+        .collect();
     functions + &generator.kernel(seed)
 }
 
@@ -157,7 +159,8 @@ impl Generator {
         results.push("mix(mix(mix(words[0], words[1]), words[2]), words[3])".into());
         results.push(format!("counters[tid % {TOTALS}]"));
         while results.len() + 1 < ROWS {
-            let (ty, name) = (self.any_type(), self.name("v"));
+            let ty = self.any_type();
+            let name = self.name("v");
             self.uniform_only = results.len() % 3 == 0;
             _ = writeln!(text, "{ty} {name} = {};", self.expression(ty, 1));
             self.know(&name, ty, self.uniform_only, true);

@@ -20,7 +20,7 @@ const UPDATES: [(&str, Type, &str); crate::launch::TOTALS] = [
 impl Generator {
     pub(super) fn block(&mut self, count: usize, depth: u32) -> String {
         let known = self.values.len();
-        let statements = String::from_iter((0..count).map(|_| self.statement(depth) + "\n"));
+        let statements: String = (0..count).map(|_| self.statement(depth) + "\n").collect();
         self.values.truncate(known);
         format!("{{\n{statements}}}")
     }
@@ -110,7 +110,8 @@ impl Generator {
     }
 
     fn repeat(&mut self, depth: u32) -> String {
-        let (counter, uniform) = (self.name("k"), self.random.below(3) == 0);
+        let counter = self.name("k");
+        let uniform = self.random.below(3) == 0;
         self.uniform_only = uniform;
         let limit = self.expression(U32, 1);
         self.uniform_only = false;
@@ -172,7 +173,8 @@ impl Generator {
 
     /// A pointer whose address space is known only at run time.
     fn pointer(&mut self) -> String {
-        let (first, second) = (self.branch_condition(), self.branch_condition());
+        let first = self.branch_condition();
+        let second = self.branch_condition();
         format!(
             "{first} ? own : {second} ? &mine[tid] : &words[{} % 4]",
             self.expression(U32, 0)
@@ -185,7 +187,7 @@ impl Generator {
             .functions
             .iter()
             .filter(|other| other.signature == function.signature);
-        let twin = self.random.pick(&Vec::from_iter(twins)).name.clone();
+        let twin = self.random.pick(&twins.collect::<Vec<_>>()).name.clone();
         let callee = match twin == function.name {
             true => twin,
             false => format!("({} ? {} : {twin})", self.branch_condition(), function.name),
@@ -201,7 +203,8 @@ impl Generator {
     /// Values pass between lanes, which all lanes must come to.
     pub(super) fn exchange(&mut self) -> String {
         let ty = self.any_type();
-        let (value, lane) = (self.expression(ty, 2), self.expression(U32, 1));
+        let value = self.expression(ty, 2);
+        let lane = self.expression(U32, 1);
         match self.random.below(4) {
             0 if ty.bits() >= 32 => self.declare(ty, &format!("__shfl({value}, {lane} % 32, 32)")),
             1 if ty.bits() >= 32 => {

@@ -8,10 +8,8 @@ use crate::run;
 /// Compiles one C++ file into a shared library, and returns its bytes.
 pub fn shared_library(source: &Path) -> Vec<u8> {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let (host, library) = (
-        format!("{}-unknown-linux-gnu", std::env::consts::ARCH),
-        folder.path().join("library.so"),
-    );
+    let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let library = folder.path().join("library.so");
     let mut build = cc::Build::new();
     build
         .cpp(true)

@@ -41,7 +41,8 @@ impl Package {
             .prefix("hrx é ")
             .tempdir()
             .expect("a temporary folder");
-        let (root, cache) = (parent.path().join("package"), parent.path().join("cache"));
+        let root = parent.path().join("package");
+        let cache = parent.path().join("cache");
         fs::create_dir(&root).expect("a folder");
         private_cache(&cache);
         Self {

@@ -7,7 +7,9 @@ use std::process::Command;
 /// # Panics
 /// When it fails.
 pub fn peak_megabytes(command: &mut Command) -> f64 {
-    let (child, mut status) = (command.spawn().expect("a process"), -1);
+    #[expect(clippy::zombie_processes, reason = "wait4 waits for it")]
+    let child = command.spawn().expect("a process");
+    let mut status = -1;
     // SAFETY: zeros are a valid `rusage`, and both pointers are to locals.
     let usage = unsafe {
         let mut usage = std::mem::zeroed();

@@ -45,7 +45,8 @@ pub fn project(
     y: &mut DeviceSlice<f32>,
     add: bool,
 ) -> Result<()> {
-    let (rows, columns) = (y.len() as u32, x.len() as u32);
+    let rows = y.len() as u32;
+    let columns = x.len() as u32;
     Project {
         matrix,
         x,

@@ -8,7 +8,8 @@ use hrx::Device;
 
 /// In bytes a second, read and written together, for a copy of 1 GiB.
 fn bandwidth(device: &Device) -> Result<f64> {
-    let (from, mut to) = (device.zeros::<u8>(1 << 30)?, device.uninit(1 << 30)?);
+    let from = device.zeros::<u8>(1 << 30)?;
+    let mut to = device.uninit(1 << 30)?;
     let stream = device.default_stream();
     stream.copy(&mut to, &from)?;
     let start = stream.event()?;
@@ -17,7 +18,9 @@ fn bandwidth(device: &Device) -> Result<f64> {
 }
 
 fn main() -> Result<()> {
-    let (mut folder, mut count, mut text) = (None, 16, String::from("The capital of France is"));
+    let mut folder = None;
+    let mut count = 16;
+    let mut text = String::from("The capital of France is");
     let mut words = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());

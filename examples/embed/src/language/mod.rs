@@ -115,7 +115,8 @@ struct Scratch {
 
 fn record(on: &Recorder, weights: &Weights, text: &mut Text) -> Result<()> {
     let config = &weights.config;
-    let (words, width) = (config.vocab_size, config.hidden_size);
+    let words = config.vocab_size;
+    let width = config.hidden_size;
     let floats = |len: u32| on.device().uninit::<f32>(len as usize);
     let mut scratch = Scratch {
         normal: floats(width)?,
@@ -130,7 +131,8 @@ fn record(on: &Recorder, weights: &Weights, text: &mut Text) -> Result<()> {
         position,
         given,
     } = text;
-    let (x, logits) = (&mut floats(width)?, &mut floats(words)?);
+    let x = &mut floats(width)?;
+    let logits = &mut floats(words)?;
     let table = &weights.tensor("embed_tokens")?;
 
     LookUp {
@@ -171,7 +173,8 @@ fn normalise(
     y: &mut DeviceSlice<f32>,
 ) -> Result<()> {
     let gains = &weights.tensor(name)?;
-    let (width, epsilon) = (weights.config.hidden_size, weights.config.rms_norm_eps);
+    let width = weights.config.hidden_size;
+    let epsilon = weights.config.rms_norm_eps;
     Ok(Normalise {
         x,
         gains,
@@ -209,16 +212,15 @@ impl Layer<'_> {
             ..
         } = scratch;
         let matrix = |letter| weights.tensor(&self.name(&format!("self_attn.{letter}_proj")));
-        let (heads, shared_heads) = (
-            weights.config.num_attention_heads,
-            weights.config.num_key_value_heads,
-        );
+        let heads = weights.config.num_attention_heads;
+        let shared_heads = weights.config.num_key_value_heads;
         // The graph keeps these from one token to the next.
         let cache = || {
             on.device()
                 .uninit::<f32>((shared_heads * CONTEXT * HEAD) as usize)
         };
-        let (keys, values) = (&mut cache()?, &mut cache()?);
+        let keys = &mut cache()?;
+        let values = &mut cache()?;
 
         normalise(on, weights, &self.name("input_layernorm"), x, normal)?;
         let inputs = [matrix('q')?, matrix('k')?, matrix('v')?];
@@ -256,8 +258,11 @@ impl Layer<'_> {
         let Self { on, weights, .. } = *self;
         let Scratch { normal, wide, .. } = scratch;
         let matrix = |name| weights.tensor(&self.name(&format!("mlp.{name}_proj")));
-        let (rows, columns) = (weights.config.intermediate_size, weights.config.hidden_size);
-        let (gate, up, down) = (&matrix("gate")?, &matrix("up")?, &matrix("down")?);
+        let rows = weights.config.intermediate_size;
+        let columns = weights.config.hidden_size;
+        let gate = &matrix("gate")?;
+        let up = &matrix("up")?;
+        let down = &matrix("down")?;
 
         normalise(
             on,

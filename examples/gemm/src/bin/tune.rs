@@ -51,10 +51,8 @@ fn time(device: &Device, mut launch: impl FnMut() -> Result<()>) -> Result<Durat
 fn main() -> Result<()> {
     let device = Device::open()?;
     for shape in SHAPES {
-        let (a, b) = (
-            device.upload(&matrix(shape.m, shape.k))?,
-            device.upload(&matrix(shape.k, shape.n))?,
-        );
+        let a = device.upload(&matrix(shape.m, shape.k))?;
+        let b = device.upload(&matrix(shape.k, shape.n))?;
         let mut c = device.zeros((shape.m * shape.n) as usize)?;
         let launch = |tiling, c: &mut Buffer<f32>| shape.multiply(tiling, &device, &a, &b, c);
         let tuning = Tuner::new(&device).run(&shape.to_string(), &tilings(), &mut c, launch)?;

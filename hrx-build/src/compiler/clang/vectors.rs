@@ -119,12 +119,11 @@ mod tests {
     fn only_a_plain_alias_of_a_vector_is_rewritten() {
         let rewritten = |text: &str| {
             let text = text.replace('@', "__attribute__((ext_vector_type(4)))");
-            String::from_iter(
-                Vectors::All
-                    .edits(&tokenize(&text, 0))
-                    .into_iter()
-                    .map(|edit| edit.text),
-            )
+            Vectors::All
+                .edits(&tokenize(&text, 0))
+                .into_iter()
+                .map(|edit| edit.text)
+                .collect::<String>()
         };
         for text in [
             "using V =\n a::T @;",

@@ -122,7 +122,8 @@ fn contract(writer: &mut Writer, index: usize, geometry: &Geometry) -> String {
             "loom::kernel, loom::workgroup_count({count}), loom::workgroup_size({size})"
         );
     }
-    let (name, parameters) = (format!("__hrx_launch{index}"), open.join(", "));
+    let name = format!("__hrx_launch{index}");
+    let parameters = open.join(", ");
     emit!(
         writer,
         "static ::loom::kernel::configuration {name}({parameters}) {{ return {{{{{count}}}, {{{size}}}}}; }}"

@@ -164,11 +164,11 @@ fn signatures_are_read_through_cpps_spellings() {
             problems,
             ..
         } = read(source(case));
-        let found = String::from_iter(interface.kernels.iter().map(ToString::to_string));
+        let found: String = interface.kernels.iter().map(ToString::to_string).collect();
         (found != format!("fn k({})", case.2) || !problems.is_empty())
             .then(|| format!("{case:?}: {found} {problems:?}\n"))
     });
-    assert_eq!(String::from_iter(wrong), "");
+    assert_eq!(wrong.collect::<String>(), "");
 }
 
 #[test]
@@ -187,16 +187,17 @@ fn a_call_that_could_be_misread_is_an_error() {
 fn damaged_source_gives_errors_that_lie_within_it() {
     let words = "( ) [ ] [[ ]] { } < > , ; :: * & = # \n \" ' \\ /* struct enum using template typedef alignas ... ## 0 -1 \
                  4294967296 [[hrx::len(a)]] __global__ operator namespace sizeof é";
-    let (words, mut random) = (Vec::from_iter(words.split(' ')), Random::new(7));
+    let words: Vec<_> = words.split(' ').collect();
+    let mut random = Random::new(7);
     let mut errors = 0;
     for _ in 0..20_000 {
-        let mut letters = Vec::from_iter(source(random.pick(&CASES)).chars());
+        let mut letters: Vec<_> = source(random.pick(&CASES)).chars().collect();
         for _ in 0..1 + random.below(4) {
             let start = random.below(letters.len());
             let end = letters.len().min(start + random.below(6));
             letters.splice(start..end, format!(" {} ", random.pick(&words)).chars());
         }
-        let text = String::from_iter(letters);
+        let text: String = letters.iter().collect();
         let reading = std::panic::catch_unwind(|| read(text.clone()))
             .unwrap_or_else(|_| panic!("on {text:?}"));
         for problem in &reading.problems {

@@ -239,7 +239,8 @@ fn comparison(name: &str) -> Option<BinaryOperator> {
 /// The conditions that together make up `predicate`, for these values of its arguments.
 pub(super) fn conditions(predicate: &syntax::Predicate<'_>, arguments: &[Value]) -> Vec<Value> {
     use BinaryOperator::*;
-    let (zero, one) = (Value::number(0), Value::number(1));
+    let zero = Value::number(0);
+    let one = Value::number(1);
     match (predicate.name, arguments) {
         ("range", [value, low, high]) => vec![
             value.with(GreaterOrEqual, low),

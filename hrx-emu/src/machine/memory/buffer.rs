@@ -15,7 +15,8 @@ pub(super) struct Descriptor {
 
 impl Descriptor {
     pub(super) fn read(wave: &Wave, first: u8) -> Self {
-        let (low, high) = (wave.pair(first), wave.pair(first.wrapping_add(2)));
+        let low = wave.pair(first);
+        let high = wave.pair(first.wrapping_add(2));
         Self {
             base: low & 0xffff_ffff_ffff,
             stride: low >> 48 & 0x3fff,
@@ -33,14 +34,10 @@ pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
     if buffer.exotic {
         return Flow::Refuse;
     }
-    let (indices, offsets) = (
-        &wave.rows[usize::from(op.sources[1])],
-        &wave.rows[usize::from(op.sources[2])],
-    );
-    let (start, bytes) = (
-        u64::from(wave.scalar_source(op, 0)),
-        u64::from(op.access.bytes),
-    );
+    let indices = &wave.rows[usize::from(op.sources[1])];
+    let offsets = &wave.rows[usize::from(op.sources[2])];
+    let start = u64::from(wave.scalar_source(op, 0));
+    let bytes = u64::from(op.access.bytes);
     // What the index and the end of the access must stay below.
     let (index_limit, end_limit) = match buffer.range_check {
         0 => (buffer.records, buffer.stride + 1),
@@ -48,13 +45,16 @@ pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
         2 => (if buffer.records == 0 { 0 } else { u64::MAX }, u64::MAX),
         _ => (u64::MAX, (buffer.records + 1).saturating_sub(start)),
     };
-    let (mut low, mut high, mut inside) = (Row::ZERO, Row::ZERO, Row::ZERO);
+    let mut low = Row::ZERO;
+    let mut high = Row::ZERO;
+    let mut inside = Row::ZERO;
     each_lane!(lane => {
-        let (index, offset) = (indices.0[lane] as u64, offsets.0[lane].wrapping_add(op.constants[1] as u32) as u64);
-        inside.0[lane] = if (index < index_limit) & (offset.wrapping_add(bytes) < end_limit) { u32::MAX } else { 0 };
-        let address = (buffer.base + start).wrapping_add(index.wrapping_mul(buffer.stride)).wrapping_add(offset);
-        (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
-    });
+            let index = indices.0[lane] as u64;
+    let offset = offsets.0[lane].wrapping_add(op.constants[1] as u32) as u64;
+            inside.0[lane] = if (index < index_limit) & (offset.wrapping_add(bytes) < end_limit) { u32::MAX } else { 0 };
+            let address = (buffer.base + start).wrapping_add(index.wrapping_mul(buffer.stride)).wrapping_add(offset);
+            (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
+        });
     wave.scalars[usize::from(slot::NARROWED)] = wave.exec(op) & simd::signs::<LEVEL>(&inside);
     (
         wave.rows[usize::from(op.result)],

@@ -21,7 +21,8 @@ fn locate<'a>(
     lane: usize,
     write: bool,
 ) -> Result<Target<'a>, Violation> {
-    let (row, bytes) = (usize::from(op.sources[0]), usize::from(op.access.bytes));
+    let row = usize::from(op.sources[0]);
+    let bytes = usize::from(op.access.bytes);
     let mut address = u64::from(wave.rows[row].0[lane]);
     match op.access.space {
         Space::Global | Space::Flat => address |= u64::from(wave.rows[row + 1].0[lane]) << 32,
@@ -57,7 +58,8 @@ fn locate<'a>(
     };
     let size = contents.len();
     let place = contents.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes)).ok_or_else(|| {
-        let (verb, offset) = (if write { "write" } else { "read" }, offset as i32);
+        let verb = if write { "write" } else { "read" };
+        let offset = offset as i32;
         Violation::new(format!("a {verb} of {bytes} bytes at byte {offset} of {name} memory is out of bounds: there are {size} bytes"))
     })?;
     Ok(Target {
@@ -196,7 +198,8 @@ pub(crate) fn atomic(wave: &mut Wave, op: &Op, group: &mut Group<'_>) -> Flow {
                 word(0)
             }
         };
-        let (data, second) = (value(op.sources[1]), value(op.sources[2]));
+        let data = value(op.sources[1]);
+        let second = value(op.sources[2]);
         let change = |old| op.access.operation.apply(old, data, second, wide);
         // SAFETY: the target is in bounds, writable and aligned.
         let old = unsafe { target.update(wide, change) };

@@ -52,8 +52,10 @@ fn runs<'a, const LEVEL: u8, const BYTES: usize>(
     steps: &Row,
     write: bool,
 ) -> Option<Runs<'a>> {
-    let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
-    let (first, second) = (row.0[0], row.0[RUN]);
+    let row = &wave.rows[op.sources[0] as usize];
+    let exec = wave.exec(op);
+    let first = row.0[0];
+    let second = row.0[RUN];
     if exec & 1 == 0 || simd::departures::<LEVEL>(row, [first, second], steps) & exec != 0 {
         return None;
     }
@@ -91,7 +93,9 @@ fn load<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usize, const BYTES: u
     op: &Op,
     group: &mut Group<'_>,
 ) -> Option<Flow> {
-    let (row, exec, mut word) = (&wave.rows[op.sources[0] as usize], wave.exec(op), 0);
+    let row = &wave.rows[op.sources[0] as usize];
+    let exec = wave.exec(op);
+    let mut word = 0;
     let (found, step) = if exec & 2 == 0 || row.0[0] == row.0[1] {
         let found = runs::<LEVEL, BYTES>(wave, op, group, &Row::ZERO, false)?;
         // SAFETY: each run's element is in bounds.

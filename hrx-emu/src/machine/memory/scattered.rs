@@ -44,7 +44,8 @@ fn plan<'a, const LEVEL: u8>(
     group: &mut Group<'a>,
     write: bool,
 ) -> Option<Plan<'a>> {
-    let (row, exec) = (&wave.rows[op.sources[0] as usize], wave.exec(op));
+    let row = &wave.rows[op.sources[0] as usize];
+    let exec = wave.exec(op);
     let first = exec.trailing_zeros() as usize % LANES;
     let leader = row.0[first];
     let mut offsets = simd::blend::<LEVEL>(exec, row, &Row([leader; LANES]));
@@ -67,7 +68,8 @@ fn plan<'a, const LEVEL: u8>(
     };
     let below = smaller(offset, floor);
     let span = below + smaller(size - bytes - offset, ceiling);
-    let (lowest, mut highest) = (leader.wrapping_sub(below), 0);
+    let lowest = leader.wrapping_sub(below);
+    let mut highest = 0;
     each_lane!(lane => {
         offsets.0[lane] = offsets.0[lane].wrapping_sub(lowest);
         highest = if offsets.0[lane] > highest { offsets.0[lane] } else { highest };
@@ -105,7 +107,8 @@ pub(super) fn distribute<const LEVEL: u8, T: Copy + Into<u32>, const WORDS: usiz
     op: &Op,
     elements: &[[T; WORDS]],
 ) {
-    let (mut rows, mut word) = ([Row::ZERO; WORDS], 0);
+    let mut rows = [Row::ZERO; WORDS];
+    let mut word = 0;
     each_lane!(lane => {
         let mut word = 0;
         while word < WORDS {
@@ -160,7 +163,8 @@ pub(super) const STORE: Versions = versions!(|wave, op, group| {
     if group.is_observed() && group.storing(wave, op, &plan.touch(wave, op)) == Flow::Fault {
         return Flow::Fault;
     }
-    let (base, offsets) = (plan.base, &plan.offsets);
+    let base = plan.base;
+    let offsets = &plan.offsets;
     let rows = &wave.rows[op.sources[1] as usize..];
     macro_rules! store_each {
         (|$lane:ident| $value:expr) => {{

@@ -22,7 +22,9 @@ impl<'a> Window<'a> {
         leader: usize,
         write: bool,
     ) -> Option<Self> {
-        let (row, leader, mut space) = (op.sources[0] as usize, leader % LANES, op.access.space);
+        let row = op.sources[0] as usize;
+        let leader = leader % LANES;
+        let mut space = op.access.space;
         let mut address = op.constants[0].wrapping_add(wave.rows[row].0[leader] as u64);
         if let Space::Global | Space::Flat = space {
             let high = &wave.rows[row + 1];

@@ -310,7 +310,8 @@ impl Tally {
                 self.stopped, self.first_stop
             ));
         }
-        let (items, kibibytes) = (cases.size_limit, cases.size_limit / 16);
+        let items = cases.size_limit;
+        let kibibytes = cases.size_limit / 16;
         gaps.push(format!("launches of more than {items} work-items, or with a buffer of more than {kibibytes} KiB"));
         let integers = cases.integers.iter().zip(&self.ranges);
         let ranges: Vec<_> = integers

@@ -99,7 +99,8 @@ pub(super) fn to_bytecode(
     };
 
     let functions = &importer.functions;
-    let (context, workspace) = (session.context.raw, session.workspace.raw);
+    let context = session.context.raw;
+    let workspace = session.workspace.raw;
     let module = create_with_result!(
         session,
         functions.module_import_cxx(context, workspace, source.raw, options, allocator),

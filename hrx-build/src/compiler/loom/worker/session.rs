@@ -311,8 +311,10 @@ impl<'a> Session<'a> {
         module: &Handle,
         target: &sys::SpecializationOptions<'_>,
     ) -> Result<(), Stop> {
-        let (api, allocator) = (self.api, self.allocator);
-        let (context, workspace) = (self.context.raw, self.workspace.raw);
+        let api = self.api;
+        let allocator = self.allocator;
+        let context = self.context.raw;
+        let workspace = self.workspace.raw;
         let compiler = create!(
             api,
             api.compiler_create(context, null_mut(), allocator),
@@ -353,7 +355,8 @@ impl<'a> Session<'a> {
     }
 
     fn emit(&mut self, module: &Handle) -> Result<Vec<u8>, Stop> {
-        let (api, allocator) = (self.api, self.allocator);
+        let api = self.api;
+        let allocator = self.allocator;
         let options = options!(
             EmitOptions,
             STRUCTURE_TYPE_EMIT_OPTIONS {
