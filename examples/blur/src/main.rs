@@ -77,11 +77,8 @@ pub(crate) fn blur(device: &Device, picture: &Picture) -> hrx::Result<Picture> {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let (picture, output) = match &std::env::args_os()
-        .skip(1)
-        .map(PathBuf::from)
-        .collect::<Vec<_>>()[..]
-    {
+    let paths: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let (picture, output) = match &paths[..] {
         [input, output] => (
             Picture::read(input)
                 .map_err(|cause| format!("cannot read {}: {cause}", input.display()))?,

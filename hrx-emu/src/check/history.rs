@@ -115,7 +115,7 @@ impl<'a> History<'a> {
             _ => 0,
         };
         let start = base + offset;
-        let end = base + offset + length;
+        let end = start + length;
         new.thread += lane as u16;
         let mut at = start - start % BLOCK_BYTES;
         let mut place = |at: u64| {

@@ -20,7 +20,7 @@ impl Private {
 
     pub(super) fn write(&mut self, offset: u64, bytes: u8, lanes: u64) {
         let start = offset as usize;
-        let end = offset as usize + usize::from(bytes);
+        let end = start + usize::from(bytes);
         if self.written.len() < end {
             self.written.resize(end, 0);
         }

@@ -177,21 +177,21 @@ impl Checker<'_> {
         let touch = access.touch;
         let index = self.index(wave);
         active_lanes!(lane in touch.lanes => {
-                    let byte = offset.wrapping_sub(touch.offset(lane));
-                    if byte >= touch.bytes.into() {
-                        continue;
-                    }
-                    let (first, thread) = match touch.is_scalar() {
-                        true => (Place::Scalar(op.access.register), finding.thread),
-                        false => (Place::Vector(op.access.register), wave.thread(op, lane)),
-                    };
-                    let byte = byte as u8 + op.access.first_byte;
-                    let register = first.plus(byte / 4);
-        let lane = usize::from(op.half) * LANES + lane;
-                    let loaded = value(wave, self.subject.code.shape, register, lane);
-                    let doubt = Doubt::new(loaded, 0xff << (byte % 4 * 8), Rc::new(Finding { thread, ..finding }));
-                    self.waves[index].doubts.add(register, lane, doubt);
-                });
+            let byte = offset.wrapping_sub(touch.offset(lane));
+            if byte >= touch.bytes.into() {
+                continue;
+            }
+            let (first, thread) = match touch.is_scalar() {
+                true => (Place::Scalar(op.access.register), finding.thread),
+                false => (Place::Vector(op.access.register), wave.thread(op, lane)),
+            };
+            let byte = byte as u8 + op.access.first_byte;
+            let register = first.plus(byte / 4);
+            let lane = usize::from(op.half) * LANES + lane;
+            let loaded = value(wave, self.subject.code.shape, register, lane);
+            let doubt = Doubt::new(loaded, 0xff << (byte % 4 * 8), Rc::new(Finding { thread, ..finding }));
+            self.waves[index].doubts.add(register, lane, doubt);
+        });
         self.waves[index].watch(wave);
     }
 }

@@ -63,17 +63,17 @@ impl Checker<'_> {
             return;
         }
         active_lanes!(lane in touch.lanes => {
-                    let offset = touch.offset(lane);
-        let lane = lane_of_wave(op, lane);
-                    for byte in 0..touch.bytes {
-                        let (register, at) = locate(op, byte);
-                        let key = (offset + u64::from(byte), lane);
-                        match state.doubts.get(register, lane).and_then(|it| it.within(0xff << at)) {
-                            Some(doubt) => state.private.doubts.insert(key, Doubt { flips: doubt.flips.map(|flips| flips >> at), ..doubt }),
-                            None => state.private.doubts.remove(&key),
-                        };
-                    }
-                });
+            let offset = touch.offset(lane);
+            let lane = lane_of_wave(op, lane);
+            for byte in 0..touch.bytes {
+                let (register, at) = locate(op, byte);
+                let key = (offset + u64::from(byte), lane);
+                match state.doubts.get(register, lane).and_then(|it| it.within(0xff << at)) {
+                    Some(doubt) => state.private.doubts.insert(key, Doubt { flips: doubt.flips.map(|flips| flips >> at), ..doubt }),
+                    None => state.private.doubts.remove(&key),
+                };
+            }
+        });
     }
 
     pub(super) fn load_private(&mut self, wave: &mut Wave, op: &Op, touch: &Touch<'_>) {
@@ -92,25 +92,25 @@ impl Checker<'_> {
             return;
         }
         active_lanes!(lane in touch.lanes => {
-                    let offset = touch.offset(lane);
-        let thread = wave.thread(op, lane);
-        let lane = lane_of_wave(op, lane);
-                    let unwritten = state.private.unwritten(offset, touch.bytes, 1 << lane);
-                    let mut cause = None;
-                    for byte in 0..touch.bytes {
-                        let (register, at) = locate(op, byte);
-                        let offset = offset + u64::from(byte);
-                        if unwritten >> byte & 1 != 0 {
-                            let is_padding = unwritten.count_ones() < touch.bytes.into();
-                            let bug = Bug::Unwritten { kind: Kind::Read, at: Location::Private(offset), is_padding };
-                            let cause = cause.get_or_insert_with(|| Rc::new(Finding { bug, thread, instruction: op.address }));
-                            let loaded = value(wave, self.subject.code.shape, register, lane);
-                            state.doubts.add(register, lane, Doubt::new(loaded, 0xff << at, cause.clone()));
-                        } else if let Some(kept) = state.private.doubts.get(&(offset, lane)) {
-                            state.doubts.add(register, lane, Doubt { flips: kept.flips.map(|flips| flips << at), ..kept.clone() });
-                        }
-                    }
-                });
+            let offset = touch.offset(lane);
+            let thread = wave.thread(op, lane);
+            let lane = lane_of_wave(op, lane);
+            let unwritten = state.private.unwritten(offset, touch.bytes, 1 << lane);
+            let mut cause = None;
+            for byte in 0..touch.bytes {
+                let (register, at) = locate(op, byte);
+                let offset = offset + u64::from(byte);
+                if unwritten >> byte & 1 != 0 {
+                    let is_padding = unwritten.count_ones() < touch.bytes.into();
+                    let bug = Bug::Unwritten { kind: Kind::Read, at: Location::Private(offset), is_padding };
+                    let cause = cause.get_or_insert_with(|| Rc::new(Finding { bug, thread, instruction: op.address }));
+                    let loaded = value(wave, self.subject.code.shape, register, lane);
+                    state.doubts.add(register, lane, Doubt::new(loaded, 0xff << at, cause.clone()));
+                } else if let Some(kept) = state.private.doubts.get(&(offset, lane)) {
+                    state.doubts.add(register, lane, Doubt { flips: kept.flips.map(|flips| flips << at), ..kept.clone() });
+                }
+            }
+        });
         state.watch(wave);
     }
 }

@@ -117,13 +117,13 @@ pub(super) fn step<const LEVEL: u8>(a: [&Row; 2], b: [&Row; 2], sum: &Row, forma
     let mut result = Row::ZERO;
     let mut are_finite = true;
     each_lane!(lane => {
-            let a = factors(a, lane);
-    let b = factors(b, lane);
-    let sum = read(sum.0[lane]);
-            are_finite &= (a[0] * b[0] + a[1] * b[1] + sum).is_finite();
-            let total = total(a, b, sum, format);
-            result.0[lane] = if is_half { round_to_odd(total) } else { round_single(total) };
-        });
+        let a = factors(a, lane);
+        let b = factors(b, lane);
+        let sum = read(sum.0[lane]);
+        are_finite &= (a[0] * b[0] + a[1] * b[1] + sum).is_finite();
+        let total = total(a, b, sum, format);
+        result.0[lane] = if is_half { round_to_odd(total) } else { round_single(total) };
+    });
     if is_half {
         result = simd::widen::<LEVEL>(&simd::narrow::<LEVEL>(&result));
         each_lane!(lane => { result.0[lane] = if result.0[lane] << 1 == 0 { 0 } else { result.0[lane] } });
@@ -132,12 +132,12 @@ pub(super) fn step<const LEVEL: u8>(a: [&Row; 2], b: [&Row; 2], sum: &Row, forma
     }
     if !are_finite {
         each_lane!(lane => {
-                    let a = factors(a, lane);
-        let b = factors(b, lane);
-                    if !(a[0] * b[0] + a[1] * b[1] + read(sum.0[lane])).is_finite() {
-                        result.0[lane] = not_finite(a, b, sum.0[lane], format);
-                    }
-                });
+            let a = factors(a, lane);
+            let b = factors(b, lane);
+            if !(a[0] * b[0] + a[1] * b[1] + read(sum.0[lane])).is_finite() {
+                result.0[lane] = not_finite(a, b, sum.0[lane], format);
+            }
+        });
     }
     result
 }

@@ -168,11 +168,11 @@ const INTEGERS: Versions = versions!(|wave, op, _| {
         }
         let mut sums = wave.rows[op.sources[2] as usize + register];
         each_lane!(lane => {
-                    let sum = sums.0[lane] as i32;
-        let product = super::float::to_signed(f32::from_bits(products.0[lane]));
-                    let clamp = flag(op, flags::CLAMP);
-                    sums.0[lane] = if clamp { sum.saturating_add(product) } else { sum.wrapping_add(product) } as u32;
-                });
+            let sum = sums.0[lane] as i32;
+            let product = super::float::to_signed(f32::from_bits(products.0[lane]));
+            let clamp = flag(op, flags::CLAMP);
+            sums.0[lane] = if clamp { sum.saturating_add(product) } else { sum.wrapping_add(product) } as u32;
+        });
         wave.rows[op.result as usize + register] = sums;
     }
     Flow::Next

@@ -144,10 +144,10 @@ pub(crate) fn fma<const LEVEL: u8>(a: &Row, b: &Row, c: &Row) -> Row {
     });
     let mut result = Row::ZERO;
     each_lane!(lane => {
-            let a = f32::from_bits(a.0[lane]);
-    let b = f32::from_bits(b.0[lane]);
-            result.0[lane] = a.mul_add(b, f32::from_bits(c.0[lane])).to_bits();
-        });
+        let a = f32::from_bits(a.0[lane]);
+        let b = f32::from_bits(b.0[lane]);
+        result.0[lane] = a.mul_add(b, f32::from_bits(c.0[lane])).to_bits();
+    });
     result
 }
 

@@ -103,7 +103,7 @@ fn a_pointer_in_data_has_a_relocation() {
     };
     let object = CodeObject::parse(&bytes).unwrap();
     let elf = object.elf();
-    let symbols = object.elf().symbols().unwrap();
+    let symbols = elf.symbols().unwrap();
     let address = |name| {
         symbols
             .iter()

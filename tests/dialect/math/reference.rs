@@ -40,7 +40,7 @@ pub(super) fn of(name: &str) -> Reference {
             let is_sine = name == "sinpi";
             Box::new(move |x, _, _| {
                 let turn = x.abs() % 2.0;
-                let whole = (x.abs() % 2.0).round();
+                let whole = turn.round();
                 let rest = if is_sine {
                     Wide::from(turn - whole)
                 } else {

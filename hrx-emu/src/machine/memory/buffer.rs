@@ -49,12 +49,12 @@ pub(crate) const BUFFER_ADDRESSES: Versions = versions!(|wave, op, _| {
     let mut high = Row::ZERO;
     let mut inside = Row::ZERO;
     each_lane!(lane => {
-            let index = indices.0[lane] as u64;
-    let offset = offsets.0[lane].wrapping_add(op.constants[1] as u32) as u64;
-            inside.0[lane] = if (index < index_limit) & (offset.wrapping_add(bytes) < end_limit) { u32::MAX } else { 0 };
-            let address = (buffer.base + start).wrapping_add(index.wrapping_mul(buffer.stride)).wrapping_add(offset);
-            (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
-        });
+        let index = indices.0[lane] as u64;
+        let offset = offsets.0[lane].wrapping_add(op.constants[1] as u32) as u64;
+        inside.0[lane] = if (index < index_limit) & (offset.wrapping_add(bytes) < end_limit) { u32::MAX } else { 0 };
+        let address = (buffer.base + start).wrapping_add(index.wrapping_mul(buffer.stride)).wrapping_add(offset);
+        (low.0[lane], high.0[lane]) = (address as u32, (address >> 32) as u32);
+    });
     wave.scalars[usize::from(slot::NARROWED)] = wave.exec(op) & simd::signs::<LEVEL>(&inside);
     (
         wave.rows[usize::from(op.result)],
